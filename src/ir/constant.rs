@@ -14,7 +14,7 @@ pub enum Const {
         ty: Type,
         bits: u64,
     },
-    /// A null pointer, or an array or struct of zeros.
+    /// A null pointer, or an array, vector or struct of zeros.
     Zero(Type),
     Undef(Type),
     Poison(Type),
@@ -25,7 +25,7 @@ pub enum Const {
     },
     /// The address of a library routine that the back end calls. The IR level has none.
     Routine(Routine),
-    /// An array or struct, whose members `Graph::elements` gives.
+    /// An array, vector or struct, whose members `Graph::elements` gives.
     Aggregate {
         ty: Type,
         elements: u32,

@@ -4,6 +4,7 @@ mod constant;
 mod editor;
 pub mod eval;
 mod graph;
+mod intrinsic;
 mod journal;
 mod machine;
 mod name;
@@ -20,6 +21,7 @@ mod types;
 pub use constant::{Const, sign_extend, truncate};
 pub use editor::{Control, Editor, Interrupted};
 pub use graph::{Edit, Graph, Snapshot, Use};
+pub use intrinsic::{Intrinsic, Shape};
 pub use journal::{
     AnalysisSet, AnalysisUse, Journal, Lesson, Note, NoteKind, PassRun, Renaming, RewriteEntry, Stage, Step, Topic,
 };
@@ -28,11 +30,10 @@ pub use name::Name;
 pub use node::{Detail, Flags, Level, NewNode, NodeId, OpaqueLine, Operand, Place, Role, Traits, Value};
 pub use opcode::Op;
 pub use predicate::{FloatPredicate, IntPredicate};
-pub use query::Intrinsic;
 pub(crate) use reason::because;
 pub use reason::{Mention, Reason};
 pub use rewrite::Rewrite;
-pub use types::{Extension, Param, Signature, Type, TypeKind, Types};
+pub use types::{Extension, Param, Passing, Signature, Type, TypeKind, Types};
 
 /// Hash tables with a fixed hasher. Look things up in them; never let their order decide anything.
 pub type Map<K, V> = rustc_hash::FxHashMap<K, V>;

@@ -5,7 +5,9 @@ use std::num::NonZeroU32;
 
 use smallvec::SmallVec;
 
-use super::{Condition, Const, FloatPredicate, FrameSlot, IntPredicate, Name, Op, Register, Shift, Type, sign_extend};
+use super::{
+    Condition, Const, FloatPredicate, FrameSlot, IntPredicate, Intrinsic, Name, Op, Register, Shift, Type, sign_extend,
+};
 use crate::source::Diagnostic;
 
 /// A node's number, counted from 1 in order of creation across the module. It is never reused.
@@ -199,6 +201,7 @@ pub enum Detail {
         signature: Type,
         level: Level,
     },
+    Intrinsic(Intrinsic),
     Register(Register),
     Slot(FrameSlot),
     Machine {

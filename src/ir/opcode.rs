@@ -76,6 +76,16 @@ opcodes! {
     Freeze "freeze" NONE;
     /// `[condition, if true, if false]`
     Select "select" NONE;
+    /// `[aggregate, index...]`, with `i32` constants for indices.
+    ExtractValue "extractvalue" NONE;
+    /// `[aggregate, member, index...]`, with `i32` constants for indices.
+    InsertValue "insertvalue" NONE;
+    /// `[vector, index]`
+    ExtractElement "extractelement" NONE;
+    /// `[vector, element, index]`
+    InsertElement "insertelement" NONE;
+    /// `[first, second, mask]`. The mask is a constant vector of `i32` indices into the two, laid end to end.
+    ShuffleVector "shufflevector" NONE;
     /// `[value, predecessor]` for each incoming edge.
     Phi "phi" NONE;
     /// `[source]`. Most are written to a variable.
@@ -104,8 +114,13 @@ opcodes! {
 
     /// `[callee, argument...]`, with each argument pinned to its register. The others are already on the stack.
     DagCall "dag.call" READS | WRITES | CALL;
-    /// `[double]`, giving its low and high words.
+    /// `[double]` or `[i64]`, giving its low and high words.
     DagSplit "dag.split" NONE;
+    /// `[low, high]`, giving the `double` or `i64` that has those words.
+    DagPair "dag.pair" NONE;
+    /// `[argument...]`, with `Detail::Intrinsic`: what was a call of one of LLVM's own functions that has no effect.
+    /// One that reports overflow has two results.
+    DagIntrinsic "dag.intrinsic" NONE;
 
     /// Pseudo: any 32-bit constant, as `mov`, `mvn`, `movw`, or `movw` and `movt`.
     ArmConst "MOV32" ARM;
@@ -218,6 +233,11 @@ impl Op {
 
     pub fn is_arm(self) -> bool {
         self.has(ARM)
+    }
+
+    /// Whether only the selection DAG has it.
+    pub fn is_dag(self) -> bool {
+        self.name().starts_with("dag.")
     }
 
     pub fn is_tied(self) -> bool {

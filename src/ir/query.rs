@@ -1,29 +1,9 @@
 //! Questions about the graph whose answers follow from the opcode table's operand orders.
 
 use super::{
-    Const, Detail, Flags, Graph, Level, NodeId, Op, OpaqueLine, Register, Role, Signature, Type, TypeKind, Use, Value,
+    Const, Detail, Flags, Graph, Intrinsic, Level, NodeId, Op, OpaqueLine, Register, Role, Signature, Type, TypeKind,
+    Use, Value,
 };
-
-/// The functions that LLVM itself defines, told apart by name. Each is a declaration that is called like any other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Intrinsic {
-    /// `(address, i8 byte, length, i1 volatile)`
-    Memset,
-    /// `(to, from, length, i1 volatile)`
-    Memcpy,
-    Memmove,
-}
-
-impl Intrinsic {
-    pub fn from_name(name: &str) -> Option<Intrinsic> {
-        match name.strip_prefix("llvm.")?.split('.').next()? {
-            "memset" => Some(Intrinsic::Memset),
-            "memcpy" => Some(Intrinsic::Memcpy),
-            "memmove" => Some(Intrinsic::Memmove),
-            _ => None,
-        }
-    }
-}
 
 impl Graph {
     /// The value of operand `index`.
@@ -124,6 +104,12 @@ impl Graph {
     /// The function that a call names, unless it calls through a pointer.
     pub fn callee(&self, call: NodeId) -> Option<NodeId> {
         self.made_by(self.input(call, 0), Op::Function)
+    }
+
+    /// The intrinsic that `node` calls, if it is a call of one.
+    pub fn intrinsic(&self, node: NodeId) -> Option<Intrinsic> {
+        let callee = (self.op(node) == Op::Call).then(|| self.callee(node))??;
+        self.entry(callee).is_none().then(|| Intrinsic::from_name(&self.name(callee)))?
     }
 
     /// The variable that `node` assigns its result to.
@@ -249,7 +235,7 @@ impl Graph {
         for index in indices {
             let element = match within.map(|ty| (ty, self.types().kind(ty))) {
                 None => over,
-                Some((_, &TypeKind::Array { element, .. })) => element,
+                Some((_, &TypeKind::Array { element, .. } | &TypeKind::Vector { element, .. })) => element,
                 Some((ty, TypeKind::Struct { .. })) => {
                     let (field, at) = self.types().field(ty, usize::try_from(index.signed()?).ok()?)?;
                     (offset, within) = (offset.wrapping_add(at as i64), Some(field));

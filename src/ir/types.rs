@@ -59,10 +59,16 @@ pub enum TypeKind {
         element: Type,
         length: u64,
     },
-    /// Structs are told apart by their fields alone.
+    /// `length` scalars, on each of which an operation works alike.
+    Vector {
+        element: Type,
+        length: u64,
+    },
+    /// A name, such as `struct.point`, stands for one list of fields throughout a module.
     Struct {
         fields: Vec<Type>,
         packed: bool,
+        name: Option<Box<str>>,
     },
     Function(Signature),
     /// The type of a node with several results.
@@ -74,17 +80,45 @@ pub struct Signature {
     pub result: Param,
     pub params: Vec<Param>,
     pub variadic: bool,
+    /// At a variadic call, how each argument after `params` is passed. Empty if all are plain values.
+    pub extras: Vec<Param>,
+}
+
+impl Signature {
+    pub fn new(result: Param, params: Vec<Param>, variadic: bool) -> Signature {
+        Signature { result, params, variadic, extras: Vec::new() }
+    }
+
+    /// How a call passes its argument number `index`, which is of type `ty`.
+    pub fn param(&self, index: usize, ty: Type) -> Param {
+        let stated = self.params.get(index).or_else(|| self.extras.get(index - self.params.len()));
+        stated.copied().filter(|param| param.ty == ty).unwrap_or(ty.into())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Param {
     pub ty: Type,
     pub extension: Extension,
+    pub passing: Passing,
+}
+
+/// What a pointer parameter stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Passing {
+    Value,
+    /// LLVM's `byval`: the callee gets the address of a copy of the `ty` that the argument points at.
+    ByVal {
+        ty: Type,
+        align: u64,
+    },
+    /// LLVM's `sret`: where the callee leaves its result.
+    StructReturn(Type),
 }
 
 impl From<Type> for Param {
     fn from(ty: Type) -> Param {
-        Param { ty, extension: Extension::None }
+        Param { ty, extension: Extension::None, passing: Passing::Value }
     }
 }
 
@@ -133,7 +167,7 @@ impl Types {
         let ty = Type(index as u32);
         if is_new {
             self.layouts.push(self.lay_out(self.kind(ty)));
-            if let TypeKind::Struct { ref fields, packed } = *self.kind(ty) {
+            if let TypeKind::Struct { ref fields, packed, .. } = *self.kind(ty) {
                 self.offsets.insert(ty, self.place_fields(fields, packed).map(|(_, offset)| offset).collect());
             }
         }
@@ -164,15 +198,66 @@ impl Types {
         self.layouts[ty.0 as usize].align
     }
 
-    /// The type and byte offset of each element of an array, or each field of a struct.
+    /// The type and byte offset of each element of an array or vector, or each field of a struct.
     pub fn members(&self, ty: Type) -> Box<dyn Iterator<Item = (Type, u64)> + '_> {
         match *self.kind(ty) {
-            TypeKind::Array { element, length } => {
+            TypeKind::Array { element, length } | TypeKind::Vector { element, length } => {
                 Box::new((0..length).map(move |index| (element, index.saturating_mul(self.size(element)))))
             }
-            TypeKind::Struct { ref fields, packed } => Box::new(self.place_fields(fields, packed)),
+            TypeKind::Struct { ref fields, packed, .. } => Box::new(self.place_fields(fields, packed)),
             _ => Box::new(std::iter::empty()),
         }
+    }
+
+    /// The type and byte offset of one member, if `ty` is an array, vector or struct that has it.
+    pub fn member(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
+        match *self.kind(ty) {
+            TypeKind::Array { element, length } | TypeKind::Vector { element, length } => {
+                (index < length).then(|| (element, index.saturating_mul(self.size(element))))
+            }
+            _ => self.field(ty, usize::try_from(index).ok()?),
+        }
+    }
+
+    /// An array or a struct.
+    pub fn is_aggregate(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Array { .. } | TypeKind::Struct { .. })
+    }
+
+    /// Whether an instruction can give or take a value of this type.
+    pub fn is_value(&self, ty: Type) -> bool {
+        ty.is_scalar() || self.is_aggregate(ty) || self.lanes(ty).is_some()
+    }
+
+    /// The length of a vector.
+    pub fn lanes(&self, ty: Type) -> Option<u64> {
+        match *self.kind(ty) {
+            TypeKind::Vector { length, .. } => Some(length),
+            _ => None,
+        }
+    }
+
+    /// The element type of a vector; any other type is its own.
+    pub fn lane(&self, ty: Type) -> Type {
+        match *self.kind(ty) {
+            TypeKind::Vector { element, .. } => element,
+            _ => ty,
+        }
+    }
+
+    /// The bits that a scalar or a vector holds, without padding.
+    pub fn bits(&self, ty: Type) -> u64 {
+        match *self.kind(ty) {
+            TypeKind::Int(bits) => bits.into(),
+            TypeKind::Vector { element, length } => self.bits(element).saturating_mul(length),
+            _ => self.size(ty).saturating_mul(8),
+        }
+    }
+
+    /// The structs that have names, each after those that it holds.
+    pub fn named_structs(&self) -> impl Iterator<Item = Type> + '_ {
+        let all = (0..self.kinds.len() as u32).map(Type);
+        all.filter(|&ty| matches!(self.kind(ty), TypeKind::Struct { name: Some(_), .. }))
     }
 
     /// The type and byte offset of one field, if `ty` is a struct that has it.
@@ -199,7 +284,12 @@ impl Types {
             TypeKind::Array { element, length } => {
                 Layout { size: self.size(element).saturating_mul(length), align: self.align(element) }
             }
-            TypeKind::Struct { ref fields, packed } => {
+            TypeKind::Vector { element, length } => {
+                let size = self.bits(element).saturating_mul(length).div_ceil(8).next_power_of_two();
+                // ARM's data layout says `v128:64`; all other vectors are aligned to their size.
+                Layout { size, align: if size == 16 && self.pointer_bytes == 4 { 8 } else { size } }
+            }
+            TypeKind::Struct { ref fields, packed, .. } => {
                 let align = fields.iter().filter(|_| !packed).map(|&field| self.align(field)).max().unwrap_or(1);
                 let last = self.place_fields(fields, packed).last();
                 let end = last.map_or(0, |(field, offset)| offset.saturating_add(self.size(field)));

@@ -43,7 +43,7 @@ impl Diagnostic {
     pub fn render(&self, source: Option<&Source>) -> String {
         let level = if self.is_notice { Level::WARNING.with_name("notice") } else { Level::ERROR };
         let mut group = Group::with_title(level.primary_title(printable(&self.message)));
-        if let Some(source) = source.filter(|_| !self.span.is_none()) {
+        if let Some(source) = source.filter(|_| !self.span.is_none()).map(|source| source.file_at(self.span.start)) {
             let number = source.line_at(self.span.start);
             let line = source.line_span(number);
             let marked = (self.span.start - line.start) as usize..(self.span.end.min(line.end) - line.start) as usize;

@@ -6,10 +6,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 
-use super::{Diagnostic, Language, Source};
-
-/// Larger files are refused before they are read whole.
-const MOST_BYTES: u64 = 256 << 20;
+use super::{Diagnostic, Language, MOST_BYTES, Source};
 
 #[derive(Clone, Debug)]
 pub struct Input {

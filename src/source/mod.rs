@@ -4,6 +4,7 @@ mod diagnostic;
 mod input;
 mod printable;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
@@ -12,7 +13,10 @@ pub use diagnostic::Diagnostic;
 pub use input::Input;
 pub use printable::printable;
 
-/// A range of bytes of the decoded text.
+/// More text than this is refused, in one file or with all that is attached to it.
+const MOST_BYTES: u64 = 256 << 20;
+
+/// A range of bytes of the decoded text. The files attached to a source follow it, in one range of offsets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: u32,
@@ -73,6 +77,10 @@ pub struct Source {
     has_undecodable: bool,
     encoding: &'static Encoding,
     line_starts: Vec<u32>,
+    /// The offset of the first byte: 0, unless this file is attached to another.
+    start: u32,
+    /// The headers that this file includes, or the files that its debug locations name, in order of their offsets.
+    attached: Box<boxcar::Vec<Source>>,
 }
 
 impl Source {
@@ -88,7 +96,39 @@ impl Source {
             has_undecodable,
             encoding,
             line_starts,
+            start: 0,
+            attached: Box::default(),
         }
+    }
+
+    /// The file at `path`, as one that spans can lead into. `read` is called only if it is not yet attached, and
+    /// its bytes are in this file's encoding.
+    pub fn attach(&self, path: &Path, read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<&Source> {
+        if let Some(file) = self.attached().find(|file| file.path == path) {
+            return Ok(file);
+        }
+        let mut file = Source::decode(path, Language::C, &read()?, self.encoding);
+        file.start = self.attached.count().checked_sub(1).map_or(self, |last| &self.attached[last]).span().end + 1;
+        if u64::from(file.start) + file.text.len() as u64 > MOST_BYTES {
+            return Err(io::Error::other(format!("the files together are over the limit of {} MiB", MOST_BYTES >> 20)));
+        }
+        file.line_starts.iter_mut().for_each(|line| *line += file.start);
+        Ok(&self.attached[self.attached.push(file)])
+    }
+
+    pub fn attached(&self) -> impl Iterator<Item = &Source> {
+        self.attached.iter().map(|(_, file)| file)
+    }
+
+    /// The file that holds byte `offset`: this one, or one that is attached to it.
+    pub fn file_at(&self, offset: u32) -> &Source {
+        let mut files = std::iter::once(self).chain(self.attached());
+        files.find(|file| offset <= file.span().end).unwrap_or(self)
+    }
+
+    /// The whole of this one file.
+    pub fn span(&self) -> Span {
+        Span { start: self.start, end: self.start + self.text.len() as u32 }
     }
 
     #[cfg(test)]
@@ -103,35 +143,37 @@ impl Source {
     }
 
     pub fn slice(&self, span: Span) -> &str {
-        &self.text[span.range()]
+        let file = self.file_at(span.start);
+        &file.text[(span.start - file.start) as usize..(span.end.min(file.span().end) - file.start) as usize]
     }
 
     pub fn line_count(&self) -> usize {
         self.line_starts.len() - usize::from(self.text.ends_with('\n'))
     }
 
-    /// The line that holds byte `offset`, counted from 1.
+    /// The line that holds byte `offset`, counted from 1 within its file.
     pub fn line_at(&self, offset: u32) -> usize {
-        self.line_starts.partition_point(|&start| start <= offset)
+        self.file_at(offset).line_starts.partition_point(|&start| start <= offset)
     }
 
     pub fn line_of(&self, span: Span) -> Option<usize> {
         (!span.is_none()).then(|| self.line_at(span.start))
     }
 
-    /// Line `number`, counted from 1, without its newline.
+    /// Line `number` of this one file, counted from 1, without its newline.
     pub fn line_span(&self, number: usize) -> Span {
-        let end = self.line_starts.get(number).map_or(self.text.len() as u32, |next| next - 1);
+        let end = self.line_starts.get(number).map_or(self.span().end, |next| next - 1);
         Span { start: self.line_starts[number - 1], end }
     }
 
     /// Fails if `span` holds bytes that did not decode. Readers call this wherever such bytes could change the
     /// program, which is everywhere but in a comment.
     pub fn check_decoded(&self, span: Span) -> Result<(), Diagnostic> {
-        let found = self.has_undecodable.then(|| self.slice(span).find(char::REPLACEMENT_CHARACTER)).flatten();
+        let file = self.file_at(span.start);
+        let found = file.has_undecodable.then(|| self.slice(span).find(char::REPLACEMENT_CHARACTER)).flatten();
         let Some(at) = found.map(|at| span.start as usize + at) else { return Ok(()) };
         let place = Span::new(at, at + char::REPLACEMENT_CHARACTER.len_utf8());
-        Err(Diagnostic::at(place, format!("these bytes are not valid {}", self.encoding.name()))
+        Err(Diagnostic::at(place, format!("these bytes are not valid {}", file.encoding.name()))
             .help("name the file's encoding with --encoding, as in `--encoding gbk`"))
     }
 

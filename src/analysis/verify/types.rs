@@ -1,6 +1,6 @@
 //! The typing rules of the IR, as LLVM's Language Reference gives them.
 
-use crate::ir::{Const, Graph, Intrinsic, NodeId, Op, Set, Type, Value, print};
+use crate::ir::{Const, Graph, NodeId, Op, Set, Type, Value, print};
 
 type Checked = Result<(), String>;
 
@@ -32,14 +32,31 @@ pub fn check(graph: &Graph, node: NodeId) -> Checked {
         (Op::FCmp, &[_, _]) => rules.compare(&inputs, Type::is_float, "floats"),
         (_, &[source]) if op.is_cast() => rules.cast(graph.value_type(source), ty),
         (Op::Select, &[condition, ..]) if inputs.len() == 3 => {
-            rules.expect(condition, Type::I1)?;
-            rules.uniform(&inputs[1..], ty, Type::is_scalar, "scalars")
+            let (types, given) = (graph.types(), graph.value_type(condition));
+            if types.lane(given) != Type::I1 || types.lanes(given) != types.lanes(ty) {
+                rules.expect(condition, Type::I1)?;
+            }
+            rules.values(&inputs[1..], ty)
         }
+        (Op::ExtractValue, &[aggregate, ref indices @ ..]) => {
+            let member = rules.member(graph.value_type(aggregate), indices)?;
+            ensure(member == ty, || format!("that member is {}, not {}", rules.name(member), rules.name(ty)))
+        }
+        (Op::InsertValue, &[aggregate, member, ref indices @ ..]) => {
+            rules.expect(aggregate, ty)?;
+            rules.expect(member, rules.member(ty, indices)?)
+        }
+        (Op::ExtractElement, &[vector, index]) => rules.element(graph.value_type(vector), ty, index),
+        (Op::InsertElement, &[vector, element, index]) => {
+            rules.expect(vector, ty)?;
+            rules.element(ty, graph.value_type(element), index)
+        }
+        (Op::ShuffleVector, &[first, second, mask]) => rules.shuffle(ty, first, second, mask),
         (Op::Phi, _) if inputs.len().is_multiple_of(2) => inputs.chunks(2).try_for_each(|pair| {
-            rules.uniform(&pair[..1], ty, Type::is_scalar, "scalars")?;
+            rules.values(&pair[..1], ty)?;
             rules.expect(pair[1], Type::LABEL)
         }),
-        (Op::Alloca, &[count]) => rules.uniform(&inputs, graph.value_type(count), Type::is_int, "integer counts"),
+        (Op::Alloca, &[count]) => rules.integer(count, "integer counts"),
         (Op::Load, &[address]) => rules.access(ty, address),
         (Op::Store, &[value, address]) => rules.access(graph.value_type(value), address),
         (Op::GetElementPtr, &[base, ref indices @ ..]) => rules.gep(node, base, indices),
@@ -85,9 +102,52 @@ impl Rules<'_> {
         })
     }
 
+    fn works_on(&self, holds: bool, kind: &str, ty: Type) -> Checked {
+        ensure(holds, || format!("`{}` works on {kind}, not on {}", self.op.name(), self.name(ty)))
+    }
+
+    /// All of `inputs` are of type `ty`, which is an allowed scalar or a vector of one.
     fn uniform(&self, inputs: &[Value], ty: Type, allowed: fn(Type) -> bool, kind: &str) -> Checked {
-        ensure(allowed(ty), || format!("`{}` works on {kind}, not on {}", self.op.name(), self.name(ty)))?;
+        self.works_on(allowed(self.graph.types().lane(ty)), kind, ty)?;
         inputs.iter().try_for_each(|&input| self.expect(input, ty))
+    }
+
+    fn values(&self, inputs: &[Value], ty: Type) -> Checked {
+        self.works_on(self.graph.types().is_value(ty), "values", ty)?;
+        inputs.iter().try_for_each(|&input| self.expect(input, ty))
+    }
+
+    fn integer(&self, value: Value, kind: &str) -> Checked {
+        let ty = self.graph.value_type(value);
+        self.works_on(ty.is_int(), kind, ty)
+    }
+
+    /// The type that `indices` lead to within `aggregate`.
+    fn member(&self, aggregate: Type, indices: &[Value]) -> Result<Type, String> {
+        let types = self.graph.types();
+        let step =
+            |ty: Type, index: &Value| Some(types.member(ty, index.unsigned()?).filter(|_| types.is_aggregate(ty))?.0);
+        let member = indices.iter().try_fold(aggregate, step).filter(|_| !indices.is_empty());
+        member.ok_or_else(|| format!("these {} indices do not lead into {}", indices.len(), self.name(aggregate)))
+    }
+
+    fn element(&self, vector: Type, element: Type, index: Value) -> Checked {
+        let types = self.graph.types();
+        self.works_on(types.lanes(vector).is_some(), "vectors", vector)?;
+        ensure(types.lane(vector) == element, || format!("{} holds no {}", self.name(vector), self.name(element)))?;
+        self.integer(index, "integer indices")
+    }
+
+    fn shuffle(&self, ty: Type, first: Value, second: Value, mask: Value) -> Checked {
+        let (types, from, mask_type) = (self.graph.types(), self.graph.value_type(first), self.graph.value_type(mask));
+        self.element(from, types.lane(ty), Value::i32(0))?;
+        self.expect(second, from)?;
+        let end = 2 * types.lanes(from).unwrap_or(0);
+        let picks = |mask: Const| self.graph.elements(mask).iter().all(|index| index.bits().unwrap_or(0) < end);
+        let is_shaped = types.lane(mask_type) == Type::I32 && types.lanes(ty).is_some();
+        ensure(is_shaped && types.lanes(mask_type) == types.lanes(ty) && mask.constant().is_some_and(picks), || {
+            format!("the mask must be a constant vector of i32 indices below {end}")
+        })
     }
 
     /// Where the operands disagree, a constant has the type that was written, and so has one of the right kind.
@@ -98,11 +158,13 @@ impl Rules<'_> {
     }
 
     fn access(&self, accessed: Type, address: Value) -> Checked {
-        self.uniform(&[], accessed, Type::is_scalar, "scalars")?;
+        self.values(&[], accessed)?;
         self.expect(address, Type::PTR)
     }
 
-    fn cast(&self, from: Type, to: Type) -> Checked {
+    fn cast(&self, source: Type, result: Type) -> Checked {
+        let types = self.graph.types();
+        let (from, to) = (types.lane(source), types.lane(result));
         let ints = from.int_bits().zip(to.int_bits());
         let allowed = match self.op {
             Op::Trunc => ints.is_some_and(|(from, to)| from > to),
@@ -114,18 +176,19 @@ impl Rules<'_> {
             Op::PtrToInt => from == Type::PTR && to.is_int(),
             Op::IntToPtr => from.is_int() && to == Type::PTR,
             _ => {
-                let pair = (from.min(to), from.max(to));
-                (from == to && from.is_scalar())
-                    || [(Type::I32, Type::FLOAT), (Type::I64, Type::DOUBLE)].contains(&pair)
+                let is_alike = from.is_scalar() && to.is_scalar() && (from == Type::PTR) == (to == Type::PTR);
+                is_alike && types.bits(source) == types.bits(result)
             }
         };
-        ensure(allowed, || format!("`{}` cannot turn {} into {}", self.op.name(), self.name(from), self.name(to)))
+        ensure(allowed && (self.op == Op::Bitcast || types.lanes(source) == types.lanes(result)), || {
+            format!("`{}` cannot turn {} into {}", self.op.name(), self.name(source), self.name(result))
+        })
     }
 
     fn gep(&self, node: NodeId, base: Value, indices: &[Value]) -> Checked {
         self.expect(base, Type::PTR)?;
         for &index in indices {
-            self.uniform(&[], self.graph.value_type(index), Type::is_int, "integer indices")?;
+            self.integer(index, "integer indices")?;
         }
         let over = self.graph.detail_type(node).unwrap_or(Type::VOID);
         let fits = self.graph.gep_terms(over, indices.iter().copied()).is_some();
@@ -141,7 +204,7 @@ impl Rules<'_> {
         })?;
         arguments.iter().zip(&signature.params).try_for_each(|(&argument, param)| self.expect(argument, param.ty))?;
         let types: Vec<Type> = arguments.iter().map(|&argument| self.graph.value_type(argument)).collect();
-        types.iter().try_for_each(|&ty| self.uniform(&[], ty, Type::is_scalar, "scalar arguments"))?;
+        types.iter().try_for_each(|&ty| self.values(&[], ty))?;
         self.graph.callee(call).map_or(Ok(()), |function| self.direct_call(call, function, &types))
     }
 
@@ -154,20 +217,15 @@ impl Rules<'_> {
         ensure(agrees, || {
             format!("the call does not match `{}`", print::node(self.graph, function)).replace(" {`", "`")
         })?;
-        let second = match Intrinsic::from_name(&self.graph.name(function)) {
-            None => return Ok(()),
-            Some(Intrinsic::Memset) => Type::I8,
-            Some(Intrinsic::Memcpy | Intrinsic::Memmove) => Type::PTR,
-        };
-        let fits = matches!(*arguments, [Type::PTR, it, length, Type::I1] if it == second && length.is_int());
-        let name = || print::value(self.graph, function);
-        ensure(fits, || format!("{} takes ptr, {}, an integer length and i1", name(), self.name(second)))
+        let checked = self.graph.intrinsic(call).map_or(Ok(()), |it| it.check(self.graph.types(), declared));
+        checked.map_err(|rule| format!("{} {rule}", print::value(self.graph, function)))
     }
 
     fn switch(&self, value: Value, inputs: &[Value]) -> Checked {
+        self.integer(value, "integers")?;
         let mut seen = Set::default();
         for (index, pair) in inputs.chunks(2).enumerate() {
-            self.uniform(&pair[..1], self.graph.value_type(value), Type::is_int, "integers")?;
+            self.expect(pair[0], self.graph.value_type(value))?;
             self.expect(pair[1], Type::LABEL)?;
             let is_new_constant =
                 index == 0 || (matches!(pair[0], Value::Const(Const::Int { .. })) && seen.insert(pair[0]));

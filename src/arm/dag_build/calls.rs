@@ -180,6 +180,7 @@ fn callee_and_arguments(graph: &Graph, call: NodeId) -> Result<(Value, Vec<(Valu
             Intrinsic::Memset => (Routine::Memset, [0, 2, 1]),
             Intrinsic::Memcpy => (Routine::Memcpy, [0, 1, 2]),
             Intrinsic::Memmove => (Routine::Memmove, [0, 1, 2]),
+            _ => return Err(refusal(graph, call, &format!("`{name}`"))),
         };
         return Ok((Const::Routine(routine).into(), order.map(|index| arguments[index]).to_vec()));
     }

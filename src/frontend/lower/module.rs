@@ -70,6 +70,7 @@ impl Lowerer<'_, '_> {
     fn create_function(&mut self, id: FunctionId, parameters: &[VariableId]) {
         let declared = &self.program.functions[id];
         let signature = Signature {
+            extras: Vec::new(),
             result: self.param(&declared.ty.result),
             params: declared.ty.parameters.iter().map(|ty| self.param(ty)).collect(),
             variadic: declared.ty.variadic,
@@ -104,14 +105,14 @@ impl Lowerer<'_, '_> {
             CType::Arithmetic(Arithmetic::Int { bits: ..32, signed: false }) => Extension::Zero,
             _ => Extension::None,
         };
-        Param { ty: self.ir_type(ty), extension }
+        Param { extension, ..self.ir_type(ty).into() }
     }
 
     /// Declares `llvm.memset` when `span` is the first to need it.
     pub(super) fn memset(&mut self, span: Span) -> NodeId {
         *self.memset.get_or_insert_with(|| {
             let params = [Type::PTR, Type::I8, Type::I32, Type::I1].map(Param::from).into();
-            let signature = Signature { result: Type::VOID.into(), params, variadic: false };
+            let signature = Signature { extras: Vec::new(), result: Type::VOID.into(), params, variadic: false };
             let function = NewNode::function(self.editor.intern_type(TypeKind::Function(signature)));
             let reason = because!("{} needs LLVM's intrinsic that fills memory", span);
             self.editor.rewrite_at(span, reason).create(Place::Module, function.named("llvm.memset.p0.i32"))

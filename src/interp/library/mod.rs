@@ -118,7 +118,7 @@ impl LibraryFunction {
         let name = match Intrinsic::from_name(name) {
             Some(Intrinsic::Memset) => "memset",
             Some(Intrinsic::Memcpy | Intrinsic::Memmove) => "memmove",
-            None => name,
+            _ => name,
         };
         FUNCTIONS.iter().find(|function| function.name == name)
     }

@@ -34,7 +34,7 @@ impl Printer<'_> {
         }
 
         let inputs: SmallVec<[Operand; 4]> = having(|operand| operand.is_input()).collect();
-        if traits.op.is_arm() || matches!(traits.op, Op::DagCall | Op::DagSplit) {
+        if traits.op.is_arm() || traits.op.is_dag() {
             self.bare_inputs(traits, &inputs);
         } else if traits.op != Op::Unreachable {
             self.plain(" ");
@@ -71,6 +71,9 @@ impl Printer<'_> {
     }
 
     fn bare_inputs(&mut self, traits: &Traits, inputs: &[Operand]) {
+        if let Detail::Intrinsic(intrinsic) = traits.detail {
+            self.out.plain(" ").push(Tag::Keyword, intrinsic.name());
+        }
         if !inputs.is_empty() {
             self.plain(" ");
         }
@@ -139,6 +142,12 @@ impl Printer<'_> {
                 self.list(cases.chunks(2), "  ", typed);
                 self.plain(" ]");
             }
+            (op @ (Op::ExtractValue | Op::InsertValue), ..) => {
+                let (values, indices) = inputs.split_at(inputs.len().min(if op == Op::InsertValue { 2 } else { 1 }));
+                typed(self, values);
+                self.plain(", ");
+                self.list(indices.iter().copied(), ", ", Self::operand);
+            }
             (Op::Ret, _, []) => self.ty(Type::VOID),
             _ => typed(self, inputs),
         }
@@ -153,7 +162,7 @@ impl Printer<'_> {
         self.plain("(");
         self.list(arguments.iter().enumerate(), ", ", |printer, (index, argument)| {
             let ty = printer.graph.value_type(argument.value);
-            printer.param(signature.params.get(index).copied().filter(|param| param.ty == ty).unwrap_or(ty.into()));
+            printer.param(signature.param(index, ty));
             printer.plain(" ");
             printer.value(argument.value);
         });

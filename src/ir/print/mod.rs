@@ -87,6 +87,14 @@ pub fn module(graph: &Graph) -> String {
             writeln!(text, "target {key} = {}", value::quoted(setting)).expect("writing to a string");
         }
     }
+    for ty in graph.types().named_structs() {
+        let definition = printer.line(|printer| {
+            printer.ty(ty);
+            printer.plain(" = type ");
+            printer.fields(ty);
+        });
+        writeln!(text, "{definition}").expect("writing to a string");
+    }
     printer.renumber(graph.globals().chain(graph.functions()));
     for global in graph.globals() {
         printer.row(global, &mut text);

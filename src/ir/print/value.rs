@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use super::{Printer, Tag};
-use crate::ir::{Const, Extension, NodeId, Op, Param, Register, Signature, Type, TypeKind, Value, sign_extend};
+use crate::ir::{
+    Const, Extension, NodeId, Op, Param, Passing, Register, Signature, Type, TypeKind, Value, sign_extend,
+};
 use crate::source::printable;
 
 impl Printer<'_> {
@@ -22,11 +24,15 @@ impl Printer<'_> {
                 self.ty(*element);
                 "]"
             }
-            TypeKind::Struct { fields, packed } => {
-                self.put(Tag::Type, if *packed { "<{ " } else { "{ " });
-                self.list(fields, ", ", |printer, field| printer.ty(*field));
-                if *packed { " }>" } else { " }" }
+            TypeKind::Vector { element, length } => {
+                self.put(Tag::Type, format_args!("<{length} x "));
+                self.ty(*element);
+                ">"
             }
+            TypeKind::Struct { name: Some(name), .. } => {
+                return self.put(Tag::Type, format_args!("%{}", spelled(name)));
+            }
+            TypeKind::Struct { .. } => return self.fields(ty),
             TypeKind::Results(types) => return self.list(types, ", ", |printer, ty| printer.ty(*ty)),
             TypeKind::Function(signature) => {
                 self.ty(signature.result.ty);
@@ -35,6 +41,13 @@ impl Printer<'_> {
             }
         };
         self.put(Tag::Type, word);
+    }
+
+    pub(super) fn fields(&mut self, of: Type) {
+        let TypeKind::Struct { fields, packed, .. } = self.graph.types().kind(of) else { return };
+        self.put(Tag::Type, if *packed { "<{ " } else { "{ " });
+        self.list(fields, ", ", |printer, field| printer.ty(*field));
+        self.put(Tag::Type, if *packed { " }>" } else { " }" });
     }
 
     pub(super) fn parameters(&mut self, signature: &Signature, mut each: impl FnMut(&mut Self, Param)) {
@@ -50,6 +63,17 @@ impl Printer<'_> {
         self.ty(param.ty);
         if let Some(word) = extension_word(param.extension) {
             self.out.plain(" ").push(Tag::Keyword, word);
+        }
+        let (word, pointee) = match param.passing {
+            Passing::Value => return,
+            Passing::ByVal { ty, .. } => ("byval", ty),
+            Passing::StructReturn(ty) => ("sret", ty),
+        };
+        self.out.plain(" ").push(Tag::Keyword, word).plain("(");
+        self.ty(pointee);
+        self.plain(")");
+        if let Passing::ByVal { align, .. } = param.passing {
+            self.put(Tag::Comment, format_args!(" align {align}"));
         }
     }
 
@@ -76,9 +100,7 @@ impl Printer<'_> {
             return number.to_string();
         }
         let name = self.graph.name(node);
-        let is_bare = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-$._".contains(&byte))
-            && name.starts_with(|first: char| !first.is_ascii_digit());
-        if is_bare || self.graph.traits(node).name.is_number() { name } else { quoted(&name) }
+        if self.graph.traits(node).name.is_number() { name } else { spelled(&name) }
     }
 
     pub(super) fn reference(&mut self, node: NodeId) {
@@ -158,6 +180,7 @@ impl Printer<'_> {
                 return self.put(Tag::Constant, '"');
             }
             TypeKind::Array { .. } => ("[", "]"),
+            TypeKind::Vector { .. } => ("<", ">"),
             TypeKind::Struct { packed: true, .. } => ("<{ ", " }>"),
             _ => ("{ ", " }"),
         };
@@ -173,6 +196,13 @@ fn extension_word(extension: Extension) -> Option<&'static str> {
         Extension::Sign => Some("signext"),
         Extension::Zero => Some("zeroext"),
     }
+}
+
+/// A name that is not a number, in quotes if LLVM needs them.
+fn spelled(name: &str) -> String {
+    let is_bare = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-$._".contains(&byte))
+        && name.starts_with(|first: char| !first.is_ascii_digit());
+    if is_bare { name.to_owned() } else { quoted(name) }
 }
 
 /// `text` in quotes, with LLVM's escapes for whatever would end it early or act on a terminal.

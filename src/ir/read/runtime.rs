@@ -20,6 +20,7 @@ fn signature_of(name: &str) -> Option<Signature> {
         _ => return None,
     };
     Some(Signature {
+        extras: Vec::new(),
         result: result.into(),
         params: params.iter().map(|&it| it.into()).collect(),
         variadic: name == "putf",

@@ -74,7 +74,11 @@ impl Parser<'_, '_, '_> {
     /// A parameter's or an argument's type, then its attributes.
     pub(super) fn param(&mut self) -> Parsed<Param> {
         let start = self.span();
-        let param = Param { ty: self.scalar_type()?, extension: self.parameter_attributes()? };
+        let param = Param {
+            ty: self.scalar_type()?,
+            extension: self.parameter_attributes()?,
+            passing: crate::ir::Passing::Value,
+        };
         self.check_extension(param.ty, param.extension, start).map(|()| param)
     }
 
@@ -83,7 +87,7 @@ impl Parser<'_, '_, '_> {
         let start = self.span();
         let (extension, ty) = (self.parameter_attributes()?, self.ty()?);
         let extended = self.editor.types().signature(ty).map_or(ty, |signature| signature.result.ty);
-        self.check_extension(extended, extension, start).map(|()| Param { ty, extension })
+        self.check_extension(extended, extension, start).map(|()| Param { extension, ..ty.into() })
     }
 
     fn check_extension(&self, ty: Type, extension: Extension, start: Span) -> Parsed<()> {

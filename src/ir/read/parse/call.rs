@@ -10,7 +10,7 @@ impl<'s> Parser<'s, '_, '_> {
     pub(super) fn call(&mut self) -> Parsed<Meaning<'s>> {
         self.linkage(false)?;
         let start = self.span();
-        let Param { ty: written, extension } = self.result()?;
+        let Param { ty: written, extension, .. } = self.result()?;
         let callee = self.callee()?;
         let name = match &callee.term {
             Term::Address { symbol, offset: 0 } => symbol.clone(),
@@ -33,7 +33,7 @@ impl<'s> Parser<'s, '_, '_> {
         // The whole function type need be written only for a variadic callee. Otherwise the arguments give it.
         let mut signature = match self.editor.types().signature(written) {
             Some(signature) => signature.clone(),
-            None => Signature { result: written.into(), params: passed.clone(), variadic: false },
+            None => Signature { extras: Vec::new(), result: written.into(), params: passed.clone(), variadic: false },
         };
         intrinsic::drop_old_alignment(&name, &mut signature.params);
         signature.result.extension = extension;

@@ -17,7 +17,7 @@ pub fn is_hint(name: &str) -> bool {
 
 /// Whether `name` is one that the graph keeps, and not a variant such as `llvm.memcpy.element.unordered.atomic`.
 fn is_kept(name: &str) -> bool {
-    Intrinsic::from_name(name).is_some() && !name.contains(".element.") && !name.contains(".inline")
+    matches!(Intrinsic::from_name(name), Some(Intrinsic::Memset | Intrinsic::Memcpy | Intrinsic::Memmove))
 }
 
 /// Before LLVM 7 the memory intrinsics took an alignment as the fourth of five arguments.
@@ -30,9 +30,9 @@ pub fn drop_old_alignment<T>(name: &str, arguments: &mut Vec<T>) {
 /// LLVM fixes the types of its own functions, at a declaration as at a call.
 pub fn check_signature(name: &str, signature: &Signature, span: Span) -> Parsed<()> {
     let (second, spelled) = match Intrinsic::from_name(name) {
-        None => return Ok(()),
         Some(Intrinsic::Memset) => (Type::I8, "i8"),
         Some(Intrinsic::Memcpy | Intrinsic::Memmove) => (Type::PTR, "ptr"),
+        _ => return Ok(()),
     };
     let params: Vec<Type> = signature.params.iter().map(|param| param.ty).collect();
     let fits = matches!(*params, [Type::PTR, it, length, Type::I1] if it == second && length.is_int());
@@ -156,5 +156,5 @@ impl<'s> Parser<'s, '_, '_> {
 
 fn memset_signature() -> Signature {
     let params = [Type::PTR, Type::I8, Type::I32, Type::I1].map(Into::into).into();
-    Signature { result: Type::VOID.into(), params, variadic: false }
+    Signature { extras: Vec::new(), result: Type::VOID.into(), params, variadic: false }
 }

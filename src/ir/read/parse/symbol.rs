@@ -63,7 +63,7 @@ impl<'s> Parser<'s, '_, '_> {
             settle::body(&mut body, &params, &mut self.liberties);
             kind = SymbolKind::Definition(body);
         }
-        let signature = Signature { result, params, variadic };
+        let signature = Signature { extras: Vec::new(), result, params, variadic };
         intrinsic::check_signature(&name.text, &signature, name.span)?;
         let ty = self.editor.intern_type(TypeKind::Function(signature));
         Ok(Some(Symbol { name, span, ty, flags: linkage.flags, kind }))

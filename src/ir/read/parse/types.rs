@@ -162,7 +162,7 @@ impl Parser<'_, '_, '_> {
             let what = "a struct with a 64-bit field, in a data layout without `i64:64` or with `f64:32`,";
             return Err(unsupported(self.span_from(start), what));
         }
-        self.compound(TypeKind::Struct { fields: fields.clone(), packed }, &fields, start)
+        self.compound(TypeKind::Struct { fields: fields.clone(), packed, name: None }, &fields, start)
     }
 
     /// `{ item, ... }`, or the packed `<{ item, ... }>`, and which it was.
@@ -179,7 +179,12 @@ impl Parser<'_, '_, '_> {
     fn function_type(&mut self, result: Type, start: Span) -> Parsed<Type> {
         self.check_result_type(result, start)?;
         let (params, variadic) = self.parameters(|parser| parser.scalar_type().map(Param::from))?;
-        Ok(self.editor.intern_type(TypeKind::Function(Signature { result: result.into(), params, variadic })))
+        Ok(self.editor.intern_type(TypeKind::Function(Signature {
+            extras: Vec::new(),
+            result: result.into(),
+            params,
+            variadic,
+        })))
     }
 
     pub(super) fn check_result_type(&self, ty: Type, start: Span) -> Parsed<()> {

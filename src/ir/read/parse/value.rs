@@ -102,7 +102,7 @@ impl<'s> Parser<'s, '_, '_> {
                 let elements = self.list("]", Self::typed_constant)?;
                 (self.nest_if_flat(ty, elements, start), length)
             }
-            TypeKind::Struct { ref fields, packed } => {
+            TypeKind::Struct { ref fields, packed, .. } => {
                 let length = fields.len() as u64;
                 if packed != (self.text() == "<") {
                     return Err(self.expected(if packed { "`<{`" } else { "`{`" }));
