@@ -3,6 +3,10 @@
 //! Numbers are their encodings in a `u64`, with an integer's higher bits zero. Where LLVM leaves a result open,
 //! as poison, the result here is the one that ARM's instruction gives.
 
+mod intrinsic;
+
+pub use intrinsic::{intrinsic, overflows};
+
 use super::{Const, Detail, Op, Type, sign_extend, truncate};
 
 /// `None` for a division by zero.
@@ -54,8 +58,13 @@ pub fn float_binary(op: Op, ty: Type, left: u64, right: u64) -> u64 {
         Op::FRem => left % right,
         _ => unreachable!("{} is not floating-point arithmetic", op.name()),
     };
-    // Machines differ in the sign of a new NaN. ARM's is positive.
-    let is_new_nan = result.is_nan() && !left.is_nan() && !right.is_nan();
+    float_result(ty, result, &[left, right])
+}
+
+/// Machines differ in the sign of a new NaN. ARM's is positive.
+#[inline]
+fn float_result(ty: Type, result: f64, operands: &[f64]) -> u64 {
+    let is_new_nan = result.is_nan() && !operands.iter().any(|operand| operand.is_nan());
     float_bits(ty, if is_new_nan { f64::from_bits(0x7ff8 << 48) } else { result })
 }
 
