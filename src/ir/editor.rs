@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use super::name::TakenNames;
 use super::{
-    AnalysisUse, Const, Detail, Graph, Journal, Lesson, NodeId, Note, NoteKind, OpaqueLine, PassRun, Reason, Renaming,
-    Rewrite, Step, Topic, Type, TypeKind, Types,
+    AnalysisUse, Const, DataLayout, Detail, Graph, Journal, Lesson, NodeId, Note, NoteKind, OpaqueLine, PassRun,
+    Reason, Renaming, Rewrite, Step, Topic, Type, TypeKind, Types,
 };
 use crate::source::{Diagnostic, Span};
 
@@ -179,9 +179,9 @@ impl<'g> Editor<'g> {
     }
 
     /// Adopts the target of LLVM input. It decides the size of types, so it comes before any is interned.
-    pub fn set_target(&mut self, data_layout: Option<String>, triple: Option<String>, pointer_bytes: u64) {
+    pub fn set_target(&mut self, data_layout: Option<String>, triple: Option<String>, layout: DataLayout) {
         assert_eq!(self.node_count(), 0, "the target is set before anything is built");
-        self.graph.types = Types::new(pointer_bytes);
+        self.graph.types = Types::new(layout);
         self.graph.target = [data_layout, triple];
     }
 }

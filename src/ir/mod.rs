@@ -16,6 +16,7 @@ mod query;
 pub mod read;
 mod reason;
 mod rewrite;
+mod target;
 mod types;
 
 pub use constant::{Const, sign_extend, truncate};
@@ -33,7 +34,8 @@ pub use predicate::{FloatPredicate, IntPredicate};
 pub(crate) use reason::because;
 pub use reason::{Mention, Reason};
 pub use rewrite::Rewrite;
-pub use types::{Extension, Param, Passing, Signature, Type, TypeKind, Types};
+pub use target::Architecture;
+pub use types::{DataLayout, Extension, Param, Passing, Signature, Type, TypeKind, Types};
 
 /// Hash tables with a fixed hasher. Look things up in them; never let their order decide anything.
 pub type Map<K, V> = rustc_hash::FxHashMap<K, V>;

@@ -71,6 +71,12 @@ pub enum TypeKind {
         name: Option<Box<str>>,
     },
     Function(Signature),
+    /// A type such as `i128` or `x86_fp80`. It takes up room in memory, but only opaque lines have values of it.
+    Unsupported {
+        name: Box<str>,
+        size: u64,
+        align: u64,
+    },
     /// The type of a node with several results.
     Results(Vec<Type>),
 }
@@ -136,26 +142,40 @@ struct Layout {
     align: u64,
 }
 
+/// Where targets differ. On all of them an integer or a float is aligned to its size.
+#[derive(Clone, Debug)]
+pub struct DataLayout {
+    pub pointer_bytes: u64,
+    /// The bits and the alignment of each vector that is not aligned to its size.
+    pub vector_aligns: Vec<(u64, u64)>,
+}
+
+/// That of 32-bit ARM.
+impl Default for DataLayout {
+    fn default() -> DataLayout {
+        DataLayout { pointer_bytes: 4, vector_aligns: vec![(128, 8)] }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Types {
     kinds: Interner<TypeKind>,
     layouts: Vec<Layout>,
     /// Where the fields of each struct start.
     offsets: Map<Type, Vec<u64>>,
-    pointer_bytes: u64,
+    target: DataLayout,
 }
 
 impl Default for Types {
     fn default() -> Types {
-        Types::new(4)
+        Types::new(DataLayout::default())
     }
 }
 
 impl Types {
-    pub fn new(pointer_bytes: u64) -> Types {
+    pub fn new(target: DataLayout) -> Types {
         use TypeKind::*;
-        let mut types =
-            Types { kinds: Interner::default(), layouts: Vec::new(), offsets: Map::default(), pointer_bytes };
+        let mut types = Types { kinds: Interner::default(), layouts: Vec::new(), offsets: Map::default(), target };
         for kind in [Void].into_iter().chain((1..=64).map(Int)).chain([Float, Double, Ptr, Label, Chain, Flags]) {
             types.intern(kind);
         }
@@ -186,7 +206,7 @@ impl Types {
     }
 
     pub fn pointer_bytes(&self) -> u64 {
-        self.pointer_bytes
+        self.target.pointer_bytes
     }
 
     /// Bytes from one array element of this type to the next. It saturates, so a size check cannot be wrapped past.
@@ -280,15 +300,17 @@ impl Types {
             TypeKind::Int(bits) => natural(u64::from(bits.div_ceil(8).next_power_of_two())),
             TypeKind::Float => natural(4),
             TypeKind::Double => natural(8),
-            TypeKind::Ptr => natural(self.pointer_bytes),
+            TypeKind::Ptr => natural(self.target.pointer_bytes),
             TypeKind::Array { element, length } => {
                 Layout { size: self.size(element).saturating_mul(length), align: self.align(element) }
             }
             TypeKind::Vector { element, length } => {
-                let size = self.bits(element).saturating_mul(length).div_ceil(8).next_power_of_two();
-                // ARM's data layout says `v128:64`; all other vectors are aligned to their size.
-                Layout { size, align: if size == 16 && self.pointer_bytes == 4 { 8 } else { size } }
+                let bits = self.bits(element).saturating_mul(length);
+                let size = bits.div_ceil(8).next_power_of_two();
+                let stated = self.target.vector_aligns.iter().find(|rule| rule.0 == bits);
+                Layout { size, align: stated.map_or(size, |rule| rule.1) }
             }
+            TypeKind::Unsupported { size, align, .. } => Layout { size, align },
             TypeKind::Struct { ref fields, packed, .. } => {
                 let align = fields.iter().filter(|_| !packed).map(|&field| self.align(field)).max().unwrap_or(1);
                 let last = self.place_fields(fields, packed).last();

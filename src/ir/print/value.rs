@@ -18,6 +18,7 @@ impl Printer<'_> {
             TypeKind::Label => "label",
             TypeKind::Chain => "chain",
             TypeKind::Flags => "flags",
+            TypeKind::Unsupported { name, .. } => name,
             TypeKind::Int(bits) => return self.put(Tag::Type, format_args!("i{bits}")),
             TypeKind::Array { element, length } => {
                 self.put(Tag::Type, format_args!("[{length} x "));

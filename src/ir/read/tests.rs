@@ -66,9 +66,8 @@ fn what_would_change_meaning_is_refused_by_name() {
     check_errors(
         str::to_owned,
         &[
-            ("@v = global <4 x i32> zeroinitializer", "<", "a vector type is not supported"),
-            ("@v = global i128 0", "i128", "`i128`, an integer of over 64 bits, is not"),
-            ("@v = global x86_fp80 0xK0", "x86", "the type `x86_fp80` is not"),
+            ("@v = global i128 1", "1", "`i128`, an integer of over 64 bits, is not"),
+            ("@v = global x86_fp80 0xK0", "0xK", "the type `x86_fp80` is not"),
             ("@v = thread_local global i32 0", "thread", "`thread_local` is not"),
             ("@v = weak global i32 0", "weak", "`weak` is not"),
             ("@v = alias i32, ptr @w", "alias", "`alias` is not"),
@@ -76,9 +75,6 @@ fn what_would_change_meaning_is_refused_by_name() {
             ("@v = global ptr null, section \".init_array\"", "section", "`section` is not"),
             ("@v = global i32 ptrtoint (ptr @v to i32)", "ptrtoint", "the constant expression `ptrtoint` is not"),
             ("@llvm.global_ctors = appending global [0 x ptr] []", "@", "global constructors"),
-            ("declare void @f(ptr byval(i32))", "byval", "`byval` is not"),
-            ("declare void @f(ptr noalias sret(i32))", "sret", "`sret` is not"),
-            ("declare { i32, i32 } @f()", "{", "an array or struct as an SSA value is not"),
             ("declare arm_aapcscc void @f()", "arm", "the calling convention `arm_aapcscc` is not"),
             ("declare fastcc void @f()", "fast", "the calling convention `fastcc` is not"),
             ("target datalayout = \"E-p:32:32\"", "\"E", "a big-endian data layout is not"),
@@ -91,10 +87,8 @@ fn what_would_change_meaning_is_refused_by_name() {
         in_function,
         &[
             ("%v = load atomic i32, ptr %p unordered", "atomic", "`atomic` is not"),
-            ("%v = load [2 x i32], ptr %p", "[", "an array or struct as an SSA value is not"),
             ("%v = alloca i32, addrspace(5)", "addrspace", "`addrspace` is not"),
             ("invoke void @f() to label %a unwind label %b", "invoke", "the instruction `invoke` is not"),
-            ("%v = call i32 @llvm.ctpop.i32(i32 %a)", "@llvm", "the intrinsic @llvm.ctpop.i32 is not"),
             ("musttail call void @f()", "must", "`musttail` is not"),
             ("call void asm \"nop\", \"\"()", "asm", "inline assembly is not"),
             ("call void %p() [ \"deopt\"() ]", "[", "an operand bundle is not"),
@@ -140,7 +134,7 @@ fn bad_syntax_and_names_are_located() {
             ("%v = fadd float %x, 1", "1", "expected a value of type float"),
             ("%v = fadd float %x, 0x3FB999999999999A", "0x", "the nearest float is written 0x3FB99999A0000000"),
             ("%v = load i32, ptr %p, align 3", "3", "expected a power of two"),
-            ("%v = call i32 @llvm.smax.i32(i32 %a)", "@llvm", "do not fit this intrinsic"),
+            ("%v = call i32 @llvm.smax.i32(i32 %a)", "@llvm", "takes 2 of the integers"),
             ("call void @llvm.memset.p0.i32(ptr %p, i8 0, i32 4, i1 undef)", "undef", "must be `true` or `false`"),
             // Wrong types that the graph has no place for.
             ("store i64 %a, ptr %p", "%a", "%a is i32, but is used here as i64"),

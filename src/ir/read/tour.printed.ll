@@ -1,9 +1,11 @@
 target datalayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64"
 target triple = "armv7-unknown-linux-gnueabihf"
+%pair = type { i8, i64 }
+%list = type { %pair, ptr }
 @part = global <{ i32, [9 x i32] }> <{ i32 -1, [9 x i32] zeroinitializer }>, align 4
 @text = internal constant [5 x i8] c"a\5C\22\0A\00", align 1
-@head = internal global { { i8, i64 }, ptr } { { i8, i64 } { i8 1, i64 -2 }, ptr @tail }
-@tail = global { { i8, i64 }, ptr } zeroinitializer
+@head = internal global %list { %pair { i8 1, i64 -2 }, ptr @tail }
+@tail = global %list zeroinitializer
 @inner = global ptr getelementptr (i8, ptr @part, i32 12)
 @field = global ptr getelementptr (i8, ptr @head, i32 32)
 @floats = constant [5 x float] [float 1.500000e+00, float -0.000000e+00, float 0x3FB99999A0000000, float 0x7FF4000000000000, float undef]
@@ -14,6 +16,8 @@ target triple = "armv7-unknown-linux-gnueabihf"
 declare i32 @printf(ptr, ...)
 
 declare void @llvm.memset.p0i8.i32(ptr, i8, i32, i1)
+
+declare float @llvm.fmuladd.f32(float, float, float)
 
 declare i32 @elsewhere()
 
@@ -52,19 +56,13 @@ loop:
   %or = or i32 %i, 1
   %half = ashr exact i32 %or, 1
   %wide = zext i32 %half to i33
-  %icmp.next.18 = icmp sgt i32 %half, %a
-  %next = select i1 %icmp.next.18, i32 %half, i32 %a
-  %icmp.icmp.next = icmp slt i32 %next, 0
-  %sub.icmp.next = sub i32 0, %next
-  %icmp.next = select i1 %icmp.icmp.next, i32 %sub.icmp.next, i32 %next
+  %next = call i32 @llvm.smax.i32(i32 %half, i32 %a)
+  %icmp.next = call i32 @llvm.abs.i32(i32 %next, i1 true)
   %likely = freeze i32 %a
   switch i32 %likely, label %done [ i32 1, label %loop  i32 -1, label %loop ]
 done:
-  %fmul.y = fmul float %x, %x
-  %y = fadd float %fmul.y, 1.000000e+00
-  %bitcast.z = bitcast float %y to i32
-  %and.z = and i32 %bitcast.z, 2147483647
-  %z = bitcast i32 %and.z to float
+  %y = call float @llvm.fmuladd.f32(float %x, float %x, float 1.000000e+00)
+  %z = call float @llvm.fabs.f32(float %y)
   %less = fcmp ult float %z, %x
   %minus = fneg float %z
   %r = select i1 %less, float %minus, float %z
@@ -74,3 +72,9 @@ never:
 }
 
 declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)
+
+declare i32 @llvm.smax.i32(i32, i32)
+
+declare i32 @llvm.abs.i32(i32, i1)
+
+declare float @llvm.fabs.f32(float)

@@ -4,7 +4,7 @@
 
 use super::{Parsed, Parser};
 use crate::ir::read::lexer::Kind;
-use crate::ir::{Extension, Flags, Op, Param, Type};
+use crate::ir::{Extension, Flags, Op, Param, Passing, Type};
 use crate::source::{Diagnostic, Span};
 
 #[rustfmt::skip]
@@ -36,10 +36,10 @@ const FAST_MATH: &[&str] = &["afn", "arcp", "contract", "fast", "ninf", "nnan", 
 
 #[rustfmt::skip]
 const REFUSED: &[&str] = &[
-    "addrspace", "alias", "alignstack", "appending", "atomic", "byref", "byval", "dllexport", "dllimport",
+    "addrspace", "alias", "alignstack", "appending", "atomic", "byref", "dllexport", "dllimport",
     "elementtype", "extern_weak", "externally_initialized", "gc", "ifunc", "inalloca", "inreg", "linkonce", "musttail",
     "naked", "nest", "partition", "personality", "preallocated", "prefix", "prologue", "returns_twice", "section",
-    "sret", "strictfp", "swiftasync", "swifterror", "swiftself", "thread_local", "weak",
+    "strictfp", "swiftasync", "swifterror", "swiftself", "thread_local", "weak",
 ];
 
 #[derive(Clone, Copy, Default)]
@@ -74,18 +74,18 @@ impl Parser<'_, '_, '_> {
     /// A parameter's or an argument's type, then its attributes.
     pub(super) fn param(&mut self) -> Parsed<Param> {
         let start = self.span();
-        let param = Param {
-            ty: self.scalar_type()?,
-            extension: self.parameter_attributes()?,
-            passing: crate::ir::Passing::Value,
-        };
+        let ty = self.sized_type()?;
+        let param = self.parameter_attributes(ty)?;
+        if param.passing != Passing::Value && ty != Type::PTR {
+            return Err(Diagnostic::at(self.span_from(start), "only a pointer can be `byval` or `sret`"));
+        }
         self.check_extension(param.ty, param.extension, start).map(|()| param)
     }
 
     /// A result's attributes, then its type. At a call that may be the type of the whole function.
     pub(super) fn result(&mut self) -> Parsed<Param> {
         let start = self.span();
-        let (extension, ty) = (self.parameter_attributes()?, self.ty()?);
+        let (extension, ty) = (self.parameter_attributes(Type::VOID)?.extension, self.ty()?);
         let extended = self.editor.types().signature(ty).map_or(ty, |signature| signature.result.ty);
         self.check_extension(extended, extension, start).map(|()| Param { extension, ..ty.into() })
     }
@@ -97,17 +97,35 @@ impl Parser<'_, '_, '_> {
         Err(Diagnostic::at(self.span_from(start), "only an integer can be `signext` or `zeroext`"))
     }
 
-    fn parameter_attributes(&mut self) -> Parsed<Extension> {
-        let mut extension = Extension::None;
+    fn parameter_attributes(&mut self, ty: Type) -> Parsed<Param> {
+        let (mut param, mut stated_align) = (Param::from(ty), None);
         loop {
             if self.eat("signext") {
-                extension = Extension::Sign;
+                param.extension = Extension::Sign;
             } else if self.eat("zeroext") {
-                extension = Extension::Zero;
+                param.extension = Extension::Zero;
+            } else if self.eat("byval") {
+                let ty = self.pointee()?;
+                param.passing = Passing::ByVal { ty, align: self.editor.types().align(ty) };
+            } else if self.eat("sret") {
+                param.passing = Passing::StructReturn(self.pointee()?);
+            } else if self.text() == "align" {
+                stated_align = Some(self.alignment()?);
             } else if !self.skip_hint(PARAMETER_HINTS)? {
-                return self.refuse_listed_word().map(|()| extension);
+                break;
             }
         }
+        if let (Passing::ByVal { align, .. }, Some(stated)) = (&mut param.passing, stated_align) {
+            *align = stated;
+        }
+        self.refuse_listed_word().map(|()| param)
+    }
+
+    /// The `(%struct.s)` after `byval` or `sret`.
+    fn pointee(&mut self) -> Parsed<Type> {
+        self.expect("(")?;
+        let ty = self.sized_type()?;
+        self.expect(")").map(|()| ty)
     }
 
     /// What follows the closing parenthesis of a function or a call.

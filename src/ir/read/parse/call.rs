@@ -4,7 +4,7 @@ use super::instruction::Meaning;
 use super::{Parsed, Parser, intrinsic, unsupported};
 use crate::ir::read::lexer::Kind;
 use crate::ir::read::syntax::{Instruction, Operand, Term};
-use crate::ir::{Detail, Extension, Op, Param, Signature, Type, TypeKind};
+use crate::ir::{Detail, Op, Param, Signature, Type, TypeKind};
 
 impl<'s> Parser<'s, '_, '_> {
     pub(super) fn call(&mut self) -> Parsed<Meaning<'s>> {
@@ -20,7 +20,8 @@ impl<'s> Parser<'s, '_, '_> {
             return self.skip_hint_call().map(|()| (Vec::new(), None));
         }
         let translation = intrinsic::translation(&name, callee.span)?;
-        self.refuse_aggregate(written, start)?;
+        let result = self.editor.types().signature(written).map_or(written, |signature| signature.result.ty);
+        self.refuse_unsupported(result, start)?;
         self.expect("(")?;
         let mut arguments = self.list(")", Self::argument)?;
         self.skip_function_attributes()?;
@@ -37,12 +38,12 @@ impl<'s> Parser<'s, '_, '_> {
         };
         intrinsic::drop_old_alignment(&name, &mut signature.params);
         signature.result.extension = extension;
-        let is_extended = |it: &Param| it.extension == Extension::Sign && it.ty.int_bits() < Some(32);
-        if passed.iter().skip(signature.params.len()).any(is_extended) {
-            return Err(unsupported(callee.span, "`signext` on a variadic argument"));
+        let extras = passed.get(signature.params.len()..).unwrap_or_default();
+        if extras.iter().any(|&extra| extra != extra.ty.into()) {
+            signature.extras = extras.to_vec();
         }
-        signature.params.iter_mut().zip(passed).for_each(|(param, passed)| param.extension = passed.extension);
-        intrinsic::check_signature(&name, &signature, callee.span)?;
+        signature.params.iter_mut().zip(passed).for_each(|(param, passed)| *param = Param { ty: param.ty, ..passed });
+        intrinsic::check_signature(self.editor.types(), &name, &signature, callee.span)?;
         intrinsic::check_volatility(&name, &arguments)?;
         match translation {
             Some(translation) => translation.apply(signature.result.ty, &arguments, callee.span),
@@ -69,7 +70,8 @@ impl<'s> Parser<'s, '_, '_> {
     }
 
     fn argument(&mut self) -> Parsed<(Param, Operand<'s>)> {
-        let param = self.param()?;
+        let (start, param) = (self.span(), self.param()?);
+        self.refuse_unsupported(param.ty, start)?;
         Ok((param, self.operand(param.ty)?))
     }
 

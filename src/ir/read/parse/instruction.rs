@@ -4,14 +4,14 @@ use super::{Parsed, Parser};
 use crate::ir::read::dialect::Liberty;
 use crate::ir::read::lexer::Kind;
 use crate::ir::read::syntax::{Instruction, Operand, Statement};
-use crate::ir::{Detail, Flags, FloatPredicate, IntPredicate, Op, Type, print};
+use crate::ir::{Const, Detail, Flags, FloatPredicate, IntPredicate, Op, Type, TypeKind, print};
 use crate::source::Diagnostic;
 
 #[rustfmt::skip]
 const REFUSED_OPCODES: &[&str] = &[
     "addrspacecast", "atomicrmw", "callbr", "catchpad", "catchret", "catchswitch", "cleanuppad", "cleanupret",
-    "cmpxchg", "extractelement", "extractvalue", "fence", "indirectbr", "insertelement", "insertvalue", "invoke",
-    "landingpad", "resume", "shufflevector", "va_arg",
+    "cmpxchg", "fence", "indirectbr", "invoke",
+    "landingpad", "resume", "va_arg",
 ];
 
 /// The instructions that a statement means, and why they are not what it says, if they are not.
@@ -53,7 +53,7 @@ impl<'s> Parser<'s, '_, '_> {
     fn move_statement(&mut self) -> Parsed<Statement<'s>> {
         let start = self.span();
         self.advance();
-        let (ty, name) = (self.scalar_type()?, self.name(Kind::Local)?);
+        let (ty, name) = (self.value_type()?, self.name(Kind::Local)?);
         self.expect(",")?;
         let source = if self.is_type_at(self.at) { self.typed_operand()? } else { self.operand(ty)? };
         if source.ty != ty {
@@ -74,9 +74,7 @@ impl<'s> Parser<'s, '_, '_> {
         if REFUSED_OPCODES.contains(&self.text()) {
             return Err(self.unsupported(format_args!("the instruction `{}`", self.text())));
         }
-        let is_llvm = |op: &Op| {
-            op.is_instruction() && !op.is_arm() && !op.is_opaque() && !matches!(op, Op::DagCall | Op::DagSplit)
-        };
+        let is_llvm = |op: &Op| op.is_instruction() && !op.is_arm() && !op.is_opaque() && !op.is_dag();
         self.word("an instruction", |word| Op::from_name(word).filter(is_llvm))
     }
 
@@ -101,17 +99,30 @@ impl<'s> Parser<'s, '_, '_> {
             }
             Op::ICmp => {
                 let predicate = self.word("a predicate such as `eq` or `slt`", IntPredicate::from_name)?;
-                Instruction::new(op, Type::I1, self.pair()?).detail(Detail::IntCompare(predicate))
+                self.comparison(op)?.detail(Detail::IntCompare(predicate))
             }
             Op::FCmp => {
                 let predicate = self.word("a predicate such as `oeq` or `olt`", FloatPredicate::from_name)?;
-                Instruction::new(op, Type::I1, self.pair()?).detail(Detail::FloatCompare(predicate))
+                self.comparison(op)?.detail(Detail::FloatCompare(predicate))
             }
             Op::FNeg | Op::Freeze | Op::Copy => {
                 let source = self.typed_operand()?;
                 Instruction::new(op, source.ty, [source])
             }
-            Op::Load => Instruction::new(op, self.scalar_type()?, [self.next(Self::typed_operand)?]),
+            Op::ExtractValue | Op::InsertValue => self.member_access(op)?,
+            Op::ExtractElement => {
+                let (vector, index) = (self.typed_operand()?, self.next(Self::typed_operand)?);
+                Instruction::new(op, self.editor.types().lane(vector.ty), [vector, index])
+            }
+            Op::InsertElement | Op::ShuffleVector => {
+                let operands =
+                    [self.typed_operand()?, self.next(Self::typed_operand)?, self.next(Self::typed_operand)?];
+                let element = self.editor.types().lane(operands[0].ty);
+                let ty =
+                    if op == Op::ShuffleVector { self.shaped_like(operands[2].ty, element) } else { operands[0].ty };
+                Instruction::new(op, ty, operands)
+            }
+            Op::Load => Instruction::new(op, self.value_type()?, [self.next(Self::typed_operand)?]),
             Op::Alloca | Op::GetElementPtr => {
                 let mut instruction = Instruction::new(op, Type::PTR, []).detail(Detail::Type(self.sized_type()?));
                 while self.has_more_operands() {
@@ -122,13 +133,48 @@ impl<'s> Parser<'s, '_, '_> {
             _ if op.is_cast() => {
                 let source = self.typed_operand()?;
                 self.expect("to")?;
-                Instruction::new(op, self.scalar_type()?, [source])
+                Instruction::new(op, self.value_type()?, [source])
             }
             _ => {
                 let operands = self.pair()?;
                 Instruction::new(op, operands[0].ty, operands)
             }
         })
+    }
+
+    fn comparison(&mut self, op: Op) -> Parsed<Instruction<'s>> {
+        let operands = self.pair()?;
+        Ok(Instruction::new(op, self.shaped_like(operands[0].ty, Type::I1), operands))
+    }
+
+    /// A vector of `element` if `model` is a vector, and of the same length; or else `element` itself.
+    pub(super) fn shaped_like(&mut self, model: Type, element: Type) -> Type {
+        let length = self.editor.types().lanes(model).filter(|_| element.is_scalar());
+        length.map_or(element, |length| self.editor.intern_type(TypeKind::Vector { element, length }))
+    }
+
+    /// `extractvalue` or `insertvalue`.
+    fn member_access(&mut self, op: Op) -> Parsed<Instruction<'s>> {
+        let aggregate = self.typed_operand()?;
+        let mut member = aggregate.ty;
+        let mut access = Instruction::new(op, aggregate.ty, [aggregate]);
+        if op == Op::InsertValue {
+            access.operands.push(self.next(Self::typed_operand)?);
+        }
+        loop {
+            self.expect(",")?;
+            let (span, types) = (self.span(), self.editor.types());
+            let index = self.text().parse::<u32>().ok();
+            let Some((index, (inner, _))) = index.and_then(|it| Some((it, types.member(member, it.into())?))) else {
+                return Err(self.expected(format_args!("an index into {}", print::ty(self.editor, member))));
+            };
+            self.advance();
+            access.operands.push(Operand::from_constant(Const::i32(index as i32), span));
+            member = inner;
+            if !self.has_more_operands() {
+                return Ok(if op == Op::ExtractValue { Instruction { ty: member, ..access } } else { access });
+            }
+        }
     }
 
     /// A comma, then an operand.
@@ -152,17 +198,17 @@ impl<'s> Parser<'s, '_, '_> {
     fn store(&mut self, flags: Flags) -> Parsed<Meaning<'s>> {
         let start = self.span();
         let ty = self.sized_type()?;
-        if self.is_aggregate(ty) && self.eat("zeroinitializer") {
+        if self.editor.types().is_aggregate(ty) && self.eat("zeroinitializer") {
             let address = self.next(Self::typed_operand)?;
             return Ok(self.zero_fill(address, ty, flags));
         }
-        self.refuse_aggregate(ty, start)?;
+        self.refuse_unsupported(ty, self.span_from(start))?;
         let operands = [self.operand(ty)?, self.next(Self::typed_operand)?];
         Ok((vec![Instruction { flags, ..Instruction::new(Op::Store, Type::VOID, operands) }], None))
     }
 
     fn phi(&mut self) -> Parsed<Instruction<'s>> {
-        let mut phi = Instruction::new(Op::Phi, self.scalar_type()?, []);
+        let mut phi = Instruction::new(Op::Phi, self.value_type()?, []);
         let mut has_more = self.text() == "[";
         while has_more {
             self.expect("[")?;

@@ -5,7 +5,7 @@ use super::instruction::Meaning;
 use super::{Parsed, Parser, unsupported};
 use crate::ir::read::lexer::Kind;
 use crate::ir::read::syntax::{Instruction, Name, Operand, Symbol, SymbolKind, Term};
-use crate::ir::{Const, Detail, Flags, IntPredicate, Intrinsic, Op, Signature, Type, TypeKind};
+use crate::ir::{Const, Flags, Intrinsic, Op, Signature, Type, TypeKind, Types};
 use crate::source::{Diagnostic, Span};
 
 const MEMSET: &str = "llvm.memset.p0.i32";
@@ -17,34 +17,29 @@ pub fn is_hint(name: &str) -> bool {
 
 /// Whether `name` is one that the graph keeps, and not a variant such as `llvm.memcpy.element.unordered.atomic`.
 fn is_kept(name: &str) -> bool {
+    Intrinsic::from_name(name).is_some()
+}
+
+fn is_on_memory(name: &str) -> bool {
     matches!(Intrinsic::from_name(name), Some(Intrinsic::Memset | Intrinsic::Memcpy | Intrinsic::Memmove))
 }
 
 /// Before LLVM 7 the memory intrinsics took an alignment as the fourth of five arguments.
 pub fn drop_old_alignment<T>(name: &str, arguments: &mut Vec<T>) {
-    if arguments.len() == 5 && is_kept(name) {
+    if arguments.len() == 5 && is_on_memory(name) {
         arguments.remove(3);
     }
 }
 
 /// LLVM fixes the types of its own functions, at a declaration as at a call.
-pub fn check_signature(name: &str, signature: &Signature, span: Span) -> Parsed<()> {
-    let (second, spelled) = match Intrinsic::from_name(name) {
-        Some(Intrinsic::Memset) => (Type::I8, "i8"),
-        Some(Intrinsic::Memcpy | Intrinsic::Memmove) => (Type::PTR, "ptr"),
-        _ => return Ok(()),
-    };
-    let params: Vec<Type> = signature.params.iter().map(|param| param.ty).collect();
-    let fits = matches!(*params, [Type::PTR, it, length, Type::I1] if it == second && length.is_int());
-    if fits && signature.result.ty == Type::VOID && !signature.variadic {
-        return Ok(());
-    }
-    Err(Diagnostic::at(span, format!("@{name} takes ptr, {spelled}, an integer length and i1, and returns void")))
+pub fn check_signature(types: &Types, name: &str, signature: &Signature, span: Span) -> Parsed<()> {
+    let checked = Intrinsic::from_name(name).map_or(Ok(()), |intrinsic| intrinsic.check(types, signature));
+    checked.map_err(|rule| Diagnostic::at(span, format!("@{name} {rule}")))
 }
 
 pub fn check_volatility(name: &str, arguments: &[Operand]) -> Parsed<()> {
     match arguments {
-        [_, _, _, flag] if is_kept(name) && flag.constant().and_then(Const::bits).is_none() => {
+        [_, _, _, flag] if is_on_memory(name) && flag.constant().and_then(Const::bits).is_none() => {
             Err(Diagnostic::at(flag.span, format!("the last argument of @{name} must be `true` or `false`")))
         }
         _ => Ok(()),
@@ -53,11 +48,6 @@ pub fn check_volatility(name: &str, arguments: &[Operand]) -> Parsed<()> {
 
 #[derive(Clone, Copy)]
 pub enum Translation {
-    MultiplyAdd,
-    /// The first operand if it stands in this relation to the second, or else the second.
-    Extreme(IntPredicate),
-    Abs,
-    FloatAbs,
     Expect,
 }
 
@@ -65,13 +55,6 @@ pub enum Translation {
 pub fn translation(name: &str, span: Span) -> Parsed<Option<Translation>> {
     let Some(rest) = name.strip_prefix("llvm.").filter(|_| !is_kept(name)) else { return Ok(None) };
     Ok(Some(match rest.split('.').next() {
-        Some("fmuladd") => Translation::MultiplyAdd,
-        Some("smax") => Translation::Extreme(IntPredicate::Sgt),
-        Some("smin") => Translation::Extreme(IntPredicate::Slt),
-        Some("umax") => Translation::Extreme(IntPredicate::Ugt),
-        Some("umin") => Translation::Extreme(IntPredicate::Ult),
-        Some("abs") => Translation::Abs,
-        Some("fabs") => Translation::FloatAbs,
         Some("expect") => Translation::Expect,
         _ => return Err(unsupported(span, format_args!("the intrinsic @{name}"))),
     }))
@@ -80,34 +63,10 @@ pub fn translation(name: &str, span: Span) -> Parsed<Option<Translation>> {
 impl Translation {
     /// The meaning of a call that returns `ty`.
     pub fn apply<'s>(self, ty: Type, arguments: &[Operand<'s>], span: Span) -> Parsed<Meaning<'s>> {
-        let step = |index: usize, ty: Type| Operand { ty, span, term: Term::Step(index) };
         let make =
             |op: Op, ty: Type, operands: &[&Operand<'s>]| Instruction::new(op, ty, operands.iter().copied().cloned());
-        let compare =
-            |predicate, left, right| make(Op::ICmp, Type::I1, &[left, right]).detail(Detail::IntCompare(predicate));
-        let zero = Operand::from_constant(Const::zero(ty), span);
         let agree = |count: usize| arguments.iter().take(count).all(|argument| argument.ty == ty);
         let (steps, why) = match (self, arguments) {
-            (Translation::MultiplyAdd, [a, b, c]) if ty.is_float() && agree(3) => (
-                vec![make(Op::FMul, ty, &[a, b]), make(Op::FAdd, ty, &[&step(0, ty), c])],
-                "`llvm.fmuladd` may be a product and then a sum",
-            ),
-            (Translation::Extreme(predicate), [a, b]) if ty.is_int() && agree(2) => (
-                vec![compare(predicate, a, b), make(Op::Select, ty, &[&step(0, Type::I1), a, b])],
-                "a maximum or minimum is a comparison and a `select`",
-            ),
-            (Translation::Abs, [a, _]) if ty.is_int() && agree(1) => {
-                let choice = make(Op::Select, ty, &[&step(0, Type::I1), &step(1, ty), a]);
-                let steps = vec![compare(IntPredicate::Slt, a, &zero), make(Op::Sub, ty, &[&zero, a]), choice];
-                (steps, "`llvm.abs` selects the negation of a negative number")
-            }
-            (Translation::FloatAbs, [a]) if ty.is_float() && agree(1) => {
-                let mask = if ty == Type::FLOAT { Const::i32(i32::MAX) } else { Const::int(Type::I64, i64::MAX) };
-                let (bits, mask) = (mask.ty(), Operand::from_constant(mask, span));
-                let cleared = make(Op::And, bits, &[&step(0, bits), &mask]);
-                let steps = vec![make(Op::Bitcast, bits, &[a]), cleared, make(Op::Bitcast, ty, &[&step(1, bits)])];
-                (steps, "`llvm.fabs` clears the sign bit")
-            }
             (Translation::Expect, [a, _, ..]) if ty.is_int() && agree(2) => {
                 (vec![make(Op::Freeze, ty, &[a])], "`llvm.expect` gives back its first argument")
             }

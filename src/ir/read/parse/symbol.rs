@@ -64,7 +64,11 @@ impl<'s> Parser<'s, '_, '_> {
             kind = SymbolKind::Definition(body);
         }
         let signature = Signature { extras: Vec::new(), result, params, variadic };
-        intrinsic::check_signature(&name.text, &signature, name.span)?;
+        if let Err(why) = intrinsic::check_signature(self.editor.types(), &name.text, &signature, name.span) {
+            // LLVM has forms for more types than are supported here. Their calls are refused.
+            let is_plain = signature.params.iter().all(|param| param.ty.is_scalar());
+            return if is_plain { Err(why) } else { Ok(None) };
+        }
         let ty = self.editor.intern_type(TypeKind::Function(signature));
         Ok(Some(Symbol { name, span, ty, flags: linkage.flags, kind }))
     }

@@ -1,8 +1,9 @@
-//! Types. Every pointer becomes `ptr`, and a named struct becomes its fields.
+//! Types. Every pointer becomes `ptr`, and a type that is not supported keeps only its name and its size.
 
 use std::borrow::Cow;
 
 use super::cursor::MAX_NESTING;
+use super::target::Alignments;
 use super::{Parsed, Parser, unsupported};
 use crate::ir::read::lexer::Kind;
 use crate::ir::{Map, Param, Signature, Type, TypeKind, print};
@@ -12,13 +13,16 @@ use crate::source::{Diagnostic, Span};
 const MAX_TYPE_BYTES: u64 = i32::MAX as u64;
 /// How many more parts than the file has tokens a type may have, once its named structs are written out.
 const MAX_TYPE_GROWTH: usize = 1 << 16;
+/// Vectors are taken apart lane by lane, so longer ones are not supported.
+const MAX_LANES: u64 = 1024;
+/// LLVM's own limit.
+const MAX_INTEGER_BITS: u64 = 1 << 23;
 
 #[derive(Default)]
 pub struct TypeTable<'s> {
     named: Map<Cow<'s, str>, Named>,
     shapes: Map<Type, Shape>,
-    /// The data layout aligns `i64` or `double` to four bytes, as 32-bit x86 does.
-    pub packs_wide_fields: bool,
+    pub alignments: Alignments,
 }
 
 #[derive(Clone, Copy)]
@@ -33,6 +37,8 @@ enum Named {
 struct Shape {
     depth: usize,
     parts: usize,
+    /// A type within it that is not supported.
+    unsupported: Option<Type>,
 }
 
 impl Parser<'_, '_, '_> {
@@ -52,11 +58,12 @@ impl Parser<'_, '_, '_> {
 
     /// Checks a definition and moves past it. Uses find it for themselves.
     pub(super) fn type_definition(&mut self) -> Parsed<()> {
-        self.advance();
+        let name = self.name(Kind::Local)?;
         self.expect("=")?;
         self.expect("type")?;
         if !self.eat("opaque") {
-            self.ty()?;
+            let ty = self.definition(&name.text)?;
+            self.types.named.insert(name.text, Named::Read(ty));
         }
         Ok(())
     }
@@ -65,7 +72,7 @@ impl Parser<'_, '_, '_> {
     pub(super) fn sized_type(&mut self) -> Parsed<Type> {
         let start = self.span();
         let ty = self.ty()?;
-        if ty.is_scalar() || self.is_aggregate(ty) {
+        if self.editor.types().is_value(ty) || self.shape(ty).unsupported.is_some() {
             return Ok(ty);
         }
         Err(Diagnostic::at(
@@ -75,28 +82,31 @@ impl Parser<'_, '_, '_> {
     }
 
     /// The type of an SSA value.
-    pub(super) fn scalar_type(&mut self) -> Parsed<Type> {
+    pub(super) fn value_type(&mut self) -> Parsed<Type> {
         let start = self.span();
         let ty = self.sized_type()?;
-        self.refuse_aggregate(ty, start)
+        self.refuse_unsupported(ty, self.span_from(start))
     }
 
-    pub(super) fn refuse_aggregate(&self, ty: Type, start: Span) -> Parsed<Type> {
-        if self.is_aggregate(ty) {
-            return Err(unsupported(self.span_from(start), "an array or struct as an SSA value")
-                .help("keep it in memory, and use `getelementptr` or `llvm.memcpy`"));
+    /// Fails if `ty` is not supported, or holds a type that is not.
+    pub(super) fn refuse_unsupported(&self, ty: Type, span: Span) -> Parsed<Type> {
+        match self.shape(ty).unsupported.map(|inner| print::ty(self.editor, inner)) {
+            Some(name) if name.starts_with('i') => {
+                Err(unsupported(span, format_args!("`{name}`, an integer of over 64 bits,")))
+            }
+            Some(name) => Err(unsupported(span, format_args!("the type `{name}`"))),
+            None => Ok(ty),
         }
-        Ok(ty)
+    }
+
+    fn shape(&self, ty: Type) -> Shape {
+        self.types.shapes.get(&ty).copied().unwrap_or_default()
     }
 
     /// Whether a scalar type starts at token `at`, where a value might instead.
     pub(super) fn is_type_at(&self, at: usize) -> bool {
         let is_int = self.text_at(at).strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
         is_int || matches!(self.text_at(at), "float" | "double" | "ptr" | "[" | "{") || self.text_at(at + 1) == "*"
-    }
-
-    pub(super) fn is_aggregate(&self, ty: Type) -> bool {
-        matches!(self.editor.types().kind(ty), TypeKind::Array { .. } | TypeKind::Struct { .. })
     }
 
     pub(super) fn ty(&mut self) -> Parsed<Type> {
@@ -122,23 +132,52 @@ impl Parser<'_, '_, '_> {
             "double" => Type::DOUBLE,
             "ptr" => Type::PTR,
             "[" => return self.array_type(),
-            "{" => return self.struct_type(),
-            "<" if self.text_at(self.at + 1) == "{" => return self.struct_type(),
-            "<" => {
-                let help = "clang makes none with -fno-vectorize -fno-slp-vectorize";
-                return Err(self.unsupported("a vector type").help(help));
+            _ if self.is_at_struct() => return self.struct_type(None),
+            "<" => return self.vector_type(),
+            word @ ("half" | "bfloat") => self.unsupported_type(word, 16, 2),
+            word @ ("fp128" | "ppc_fp128") => self.unsupported_type(word, 128, self.types.alignments.fp128),
+            word @ "x86_fp80" => self.unsupported_type(word, 80, self.types.alignments.x86_fp80),
+            word @ "x86_mmx" => self.unsupported_type(word, 64, 8),
+            word @ ("x86_amx" | "token" | "metadata") => {
+                return Err(self.unsupported(format_args!("the type `{word}`")));
             }
-            word @ ("half" | "bfloat" | "fp128" | "x86_fp80" | "ppc_fp128" | "x86_mmx" | "x86_amx" | "token"
-            | "metadata") => return Err(self.unsupported(format_args!("the type `{word}`"))),
             _ if self.kind() == Kind::Local => return self.named_type(),
-            word => match word.strip_prefix('i').and_then(|bits| bits.parse::<u32>().ok()) {
-                Some(bits @ 1..=64) => Type::int(bits),
-                Some(65..) => return Err(self.unsupported(format_args!("`{word}`, an integer of over 64 bits,"))),
+            word => match word.strip_prefix('i').and_then(|bits| bits.parse::<u64>().ok()) {
+                Some(bits @ 1..=64) => Type::int(bits as u32),
+                Some(bits @ 65..=MAX_INTEGER_BITS) => {
+                    self.unsupported_type(word, bits, self.types.alignments.wide_integer())
+                }
                 _ => return Err(self.expected("a type")),
             },
         };
         self.advance();
         Ok(ty)
+    }
+
+    fn unsupported_type(&mut self, name: &str, bits: u64, align: u64) -> Type {
+        let size = bits.div_ceil(8).next_multiple_of(align);
+        let ty = self.editor.intern_type(TypeKind::Unsupported { name: name.into(), size, align });
+        self.types.shapes.insert(ty, Shape { unsupported: Some(ty), ..Shape::default() });
+        ty
+    }
+
+    fn vector_type(&mut self) -> Parsed<Type> {
+        let start = self.span();
+        self.expect("<")?;
+        if self.text() == "vscale" {
+            return Err(self.unsupported("a scalable vector"));
+        }
+        let length = self.word("the vector's length", |word| word.parse().ok().filter(|&length: &u64| length > 0))?;
+        self.expect("x")?;
+        let element = self.sized_type()?;
+        self.expect(">")?;
+        if !element.is_scalar() && self.shape(element).unsupported != Some(element) {
+            return Err(Diagnostic::at(self.span_from(start), "a vector holds integers, floats or pointers"));
+        }
+        if length > MAX_LANES {
+            return Err(unsupported(self.span_from(start), format_args!("a vector of over {MAX_LANES} elements")));
+        }
+        self.compound(TypeKind::Vector { element, length }, &[element], start)
     }
 
     fn array_type(&mut self) -> Parsed<Type> {
@@ -154,15 +193,24 @@ impl Parser<'_, '_, '_> {
         self.compound(TypeKind::Array { element, length }, &[element], start)
     }
 
-    fn struct_type(&mut self) -> Parsed<Type> {
+    fn is_at_struct(&self) -> bool {
+        self.text() == "{" || (self.text() == "<" && self.text_at(self.at + 1) == "{")
+    }
+
+    /// What follows `%name = type`. For anything but a struct the name is only a shorthand.
+    fn definition(&mut self, name: &str) -> Parsed<Type> {
+        if self.is_at_struct() { self.nested(|parser| parser.struct_type(Some(name.into()))) } else { self.ty() }
+    }
+
+    fn struct_type(&mut self, name: Option<Box<str>>) -> Parsed<Type> {
         let start = self.span();
         let (fields, packed) = self.braces(Self::sized_type)?;
         let has_wide_field = fields.iter().any(|&field| self.editor.types().align(field) == 8);
-        if self.types.packs_wide_fields && has_wide_field && !packed {
+        if self.types.alignments.packs_wide_fields() && has_wide_field && !packed {
             let what = "a struct with a 64-bit field, in a data layout without `i64:64` or with `f64:32`,";
             return Err(unsupported(self.span_from(start), what));
         }
-        self.compound(TypeKind::Struct { fields: fields.clone(), packed, name: None }, &fields, start)
+        self.compound(TypeKind::Struct { fields: fields.clone(), packed, name }, &fields, start)
     }
 
     /// `{ item, ... }`, or the packed `<{ item, ... }>`, and which it was.
@@ -178,7 +226,7 @@ impl Parser<'_, '_, '_> {
 
     fn function_type(&mut self, result: Type, start: Span) -> Parsed<Type> {
         self.check_result_type(result, start)?;
-        let (params, variadic) = self.parameters(|parser| parser.scalar_type().map(Param::from))?;
+        let (params, variadic) = self.parameters(|parser| parser.sized_type().map(Param::from))?;
         Ok(self.editor.intern_type(TypeKind::Function(Signature {
             extras: Vec::new(),
             result: result.into(),
@@ -188,7 +236,7 @@ impl Parser<'_, '_, '_> {
     }
 
     pub(super) fn check_result_type(&self, ty: Type, start: Span) -> Parsed<()> {
-        if self.editor.types().signature(self.refuse_aggregate(ty, start)?).is_some() {
+        if self.editor.types().signature(ty).is_some() {
             return Err(Diagnostic::at(self.span_from(start), "a function cannot return a function"));
         }
         Ok(())
@@ -223,17 +271,21 @@ impl Parser<'_, '_, '_> {
         };
         self.types.named.insert(name.text.clone(), Named::Reading);
         let resume = std::mem::replace(&mut self.at, definition);
-        let read = self.ty();
+        let read = self.definition(&name.text);
         self.at = resume;
         self.types.named.insert(name.text, read.as_ref().map_or(Named::Unread(definition), |&ty| Named::Read(ty)));
         read
     }
 
-    /// Interns an array or struct. Names let a short text describe a vast type, so the limits are checked on the result.
+    /// Interns an array, vector or struct. Names let a short text describe a vast type, so the limits are checked on the result.
     fn compound(&mut self, kind: TypeKind, members: &[Type], start: Span) -> Parsed<Type> {
         let mut shape = Shape::default();
-        for member in members.iter().map(|member| self.types.shapes.get(member).copied().unwrap_or_default()) {
-            shape = Shape { depth: shape.depth.max(member.depth + 1), parts: shape.parts + member.parts + 1 };
+        for member in members.iter().map(|member| self.shape(*member)) {
+            shape = Shape {
+                depth: shape.depth.max(member.depth + 1),
+                parts: shape.parts + member.parts + 1,
+                unsupported: shape.unsupported.or(member.unsupported),
+            };
         }
         let ty = self.editor.intern_type(kind);
         self.types.shapes.insert(ty, shape);

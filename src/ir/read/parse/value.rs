@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, Span};
 impl<'s> Parser<'s, '_, '_> {
     /// A type and a value, as in `i32 %x`.
     pub(super) fn typed_operand(&mut self) -> Parsed<Operand<'s>> {
-        let ty = self.scalar_type()?;
+        let ty = self.value_type()?;
         self.operand(ty)
     }
 
@@ -29,9 +29,12 @@ impl<'s> Parser<'s, '_, '_> {
     }
 
     pub(super) fn constant(&mut self, ty: Type) -> Parsed<Operand<'s>> {
-        let start = self.span();
+        let (start, types) = (self.span(), self.editor.types());
         let term = match self.text() {
-            "[" | "{" | "<" | "c" if self.is_aggregate(ty) => self.nested(|parser| parser.aggregate(ty))?,
+            "[" | "{" | "<" | "c" if types.is_value(ty) && !ty.is_scalar() => {
+                self.nested(|parser| parser.aggregate(ty))?
+            }
+            "splat" if types.lanes(ty).is_some() => self.nested(|parser| parser.splat(ty))?,
             "getelementptr" if ty == Type::PTR => self.nested(Self::constant_gep)?,
             "bitcast" if ty == Type::PTR => self.nested(Self::constant_bitcast)?,
             _ if ty == Type::PTR && self.kind() == Kind::Global => {
@@ -64,6 +67,9 @@ impl<'s> Parser<'s, '_, '_> {
             (word, Type::FLOAT) => double(word).map(|value| self.narrow(value)).transpose()?,
             _ => None,
         };
+        if constant.is_none() {
+            self.refuse_unsupported(ty, self.span())?;
+        }
         let constant = constant.ok_or_else(|| {
             let error = self.expected(format_args!("a value of type {}", print::ty(self.editor, ty)));
             if ty.is_float() { error.help("a floating-point number has a point, as in `1.0`") } else { error }
@@ -102,6 +108,10 @@ impl<'s> Parser<'s, '_, '_> {
                 let elements = self.list("]", Self::typed_constant)?;
                 (self.nest_if_flat(ty, elements, start), length)
             }
+            TypeKind::Vector { length, .. } => {
+                self.expect("<")?;
+                (self.list(">", Self::typed_constant)?, length)
+            }
             TypeKind::Struct { ref fields, packed, .. } => {
                 let length = fields.len() as u64;
                 if packed != (self.text() == "<") {
@@ -109,7 +119,7 @@ impl<'s> Parser<'s, '_, '_> {
                 }
                 (self.braces(Self::typed_constant)?.0, length)
             }
-            _ => unreachable!("an array or struct"),
+            _ => unreachable!("an array, vector or struct"),
         };
         let mut members = elements.iter().zip(self.editor.types().members(ty));
         if let Some((element, (wanted, _))) = members.find(|(element, (wanted, _))| element.ty != *wanted) {
@@ -118,6 +128,20 @@ impl<'s> Parser<'s, '_, '_> {
         }
         drop(members);
         self.check_length(ty, length, elements.len(), start)?;
+        Ok(self.gather(ty, elements))
+    }
+
+    /// `splat (i32 1)`: a vector whose elements are all the same.
+    fn splat(&mut self, ty: Type) -> Parsed<Term<'s>> {
+        self.advance();
+        self.expect("(")?;
+        let (element, types) = (self.typed_constant()?, self.editor.types());
+        if element.ty != types.lane(ty) {
+            let [found, whole] = [element.ty, ty].map(|ty| print::ty(self.editor, ty));
+            return Err(Diagnostic::at(element.span, format!("{whole} holds no {found}")));
+        }
+        let elements = vec![element; types.lanes(ty).unwrap_or(0) as usize];
+        self.expect(")")?;
         Ok(self.gather(ty, elements))
     }
 
