@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use crate::arm::Cpu;
 use crate::draw::theme::Theme;
 use crate::pipeline::{Options, Pipeline};
-use crate::source::{Diagnostic, Input, Language};
+use crate::source::{Diagnostic, Input, Language, Preprocessing};
 
 /// A time-travel debugger for a compiler: step SSA passes forwards and backwards, with ARMv7 output live.
 #[derive(Parser)]
@@ -136,6 +136,8 @@ pub struct Build {
     /// The file's encoding, such as gbk
     #[arg(long, default_value = "utf-8", value_parser = encoding)]
     encoding: &'static Encoding,
+    #[command(flatten)]
+    preprocessing: Preprocessing,
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
@@ -144,7 +146,7 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 
 impl Build {
     pub fn input(&self, path: PathBuf) -> Input {
-        Input { path, language: self.lang, encoding: self.encoding }
+        Input { path, language: self.lang, encoding: self.encoding, preprocessing: self.preprocessing.clone() }
     }
 
     pub fn options(&self) -> Result<Options, Diagnostic> {

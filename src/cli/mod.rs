@@ -4,6 +4,7 @@ mod arguments;
 mod batch;
 mod compare;
 mod output;
+mod preprocessing;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

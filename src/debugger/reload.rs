@@ -117,7 +117,7 @@ impl Debugger {
     fn place(&self, node: NodeId) -> Option<(usize, Range<u32>)> {
         let (source, span) = (&self.record().source, self.graph().span(node));
         let line = source.line_of(span)?;
-        let whole = source.line_span(line);
+        let whole = source.file_at(span.start).line_span(line);
         Some((line, span.start - whole.start..span.end.min(whole.end) - whole.start))
     }
 }

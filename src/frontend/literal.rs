@@ -98,6 +98,9 @@ pub fn character(token: Token) -> Result<Const, Diagnostic> {
 
 /// What stands between the quotes, in UTF-8, with escapes replaced.
 pub fn bytes(token: Token) -> Result<Vec<u8>, Diagnostic> {
+    if !token.text.starts_with(['"', '\'']) {
+        return Err(unsupported(token.span, "wide and Unicode literals"));
+    }
     let (mut rest, mut bytes) = (&token.text[1..token.text.len() - 1], Vec::new());
     while let Some((plain, escape)) = rest.split_once('\\') {
         bytes.extend(plain.bytes());

@@ -1,6 +1,6 @@
 //! SysY and C to IR, in four stages:
 //!
-//! 1. `lexer` cuts the text into tokens, and `keywords` decides which words are reserved.
+//! 1. `lexer` and `preprocess` make tokens of the text, and `keywords` decides which words are reserved.
 //! 2. `syntax` has tree-sitter parse the tokens.
 //! 3. `check` resolves names, types expressions and folds constants. It gives a `Program`, or every error.
 //! 4. `lower` builds the IR of that program, and cannot fail.
@@ -11,6 +11,7 @@ mod lexer;
 mod literal;
 mod lower;
 mod operator;
+mod preprocess;
 mod program;
 mod runtime;
 mod syntax;
@@ -43,8 +44,9 @@ pub fn lower(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>
 }
 
 fn translate(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>> {
-    let text = lexer::Spliced::new(source);
-    let mut tokens = text.tokens().map_err(|error| vec![error])?;
+    let texts = lexer::Texts::new();
+    let (mut tokens, notices) = preprocess::preprocess(source, &texts).map_err(|error| vec![error])?;
+    notices.into_iter().for_each(|notice| editor.notice(notice));
     keywords::mark(&mut tokens, source.language)?;
     let tree = syntax::parse(source, &tokens).map_err(|error| vec![error])?;
     let program = check::check(source, tree.root())?;

@@ -15,6 +15,21 @@ pub struct Input {
     /// Overrides the extension.
     pub language: Option<Language>,
     pub encoding: &'static Encoding,
+    pub preprocessing: Preprocessing,
+}
+
+/// What `-I`, `-D` and `-U` say, in the order given.
+#[derive(Clone, Debug, Default)]
+pub struct Preprocessing {
+    pub include_folders: Vec<PathBuf>,
+    pub macros: Vec<MacroFlag>,
+}
+
+#[derive(Clone, Debug)]
+pub enum MacroFlag {
+    /// `NAME`, `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`.
+    Define(String),
+    Undefine(String),
 }
 
 impl Input {
@@ -42,6 +57,7 @@ impl Input {
         }
         let named = self.language.or(Language::from_extension(path));
         let mut source = Source::decode(path, named.unwrap_or(Language::Llvm), &bytes, self.encoding);
+        source.preprocessing = self.preprocessing.clone();
         if self.language.is_none() && named != Some(Language::Llvm) && is_ir(&source.text, named.is_some()) {
             (source.language, source.is_recognised_by_text) = (Language::Llvm, true);
         } else if named.is_none() {

@@ -1,16 +1,19 @@
 //! The user's text: files, places in them, and messages about those places.
 
+mod attach;
 mod diagnostic;
 mod input;
 mod printable;
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use encoding_rs::Encoding;
+use indexmap::IndexSet;
 
+pub use attach::read_regular_file;
 pub use diagnostic::Diagnostic;
-pub use input::Input;
+pub use input::{Input, MacroFlag, Preprocessing};
 pub use printable::printable;
 
 /// More text than this is refused, in one file or with all that is attached to it.
@@ -39,9 +42,21 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
-    /// From the start of `self` to the end of `last`.
+    /// From the start of `self` to the end of `last`, or all of both if a macro has put them in another order. Of
+    /// two in different files, the one in the main file, or else `self`.
     pub fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end.max(self.start) }
+        match (attach::region(self.start), attach::region(last.start)) {
+            _ if last.is_none() => self,
+            _ if self.is_none() => last,
+            (here, there) if here == there && self.start <= last.start => Span { end: last.end, ..self },
+            (here, there) if here == there => Span { start: last.start, end: self.end.max(last.end) },
+            (_, None) => last,
+            _ => self,
+        }
+    }
+
+    pub fn is_in_main_file(self) -> bool {
+        attach::region(self.start).is_none()
     }
 }
 
@@ -76,16 +91,23 @@ pub struct Source {
     /// Some bytes did not decode, and stand in `text` as U+FFFD.
     has_undecodable: bool,
     encoding: &'static Encoding,
+    /// What `--encoding` says, which a byte order mark overrides for its own file only.
+    default_encoding: &'static Encoding,
+    pub preprocessing: Preprocessing,
+    /// The file is no file on disk, but part of phiscope or of its command line.
+    pub is_built_in: bool,
     line_starts: Vec<u32>,
     /// The offset of the first byte: 0, unless this file is attached to another.
     start: u32,
     /// The headers that this file includes, or the files that its debug locations name, in order of their offsets.
     attached: Box<boxcar::Vec<Source>>,
+    /// The paths that could not be attached.
+    missed: Mutex<IndexSet<PathBuf>>,
 }
 
 impl Source {
-    pub fn decode(path: &Path, language: Language, bytes: &[u8], encoding: &'static Encoding) -> Source {
-        let (text, encoding, has_undecodable) = encoding.decode(bytes);
+    pub fn decode(path: &Path, language: Language, bytes: &[u8], default_encoding: &'static Encoding) -> Source {
+        let (text, encoding, has_undecodable) = default_encoding.decode(bytes);
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
         Source {
@@ -95,35 +117,14 @@ impl Source {
             text,
             has_undecodable,
             encoding,
+            default_encoding,
+            preprocessing: Preprocessing::default(),
+            is_built_in: false,
             line_starts,
             start: 0,
             attached: Box::default(),
+            missed: Mutex::default(),
         }
-    }
-
-    /// The file at `path`, as one that spans can lead into. `read` is called only if it is not yet attached, and
-    /// its bytes are in this file's encoding.
-    pub fn attach(&self, path: &Path, read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<&Source> {
-        if let Some(file) = self.attached().find(|file| file.path == path) {
-            return Ok(file);
-        }
-        let mut file = Source::decode(path, Language::C, &read()?, self.encoding);
-        file.start = self.attached.count().checked_sub(1).map_or(self, |last| &self.attached[last]).span().end + 1;
-        if u64::from(file.start) + file.text.len() as u64 > MOST_BYTES {
-            return Err(io::Error::other(format!("the files together are over the limit of {} MiB", MOST_BYTES >> 20)));
-        }
-        file.line_starts.iter_mut().for_each(|line| *line += file.start);
-        Ok(&self.attached[self.attached.push(file)])
-    }
-
-    pub fn attached(&self) -> impl Iterator<Item = &Source> {
-        self.attached.iter().map(|(_, file)| file)
-    }
-
-    /// The file that holds byte `offset`: this one, or one that is attached to it.
-    pub fn file_at(&self, offset: u32) -> &Source {
-        let mut files = std::iter::once(self).chain(self.attached());
-        files.find(|file| offset <= file.span().end).unwrap_or(self)
     }
 
     /// The whole of this one file.

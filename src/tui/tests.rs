@@ -46,7 +46,12 @@ impl User {
     }
 
     fn opens_file(path: &Path) -> User {
-        let input = Input { path: path.to_owned(), language: None, encoding: encoding_rs::UTF_8 };
+        let input = Input {
+            path: path.to_owned(),
+            language: None,
+            encoding: encoding_rs::UTF_8,
+            preprocessing: Default::default(),
+        };
         User::with(LARGE, |app| app.open(input.read().unwrap(), Some(input)))
     }
 

@@ -41,7 +41,7 @@ impl<'s> Checker<'s> {
         if parameter.name.is_empty() {
             return fail(parameter.span, "this parameter needs a name");
         }
-        let name = Token { kind: TokenKind::Name, text: parameter.name, span: parameter.span };
+        let name = Token { kind: TokenKind::Name, text: parameter.name, span: parameter.span, pack: None };
         let id = self.program.variables.push(parameter);
         self.bind(name, Symbol::Variable(id))?;
         Ok(id)

@@ -49,6 +49,6 @@ fn never_closed(opener: &Token) -> Diagnostic {
 
 /// Of the line that holds `token`, in columns.
 fn indentation(source: &Source, token: &Token) -> usize {
-    let line = source.slice(source.line_span(source.line_at(token.span.start)));
+    let line = source.slice(source.file_at(token.span.start).line_span(source.line_at(token.span.start)));
     line.bytes().take_while(u8::is_ascii_whitespace).map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
 }

@@ -7,7 +7,7 @@ use crate::frontend::operator::Operator;
 use crate::source::Span;
 
 pub fn spell(tokens: &[Token]) -> String {
-    const EDGE: Token = Token { kind: TokenKind::Punctuator, text: ";", span: Span::NONE };
+    const EDGE: Token = Token { kind: TokenKind::Punctuator, text: ";", span: Span::NONE, pack: None };
     let mut text = String::new();
     for (index, token) in tokens.iter().enumerate() {
         let back = |distance| index.checked_sub(distance).map_or(&EDGE, |index| &tokens[index]);

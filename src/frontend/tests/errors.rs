@@ -134,9 +134,6 @@ fn the_rest_of_c_is_refused_by_name() {
     check(
         "a.c",
         &[
-            ("«#include <stdio.h>»\nint main() {}", "`#include`"),
-            ("«#define» N 1\nint main() {}", "macros"),
-            ("«#if» 1\nint main() {}", "`#if`"),
             ("int «*p»;", "pointers"),
             ("int a; return «&a» != 0;", "pointers"),
             ("return (int «*») 0;", "pointers"),
@@ -147,7 +144,7 @@ fn the_rest_of_c_is_refused_by_name() {
             ("int a[2] = {«[1] = 2»};", "designated"),
             ("return «(int){1}»;", "compound literals"),
             ("return («{ 1; }»);", "statement expressions"),
-            ("«L'»a';", "wide"),
+            ("«L'a'»;", "wide"),
             ("long long «a»;", "64-bit"),
             ("int a = 1; return «a + 2147483648»;", "64-bit"),
             ("int a = 1; return «a < 2147483648»;", "64-bit"),
