@@ -1,8 +1,11 @@
 //! Frame lowering: places the slots, turns them into offsets from `sp`, and adds the prologue and epilogues.
 //!
-//! From high addresses to low, a frame holds: the caller's stack arguments, the saved core registers, the saved VFP
-//! registers, the slots from largest to smallest, and the stack arguments of our own calls. `sp` stays put between
-//! prologue and epilogue, so there is no frame pointer. Small slots go nearest to it, within reach of short offsets.
+//! From high addresses to low, a frame holds: the caller's stack arguments, homes for the argument registers that
+//! must lie next to them, the saved core registers, the saved VFP registers, the slots from largest to smallest, and
+//! the stack arguments of our own calls. Small slots go nearest to `sp`, within reach of short offsets.
+//!
+//! In most functions `sp` stays put between prologue and epilogue. One that moves it keeps the old value in a frame
+//! pointer, and finds its slots at the same offsets from that.
 
 use std::collections::BTreeSet;
 
@@ -17,25 +20,44 @@ use crate::source::Diagnostic;
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnostic> {
     let function = analyses.function();
-    let (core, vfp) = registers_to_save(editor, function);
-    let saved_bytes = 4 * core.len() as u64 + 8 * vfp.len() as u64;
+    let base = if moves_sp(editor, function) { abi::FRAME_POINTER } else { Register::SP };
+    let (core, vfp) = registers_to_save(editor, function, base);
     let slots: Vec<NodeId> = editor.locals(function).filter(|&local| editor.op(local) == Op::Slot).collect();
-    let total = (place_slots(editor, &slots) + saved_bytes).next_multiple_of(abi::STACK_ALIGNMENT.into());
+    let above_saves = home_bytes(editor, &slots);
+    let pushed = u64::from(above_saves) + 4 * core.len() as u64 + 8 * vfp.len() as u64;
+    let total = (place_slots(editor, &slots) + pushed).next_multiple_of(abi::STACK_ALIGNMENT.into());
     let total = i32::try_from(total).map_err(|_| refusal(editor, function, "a stack frame of 2 GiB or more"))?;
 
-    let mut frame =
-        Frame { registers: PhysicalRegisters::new(function), core, vfp, below_saves: total - saved_bytes as i32 };
+    let (registers, below_saves) = (PhysicalRegisters::new(function), total - pushed as i32);
+    let mut frame = Frame { registers, base, core, vfp, above_saves: above_saves as i32, below_saves };
     for slot in slots {
         let FrameSlot { area, offset, .. } = describe(editor, slot);
-        let start = (offset as i32).wrapping_add(if area == FrameArea::Incoming { total } else { 0 });
+        let (base, area_start) = match area {
+            FrameArea::Incoming => (base, total),
+            FrameArea::ArgumentList => (base, total - abi::REGISTER_BYTES as i32),
+            FrameArea::Outgoing => (Register::SP, 0),
+            FrameArea::Placed | FrameArea::Unplaced => (base, 0),
+        };
         let uses: Vec<Use> = editor.uses(slot).collect();
-        uses.into_iter().rev().for_each(|it| frame.address_from_sp(editor, it, start));
+        let start = area_start.wrapping_add(offset as i32);
+        uses.into_iter().rev().for_each(|it| frame.address_from(editor, base, it, start));
     }
     frame.prologue(editor, function);
     for ret in editor.body(function).filter(|&node| editor.op(node) == Op::ArmRet).collect::<Vec<_>>() {
         frame.epilogue(editor, ret);
     }
     Ok(())
+}
+
+/// Whether the function needs a frame pointer.
+pub fn moves_sp(graph: &Graph, function: NodeId) -> bool {
+    graph.body(function).any(|node| graph.op(node) == Op::ArmWriteSp)
+}
+
+/// How far the argument list reaches below the caller's `sp`.
+fn home_bytes(graph: &Graph, slots: &[NodeId]) -> u32 {
+    let in_list = slots.iter().map(|&slot| describe(graph, slot)).filter(|it| it.area == FrameArea::ArgumentList);
+    in_list.map(|it| abi::REGISTER_BYTES.saturating_sub(it.offset)).max().unwrap_or(0)
 }
 
 fn describe(graph: &Graph, slot: NodeId) -> FrameSlot {
@@ -47,9 +69,10 @@ fn describe(graph: &Graph, slot: NodeId) -> FrameSlot {
 
 /// The callee-saved registers that the function changes. `lr` is among them if any core register is, so that one
 /// `pop` can restore them and return. `vpush` needs an unbroken run of registers.
-fn registers_to_save(graph: &Graph, function: NodeId) -> (Vec<Register>, Vec<Register>) {
+fn registers_to_save(graph: &Graph, function: NodeId, base: Register) -> (Vec<Register>, Vec<Register>) {
     let (mut core, mut last_double) = (BTreeSet::new(), 0);
-    for register in graph.locals(function).filter(|&it| graph.is_used(it)).filter_map(|it| graph.register(it)) {
+    let changed = graph.locals(function).filter(|&it| graph.is_used(it)).filter_map(|it| graph.register(it));
+    for register in changed.chain((base != Register::SP).then_some(base)) {
         match register {
             Register::Core(_) if register == Register::LR || !abi::is_caller_saved(register) => {
                 core.extend([register, Register::LR])
@@ -91,36 +114,40 @@ fn place_slots(editor: &mut Editor, slots: &[NodeId]) -> u64 {
 
 struct Frame {
     registers: PhysicalRegisters,
+    /// What the slots are found from: `sp`, or the frame pointer.
+    base: Register,
     core: Vec<Register>,
     vfp: Vec<Register>,
+    above_saves: i32,
     below_saves: i32,
 }
 
 impl Frame {
-    /// `mention` is of a slot that starts `start` bytes above `sp`. The operand after it is an offset into the slot.
-    fn address_from_sp(&mut self, editor: &mut Editor, mention: Use, start: i32) {
+    /// `mention` is of a slot that starts `start` bytes above `base`. The operand after it is an offset into it.
+    fn address_from(&mut self, editor: &mut Editor, base: Register, mention: Use, start: i32) {
         let Use { user, index, operand } = mention;
         let offset = start.wrapping_add(editor.input(user, index + 1).signed().expect("a slot has an offset") as i32);
         let op = editor.op(user);
         let fits = if op == Op::ArmAdd { encoding::is_immediate(offset) } else { encoding::is_offset(op, offset) };
         let reason = match fits {
-            true => because!("this part of {} is {} bytes above sp", operand.value, i64::from(offset)),
+            true => because!("this part of {} is {} bytes above {}", operand.value, i64::from(offset), base),
             false => because!(
-                "this part of {} is {} bytes above sp, too far for {} to encode",
+                "this part of {} is {} bytes above {}, too far for {} to encode",
                 operand.value,
                 i64::from(offset),
+                base,
                 op
             ),
         };
         let mut rewrite = editor.rewrite(user, reason);
-        let sp = self.registers.get(&mut rewrite, Register::SP);
-        let mut address = [sp.into(), Value::i32(offset)];
+        let base = self.registers.get(&mut rewrite, base);
+        let mut address = [base.into(), Value::i32(offset)];
         if !fits {
             let scratch = self.in_scratch(&mut rewrite, user, offset);
             address[1] = scratch.into();
             if matches!(op, Op::ArmVldr | Op::ArmVstr) {
                 // These cannot add a register to their base.
-                let sum = NewNode::binary(Op::ArmAdd, Type::PTR, sp, scratch).operand(Operand::write(scratch));
+                let sum = NewNode::binary(Op::ArmAdd, Type::PTR, base, scratch).operand(Operand::write(scratch));
                 rewrite.create(Place::Before(user), sum);
                 address = [scratch.into(), Value::i32(0)];
             }
@@ -135,14 +162,15 @@ impl Frame {
         scratch
     }
 
-    fn move_sp(&mut self, rewrite: &mut Rewrite, before: NodeId, op: Op) {
-        let amount = match self.below_saves {
-            0 => return,
-            bytes if encoding::is_immediate(bytes) => Value::i32(bytes),
-            bytes => self.in_scratch(rewrite, before, bytes).into(),
+    /// Sets `sp` to `bytes` above or below `from`.
+    fn move_sp(&mut self, rewrite: &mut Rewrite, before: NodeId, op: Op, from: Register, bytes: i32) {
+        let amount = match bytes {
+            0 if from == Register::SP => return,
+            _ if encoding::is_immediate(bytes) => Value::i32(bytes),
+            _ => self.in_scratch(rewrite, before, bytes).into(),
         };
-        let sp = self.registers.get(rewrite, Register::SP);
-        rewrite.create(Place::Before(before), NewNode::binary(op, Type::PTR, sp, amount).operand(Operand::write(sp)));
+        let [from, sp] = [from, Register::SP].map(|register| self.registers.get(rewrite, register));
+        rewrite.create(Place::Before(before), NewNode::binary(op, Type::PTR, from, amount).operand(Operand::write(sp)));
     }
 
     fn variables(&mut self, rewrite: &mut Rewrite, registers: Vec<Register>) -> Vec<NodeId> {
@@ -151,6 +179,10 @@ impl Frame {
 
     fn prologue(&mut self, editor: &mut Editor, function: NodeId) {
         let first = editor.body(function).next().expect("the function is defined");
+        if self.above_saves > 0 {
+            let reason = because!("the homes of argument registers come first, to lie next to the stack arguments");
+            self.move_sp(&mut editor.rewrite(function, reason), first, Op::ArmSub, Register::SP, self.above_saves);
+        }
         let (saved, bytes) = (self.core.len() + self.vfp.len(), i64::from(self.below_saves));
         let reason = because!(
             "the prologue saves the registers that the caller keeps ({}) and takes {} bytes of stack",
@@ -164,21 +196,36 @@ impl Frame {
                 rewrite.create(Place::Before(first), push);
             }
         }
-        self.move_sp(&mut rewrite, first, Op::ArmSub);
+        self.move_sp(&mut rewrite, first, Op::ArmSub, Register::SP, self.below_saves);
+        drop(rewrite);
+        if self.base != Register::SP {
+            let reason = because!("sp moves within {}, so {} keeps the frame's address", function, self.base);
+            let mut rewrite = editor.rewrite(function, reason);
+            let [base, sp] = [self.base, Register::SP].map(|register| self.registers.get(&mut rewrite, register));
+            rewrite.create(Place::Before(first), NewNode::copy(Type::I32, base, sp));
+        }
     }
 
     fn epilogue(&mut self, editor: &mut Editor, ret: NodeId) {
         let mut rewrite =
             editor.rewrite(ret, because!("the epilogue gives back the stack and restores the saved registers"));
-        self.move_sp(&mut rewrite, ret, Op::ArmAdd);
-        if !self.vfp.is_empty() {
-            let restored = self.variables(&mut rewrite, self.vfp.clone()).into_iter().map(Operand::write);
-            rewrite.create(Place::Before(ret), NewNode::new(Op::ArmVpop, Type::VOID).operands(restored));
+        self.move_sp(&mut rewrite, ret, Op::ArmAdd, self.base, self.below_saves);
+        self.pop(&mut rewrite, ret, Op::ArmVpop, self.vfp.clone());
+        if self.above_saves > 0 {
+            self.pop(&mut rewrite, ret, Op::ArmPop, self.core.clone());
+            return self.move_sp(&mut rewrite, ret, Op::ArmAdd, Register::SP, self.above_saves);
         }
         // Popping the saved lr into pc returns.
         let core = self.core.iter().map(|&register| if register == Register::LR { Register::PC } else { register });
         for variable in self.variables(&mut rewrite, core.collect()) {
             rewrite.add_operand(ret, Operand::write(variable));
+        }
+    }
+
+    fn pop(&mut self, rewrite: &mut Rewrite, before: NodeId, op: Op, registers: Vec<Register>) {
+        if !registers.is_empty() {
+            let restored = self.variables(rewrite, registers).into_iter().map(Operand::write);
+            rewrite.create(Place::Before(before), NewNode::new(op, Type::VOID).operands(restored));
         }
     }
 }

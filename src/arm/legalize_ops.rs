@@ -40,7 +40,7 @@ fn expand_remainder(editor: &mut Editor, node: NodeId, divide: Op) -> NodeId {
 /// The routine touches no memory of ours, so the call needs no chain.
 fn call_library(editor: &mut Editor, node: NodeId, routine: Routine) {
     let (ty, callee) = (editor.ty(node), Const::Routine(routine));
-    let mut convention = Arguments::new(false);
+    let mut convention = Arguments::default();
     let arguments = editor.inputs(node).map(|value| match convention.place(ty) {
         Location::Register(register) => Operand::pinned(value, register),
         _ => unreachable!("two arguments fit in registers"),

@@ -85,13 +85,17 @@ fn define_results(editor: &mut Editor, function: NodeId, node: NodeId, registers
         }
         rewrite.add_operand(node, Operand::new(flags, Role::ImplicitWrite));
     } else if op.clobbers_caller_saved() && ty != Type::VOID {
-        let register = abi::result_register(ty);
-        let mut rewrite = editor.rewrite(node, because!("the result of {} comes back in {}", node, register));
-        let from = registers.get(&mut rewrite, register);
-        rewrite.add_operand(node, Operand::new(from, Role::ImplicitWrite));
-        if rewrite.is_used(node) {
-            let to = replace_by_variable(&mut rewrite, function, node.into());
-            rewrite.create(Place::After(node), NewNode::copy(ty, to, from));
+        let results: Vec<Value> = editor.results(node).collect();
+        let homes = abi::result_registers(results.iter().map(|&result| editor.value_type(result)));
+        let mut last = node;
+        for (result, register) in results.into_iter().zip(homes.expect("a call's results fit in registers")) {
+            let mut rewrite = editor.rewrite(node, because!("the result of {} comes back in {}", result, register));
+            let from = registers.get(&mut rewrite, register);
+            rewrite.add_operand(node, Operand::new(from, Role::ImplicitWrite));
+            if rewrite.uses(node).any(|it| it.operand.value == result) {
+                let to = replace_by_variable(&mut rewrite, function, result);
+                last = rewrite.create(Place::After(last), NewNode::copy(rewrite.ty(to), to, from));
+            }
         }
     } else if op.is_tied() {
         let kept = editor.input(node, 0);

@@ -142,6 +142,10 @@ fn sketch(graph: &Graph, cfg: &Cfg) -> Sketch {
                 let cases = graph.cases(switch).map(|(constant, _)| print::value(graph, constant).to_string());
                 std::iter::once("else".to_owned()).chain(cases).collect()
             }
+            Some(table) if graph.op(table) == Op::ArmTable => {
+                let entries = (0..graph.successors(block).count() - 1).map(|index| index.to_string());
+                std::iter::once("else".to_owned()).chain(entries).collect()
+            }
             _ if graph.successors(block).count() == 2 => vec!["T".to_owned(), "F".to_owned()],
             _ => vec![String::new()],
         };

@@ -109,9 +109,12 @@ pub struct FrameSlot {
 pub enum FrameArea {
     /// An argument on the caller's stack.
     Incoming,
+    /// Arguments whose address is taken. The area starts 16 bytes below the caller's `sp`, so that r0 to r3 have
+    /// homes just before the arguments on the stack.
+    ArgumentList,
     /// A local or a spill that frame lowering has yet to place.
     Unplaced,
-    /// Placed, with its offset from `sp`.
+    /// Placed, with its offset from `sp` as the prologue leaves it.
     Placed,
     /// Stack arguments for calls, which start at `sp`.
     Outgoing,

@@ -113,6 +113,7 @@ opcodes! {
     OpaqueExit "opaque.exit" READS | WRITES | TERMINATOR;
 
     /// `[callee, argument...]`, with each argument pinned to its register. The others are already on the stack.
+    /// Each result comes back in the first free register of its kind.
     DagCall "dag.call" READS | WRITES | CALL;
     /// `[double]` or `[i64]`, giving its low and high words.
     DagSplit "dag.split" NONE;
@@ -121,6 +122,12 @@ opcodes! {
     /// `[argument...]`, with `Detail::Intrinsic`: what was a call of one of LLVM's own functions that has no effect.
     /// One that reports overflow has two results.
     DagIntrinsic "dag.intrinsic" NONE;
+    /// The stack pointer, as the chain leaves it.
+    DagReadSp "dag.read_sp" READS;
+    /// `[address]`: moves the stack pointer there, and the outgoing area with it.
+    DagWriteSp "dag.write_sp" WRITES;
+    /// Stops the program.
+    DagTrap "dag.trap" WRITES;
 
     /// Pseudo: any 32-bit constant, as `mov`, `mvn`, `movw`, or `movw` and `movt`.
     ArmConst "MOV32" ARM;
@@ -175,12 +182,21 @@ opcodes! {
     ArmVcvtFromSigned "VCVT.FROM.S32" ARM;
     ArmVcvtFromUnsigned "VCVT.FROM.U32" ARM;
     ArmPush "PUSH" ARM | WRITES;
+    ArmPop "POP" ARM | READS | WRITES;
     ArmVpush "VPUSH" ARM | WRITES;
     ArmVpop "VPOP" ARM | READS | WRITES;
+    /// Pseudo: `mov` from `sp`.
+    ArmReadSp "MOV.FROM.SP" ARM | READS;
+    /// Pseudo: `[address]`, as `mov` to `sp`.
+    ArmWriteSp "MOV.TO.SP" ARM | WRITES;
+    /// Pseudo: a `udf` that does not end its block.
+    ArmTrap "TRAP" ARM | WRITES;
     /// `[callee]`: `bl`, or `blx` through a register.
     ArmCall "BL" ARM | READS | WRITES | CALL;
     /// `[target]`, or, with a condition, `[flags, if true, if false]`.
     ArmB "B" ARM | TERMINATOR;
+    /// Pseudo: `[flags, index, default, target...]`, a jump table. It goes to the default if its condition fails.
+    ArmTable "TABLE" ARM | TERMINATOR;
     /// Pseudo: `bx lr`, or a `pop` of the registers that it defines, `pc` last.
     ArmRet "RET" ARM | TERMINATOR;
     ArmUdf "UDF" ARM | TERMINATOR;

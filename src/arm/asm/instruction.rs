@@ -42,9 +42,16 @@ impl Writer<'_> {
             Op::ArmB => return self.branch(condition, &inputs),
             Op::ArmRet if outputs.is_empty() => return self.start("bx").word(Tag::Register, "lr"),
             Op::ArmRet => return self.start("pop").register_list(&outputs),
-            Op::ArmVpop => return self.start(name).register_list(&outputs),
+            Op::ArmTable => return self.jump_table(condition, inputs[0], &inputs[1..]),
+            Op::ArmReadSp => return self.start("mov").values(&outputs).word(Tag::Register, "sp"),
+            Op::ArmWriteSp => {
+                self.start("mov").word(Tag::Register, "sp");
+                self.values(&inputs);
+                return;
+            }
+            Op::ArmPop | Op::ArmVpop => return self.start(name).register_list(&outputs),
             Op::ArmPush | Op::ArmVpush => return self.start(name).register_list(&inputs),
-            Op::ArmUdf => return self.start(name).word(Tag::Constant, "#0"),
+            Op::ArmUdf | Op::ArmTrap => return self.start("udf").word(Tag::Constant, "#0"),
             Op::ArmVcmp => {
                 self.start(format_args!("vcmp.{}", precision(from))).values(&inputs);
                 return self.start("vmrs").word(Tag::Register, "APSR_nzcv, fpscr");
@@ -125,6 +132,16 @@ impl Writer<'_> {
         let needed = usize::from(condition == Condition::Always)..if Some(ways[1].1) == next { 1 } else { 2 };
         for &(condition, target) in &ways[needed] {
             self.start(format_args!("b{}", condition.suffix())).values(&[target]);
+        }
+    }
+
+    /// `pc` reads as two instructions ahead, which is just past the branch to the default. The table is itself made of
+    /// branches, so it holds no address for the loader to fill in.
+    fn jump_table(&mut self, condition: Condition, index: Value, targets: &[Value]) {
+        self.start(format_args!("add{}", condition.suffix())).word(Tag::Register, "pc, pc");
+        self.values(&[index]).word(Tag::Keyword, "lsl #2");
+        for &target in targets {
+            self.start("b").values(&[target]);
         }
     }
 

@@ -1,193 +1,198 @@
-//! Arguments, calls and returns, by the calling convention. Narrow integers travel as whole words.
+//! The caller's side of the calling convention.
 
-use super::{Chain, resize};
-use crate::arm::abi::{self, Arguments, Location};
+use std::ops::Range;
+
+use super::aggregates::layout;
+use super::convention::{self, Member, Placed, Plan, Returned};
+use super::parts::Converter;
+use super::slots::{local_slot, slot};
+use super::{Builder, emit, offset_address, resize};
+use crate::arm::abi::{Location, STACK_ALIGNMENT};
 use crate::arm::refusal;
 use crate::ir::{
-    Const, Detail, Editor, Extension, FrameArea, FrameSlot, Graph, Intrinsic, NewNode, NodeId, Op, Operand, Param,
-    Place, Register, Rewrite, Routine, Signature, Type, TypeKind, Value, because, print,
+    Const, Editor, FrameArea, Graph, NewNode, NodeId, Op, Operand, Param, Place, Reason, Register, Rewrite, Routine,
+    Signature, Type, TypeKind, Value, because,
 };
 use crate::source::Diagnostic;
 
-fn check_fits(graph: &Graph, node: NodeId, ty: Type) -> Result<(), Diagnostic> {
-    match ty.int_bits() {
-        Some(33..) => Err(refusal(graph, node, format!("passing or returning {}", print::ty(graph, ty)))),
-        _ => Ok(()),
-    }
-}
+/// More of a `byval` argument than this goes to the stack by a call, not word by word.
+const MOST_BYTES_MOVED: u32 = 32;
 
-fn word_type(ty: Type) -> Type {
-    if ty.is_int() { Type::I32 } else { ty }
-}
-
-fn widen(rewrite: &mut Rewrite, before: NodeId, value: Value, extension: Extension) -> Value {
-    resize(rewrite, before, value, Type::I32, if extension == Extension::Sign { Op::SExt } else { Op::ZExt })
-}
-
-fn slot(area: FrameArea, offset: u32, size: u32) -> NewNode<'static> {
-    NewNode::new(Op::Slot, Type::PTR).detail(Detail::Slot(FrameSlot { area, size, offset }))
-}
-
-pub fn receive_arguments(editor: &mut Editor, function: NodeId) -> Result<(), Diagnostic> {
-    if editor.signature(function).variadic {
-        return Err(refusal(editor, function, "defining a variadic function"));
-    }
-    let is_wide_main = editor.types().pointer_bytes() == 8 && editor.name(function) == "main";
-    if let Some(reader) =
-        editor.arguments(function).skip(1).find_map(|it| editor.uses(it).last()).filter(|_| is_wide_main)
-    {
-        // The system lays out that array, and with 32-bit pointers.
-        return Err(refusal(editor, reader.user, "using `argv` in IR that has 64-bit pointers")
-            .help("give clang `--target=armv7a-linux-gnueabihf`"));
-    }
-    let first = editor.body(function).next().expect("the function is defined");
-    let mut locations = Arguments::new(false);
-    for argument in editor.arguments(function).collect::<Vec<_>>() {
-        let ty = editor.ty(argument);
-        check_fits(editor, argument, ty)?;
-        let location = locations.place(ty);
-        let mut rewrite = match location {
-            Location::Register(register) => editor.rewrite(argument, because!("{} arrives in {}", argument, register)),
-            _ => editor.rewrite(argument, because!("{} arrives on the stack: its registers are taken", argument)),
-        };
-        let mut word = argument;
-        if let Location::Register(register) = location {
-            rewrite.change(argument, |traits| (traits.ty, traits.detail) = (word_type(ty), Detail::Register(register)));
-        } else if let Location::Stack(offset) = location
-            && rewrite.is_used(argument)
-        {
-            // Nothing writes this slot, so its load needs no chain.
-            let size = if ty == Type::DOUBLE { 8 } else { 4 };
-            let home =
-                rewrite.create(Place::EndOf(function), slot(FrameArea::Incoming, offset, size).named("incoming"));
-            let load = NewNode::new(Op::Load, word_type(ty)).operand(home).named_after(argument);
-            word = rewrite.create(Place::Before(first), load);
-            rewrite.replace_uses(argument, word);
-        }
-        if word_type(ty) != ty && rewrite.is_used(word) {
-            let narrow = NewNode::new(Op::Trunc, ty).operand(word).named_after(argument);
-            let narrow = rewrite.create(Place::Before(first), narrow);
-            rewrite.replace_uses_if(word.into(), narrow.into(), |_, it| it.user != narrow);
-        }
-    }
-    Ok(())
-}
-
-pub fn lower_return(editor: &mut Editor, function: NodeId, ret: NodeId, chain: &mut Chain) -> Result<(), Diagnostic> {
-    let (value, result) = (editor.input(ret, 0), editor.signature(function).result);
-    check_fits(editor, ret, result.ty)?;
-    let register = abi::result_register(result.ty);
-    let mut rewrite =
-        editor.rewrite(ret, because!("{} is returned in {}, after all the block's effects", value, register));
-    let word = widen(&mut rewrite, ret, value, result.extension);
-    rewrite.set_operand(ret, 0, Operand::pinned(word, register));
-    chain.write(&mut rewrite, ret);
-    Ok(())
-}
-
-/// The bottom of the frame, which all of a function's calls share for their stack arguments.
+/// The bottom of the frame, which all of a function's calls share for their stack arguments. It starts at `sp`,
+/// wherever that moves.
 pub struct OutgoingArea {
-    function: NodeId,
-    slot: Option<NodeId>,
     size: u32,
+    slot: Option<NodeId>,
 }
 
 impl OutgoingArea {
-    pub fn new(function: NodeId) -> OutgoingArea {
-        OutgoingArea { function, slot: None, size: 0 }
+    pub fn measure(graph: &Graph, function: NodeId) -> Result<OutgoingArea, Diagnostic> {
+        let mut size = 0;
+        for call in graph.body(function).filter(|&it| graph.op(it) == Op::Call && graph.intrinsic(it).is_none()) {
+            size = size.max(plan_call(graph, call)?.1.rest.stack_bytes);
+        }
+        Ok(OutgoingArea { size, slot: None })
     }
 
-    fn at_least(&mut self, rewrite: &mut Rewrite, size: u32) -> NodeId {
-        self.size = self.size.max(size);
+    pub fn aligned_size(&self) -> u32 {
+        self.size.next_multiple_of(STACK_ALIGNMENT)
+    }
+
+    fn slot(&mut self, rewrite: &mut Rewrite, function: NodeId) -> NodeId {
         let new = slot(FrameArea::Outgoing, 0, self.size).named("outgoing");
-        let node = *self.slot.get_or_insert_with(|| rewrite.create(Place::EndOf(self.function), new));
-        let area = FrameSlot { area: FrameArea::Outgoing, size: self.size, offset: 0 };
-        rewrite.change(node, |traits| traits.detail = Detail::Slot(area));
-        node
+        *self.slot.get_or_insert_with(|| rewrite.create(Place::EndOf(function), new))
     }
 }
 
-pub fn lower_call(
-    editor: &mut Editor,
-    call: NodeId,
-    chain: &mut Chain,
-    outgoing: &mut OutgoingArea,
-) -> Result<(), Diagnostic> {
-    let (callee, arguments) = callee_and_arguments(editor, call)?;
-    let (ty, is_variadic) = (editor.ty(call), signature_of_callee(editor, call).variadic);
-    let mut convention = Arguments::new(is_variadic);
-    let locations: Vec<Location> = arguments.iter().map(|(_, param)| convention.place(param.ty)).collect();
-    let two_words = editor.intern_type(TypeKind::Results(vec![Type::I32; 2]));
-
-    let reason = match convention.stack_bytes {
-        0 => because!("the call to {} passes its arguments in registers", callee),
-        bytes => because!("the call to {} passes what it can in registers, and {} bytes on the stack", callee, bytes),
+/// A call's own type may omit the `...`, a `signext` or a `byval`, but it is the callee that reads the arguments. Only
+/// a declaration with no named parameter, which is C's `int f()`, says less than the call.
+fn plan_call(graph: &Graph, call: NodeId) -> Result<(Vec<Param>, Plan), Diagnostic> {
+    let callee = graph.callee(call);
+    if let Some(name) = callee.map(|callee| graph.name(callee)).filter(|name| name.starts_with("llvm.")) {
+        return Err(refusal(graph, call, format!("`{name}`")));
+    }
+    let is_telling = |&callee: &NodeId| {
+        let Signature { variadic, params, .. } = graph.signature(callee);
+        !(*variadic && params.is_empty()) || graph.entry(callee).is_some()
     };
-    let mut rewrite = editor.rewrite(call, reason);
-    let mut new = NewNode::new(Op::DagCall, word_type(ty)).operand(callee);
-    let mut stores = Vec::new();
-    for ((value, param), location) in arguments.into_iter().zip(locations) {
-        let value = widen(&mut rewrite, call, value, param.extension);
-        match location {
-            Location::Register(register @ Register::Core(_)) if param.ty == Type::FLOAT => {
-                let bits = rewrite.create(Place::Before(call), NewNode::new(Op::Bitcast, Type::I32).operand(value));
-                new = new.operand(Operand::pinned(bits.into(), register));
-            }
-            Location::Register(register) => new = new.operand(Operand::pinned(value, register)),
-            Location::Pair(low) => {
-                let words = rewrite.create(Place::Before(call), NewNode::new(Op::DagSplit, two_words).operand(value));
-                let word = |index: u8| Operand::pinned(Value::result(words, index.into()), Register::Core(low + index));
-                new = new.operands([word(0), word(1)]);
-            }
-            Location::Stack(offset) => {
-                let area = outgoing.at_least(&mut rewrite, convention.stack_bytes);
-                let address = NewNode::binary(Op::Add, Type::PTR, area, Value::i32(offset as i32));
-                let address = rewrite.create(Place::Before(call), address);
-                // Only calls touch this area, so the store need wait for nothing else.
-                let store = NewNode::store(value, address).operands(chain.last_call.map(Value::Chain));
-                stores.push(Value::Chain(rewrite.create(Place::Before(call), store)));
-            }
+    let (own, declared) = (graph.signature(call), graph.signature(callee.filter(is_telling).unwrap_or(call)));
+    let param = |(index, value): (usize, Value)| {
+        let ty = graph.value_type(value);
+        Some(own.param(index, ty)).filter(|&stated| stated != ty.into()).unwrap_or(declared.param(index, ty))
+    };
+    let params: Vec<Param> = graph.inputs(call).skip(1).enumerate().map(param).collect();
+    let plan = convention::plan(graph, call, &params, graph.ty(call), declared.variadic)?;
+    Ok((params, plan))
+}
+
+fn describe(callee: Value, plan: &Plan) -> Reason {
+    match (plan.rest.stack_bytes, &plan.result) {
+        (_, Returned::InMemory) => {
+            because!("the result of {} overflows the registers, so r0 passes room for it", callee)
+        }
+        (0, _) => because!("the call to {} passes its arguments in registers", callee),
+        (bytes, _) => {
+            because!("the call to {} passes what it can in registers, and {} bytes on the stack", callee, bytes)
         }
     }
-
-    let lowered = rewrite.create(Place::Before(call), new.operands(stores).taking_name_of(call));
-    chain.write(&mut rewrite, lowered);
-    chain.last_call = Some(lowered);
-    let result =
-        if rewrite.is_used(call) { resize(&mut rewrite, call, lowered.into(), ty, Op::ZExt) } else { lowered.into() };
-    rewrite.replace(call, result);
-    Ok(())
 }
 
-/// A call's own type may omit the `...` or a `signext`, but it is the callee that reads the arguments. Only a
-/// declaration with no named parameter, which is C's `int f()`, says less than the call.
-fn signature_of_callee(graph: &Graph, call: NodeId) -> &Signature {
-    let declared = graph.callee(call).map(|callee| graph.signature(callee));
-    declared.filter(|it| !(it.variadic && it.params.is_empty())).unwrap_or(graph.signature(call))
-}
-
-fn callee_and_arguments(graph: &Graph, call: NodeId) -> Result<(Value, Vec<(Value, Param)>), Diagnostic> {
-    let signature = signature_of_callee(graph, call);
-    let param = |(index, value): (usize, Value)| {
-        let mut stated = [graph.signature(call), signature].into_iter().filter_map(|it| it.params.get(index).copied());
-        (value, stated.find(|param| param.extension != Extension::None).unwrap_or(graph.value_type(value).into()))
-    };
-    let arguments: Vec<(Value, Param)> = graph.inputs(call).skip(1).enumerate().map(param).collect();
-    let name = graph.callee(call).map(|callee| graph.name(callee)).unwrap_or_default();
-    if let Some(intrinsic) = Intrinsic::from_name(&name) {
-        // The length is cut to a word as it is passed.
-        let (routine, order) = match intrinsic {
-            Intrinsic::Memset => (Routine::Memset, [0, 2, 1]),
-            Intrinsic::Memcpy => (Routine::Memcpy, [0, 1, 2]),
-            Intrinsic::Memmove => (Routine::Memmove, [0, 1, 2]),
-            _ => return Err(refusal(graph, call, &format!("`{name}`"))),
+impl Builder {
+    pub(super) fn lower_call(&mut self, editor: &mut Editor, call: NodeId) -> Result<(), Diagnostic> {
+        let (params, plan) = plan_call(editor, call)?;
+        let (callee, ty, converter) = (editor.input(call, 0), editor.ty(call), Converter::new(editor, call));
+        let arguments: Vec<Value> = editor.inputs(call).skip(1).collect();
+        let results: &[Member] = if let Returned::Parts(members) = &plan.result { members } else { &[] };
+        let units: Vec<Type> = results.iter().flat_map(|it| it.locations.iter().map(|_| it.unit)).collect();
+        let result_type = match units[..] {
+            [] => Type::VOID,
+            [only] => only,
+            _ => editor.intern_type(TypeKind::Results(units)),
         };
-        return Ok((Const::Routine(routine).into(), order.map(|index| arguments[index]).to_vec()));
+
+        let mut rewrite = editor.rewrite(call, describe(callee, &plan));
+        let (mut parts, mut room): (Vec<(Value, Location)>, _) = (Vec::new(), None);
+        if let Returned::InMemory = plan.result {
+            let new = local_slot(rewrite.types().size(ty) as u32, STACK_ALIGNMENT.into()).named("result");
+            let address = rewrite.create(Place::EndOf(self.function), new).into();
+            parts.push((address, Location::Register(Register::Core(0))));
+            room = Some(address);
+        }
+        for ((value, param), placed) in arguments.into_iter().zip(params).zip(&plan.arguments) {
+            match *placed {
+                Placed::Parts(ref members) => {
+                    for (value, member) in self.members.of(&rewrite, call, value)?.into_iter().zip(members) {
+                        let split = converter.split(&mut rewrite, value, member, param.extension);
+                        parts.extend(split.into_iter().zip(member.locations.iter().copied()));
+                    }
+                }
+                Placed::Copy { size, ref registers, ref stack } => {
+                    parts.extend(self.copy_by_value(&mut rewrite, call, value, size, registers, stack.clone()))
+                }
+            }
+        }
+
+        let operands = self.put_in_place(&mut rewrite, call, parts);
+        let new = NewNode::new(Op::DagCall, result_type).operand(callee).operands(operands).taking_name_of(call);
+        let lowered = self.chain.append(&mut rewrite, call, new);
+        if !rewrite.is_used(call) {
+            rewrite.erase_for(call, Some(lowered));
+            return Ok(());
+        }
+        let mut returned = rewrite.results(lowered);
+        let join = |member: &Member| {
+            let parts: Vec<Value> = returned.by_ref().take(member.locations.len()).collect();
+            converter.join(&mut rewrite, &parts, member)
+        };
+        let mut values: Vec<Value> = results.iter().map(join).collect();
+        if let Some(room) = room {
+            let members = layout(&rewrite, call, ty)?;
+            values = self.load_members(&mut rewrite, call, room, &members);
+        }
+        self.members.replace(&mut rewrite, call, values);
+        Ok(())
     }
-    if signature.variadic && signature.result.ty.is_float() {
-        return Err(refusal(graph, call, "calling a variadic function that returns a float"));
+
+    /// The call's operands: each part for a register pinned there, then a chain from each store to the stack.
+    fn put_in_place(&mut self, rewrite: &mut Rewrite, call: NodeId, parts: Vec<(Value, Location)>) -> Vec<Operand> {
+        let (mut pinned, mut stores) = (Vec::new(), Vec::new());
+        for (value, location) in parts {
+            match location {
+                Location::Register(register) => pinned.push(Operand::pinned(value, register)),
+                Location::Stack(offset) => {
+                    let area = self.outgoing.slot(rewrite, self.function);
+                    let address = NewNode::binary(Op::Add, Type::PTR, area, Value::i32(offset as i32));
+                    let address = emit(rewrite, call, address);
+                    // Only calls touch this area, so the store need wait for nothing else.
+                    let store = NewNode::store(value, address).operands(self.chain.last_call.map(Value::Chain));
+                    stores.push(Value::Chain(rewrite.create(Place::Before(call), store)).into());
+                }
+            }
+        }
+        [pinned, stores].concat()
     }
-    let types = arguments.iter().map(|(_, param)| param.ty);
-    types.chain([graph.ty(call)]).try_for_each(|ty| check_fits(graph, call, ty))?;
-    Ok((graph.input(call, 0), arguments))
+
+    /// Loads the words of the `size` bytes at `source`. If many go on the stack, they are copied there at once.
+    fn copy_by_value(
+        &mut self,
+        rewrite: &mut Rewrite,
+        call: NodeId,
+        source: Value,
+        size: u32,
+        registers: &[Register],
+        mut stack: Range<u32>,
+    ) -> Vec<(Value, Location)> {
+        if stack.end - stack.start > MOST_BYTES_MOVED {
+            let in_registers = 4 * registers.len() as u32;
+            self.outgoing.slot(rewrite, self.function);
+            let sp = self.read_sp(rewrite, call);
+            let to = offset_address(rewrite, call, sp, stack.start.into());
+            let from = offset_address(rewrite, call, source, in_registers.into());
+            self.call_routine(rewrite, call, Routine::Memcpy, [to, from, Value::i32((size - in_registers) as i32)]);
+            stack = 0..0;
+        }
+        let locations = registers.iter().copied().map(Location::Register).chain(stack.step_by(4).map(Location::Stack));
+        let word = |offset: u32| {
+            // The last word may be short, and what follows it need not be ours to read.
+            let ty = Type::int(8 * (size - offset).min(4));
+            let address = offset_address(rewrite, call, source, offset.into());
+            let load = self.chain.append(rewrite, call, NewNode::new(Op::Load, ty).operand(address).aligned(Some(1)));
+            resize(rewrite, call, load.into(), Type::I32, Op::ZExt)
+        };
+        let locations: Vec<Location> = locations.collect();
+        (0..size).step_by(4).take(locations.len()).map(word).zip(locations).collect()
+    }
+
+    /// Calls a routine that takes three words and changes memory.
+    pub(super) fn call_routine(
+        &mut self,
+        rewrite: &mut Rewrite,
+        before: NodeId,
+        routine: Routine,
+        arguments: [Value; 3],
+    ) -> NodeId {
+        let pinned = (0..).zip(arguments).map(|(number, value)| Operand::pinned(value, Register::Core(number)));
+        let call = NewNode::new(Op::DagCall, Type::VOID).operand(Const::Routine(routine)).operands(pinned);
+        self.chain.append(rewrite, before, call)
+    }
 }

@@ -1,44 +1,83 @@
 //! Turns a function's IR into a selection DAG.
 //!
 //! Arithmetic means the same at both levels and stays as it is. What the IR leaves implicit is spelled out:
-//! `alloca`s become frame slots, `getelementptr`s become arithmetic, calls follow the calling convention, and chain
-//! edges record the order of effects. From here until `schedule`, only edges order a block.
+//! `alloca`s become frame slots, `getelementptr`s become arithmetic, structs and arrays fall apart into their members,
+//! calls follow the calling convention, and chain edges record the order of effects. From here until `schedule`, only
+//! edges order a block.
 
+mod aggregates;
+mod arguments;
 mod calls;
+mod convention;
+mod intrinsics;
+mod parts;
 mod slots;
 
-use super::{refusal, set_level};
+use super::set_level;
 use crate::analysis::Analyses;
 use crate::ir::{Detail, Editor, Flags, Level, NewNode, NodeId, Op, Place, Rewrite, Type, Value, because, eval};
 use crate::source::Diagnostic;
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnostic> {
-    let function = analyses.function();
-    slots::check_allocas(editor, function)?;
-    let blocks: Vec<Vec<NodeId>> = editor.blocks(function).map(|block| editor.instructions(block).collect()).collect();
+    let (function, cfg) = (analyses.function(), analyses.cfg(editor));
+    // In this order a value is lowered before all its users but phis.
+    let blocks = cfg.reverse_postorder.iter().map(|&block| editor.instructions(cfg.blocks[block]).collect());
+    let blocks: Vec<Vec<NodeId>> = blocks.collect();
+    let mut builder = Builder {
+        function,
+        chain: Chain::default(),
+        members: aggregates::Members::default(),
+        allocas: slots::Allocas::survey(editor, &cfg, function),
+        outgoing: calls::OutgoingArea::measure(editor, function)?,
+        received: arguments::Received::default(),
+    };
     let reason = because!("{} becomes a DAG, in which only data and chain edges order a block", function);
     set_level(&mut editor.rewrite(function, reason), function, Level::Dag);
-    calls::receive_arguments(editor, function)?;
 
-    let mut outgoing = calls::OutgoingArea::new(function);
+    builder.receive_arguments(editor)?;
     for instructions in blocks {
-        let mut chain = Chain::default();
-        for node in instructions {
-            match editor.op(node) {
-                Op::Alloca => slots::make_slot(editor, function, node)?,
-                Op::GetElementPtr => expand_address(editor, node),
-                Op::Call => calls::lower_call(editor, node, &mut chain, &mut outgoing)?,
-                Op::Load | Op::Store => chain_access(editor, node, &mut chain)?,
-                Op::Ret if editor.operand_count(node) > 0 => calls::lower_return(editor, function, node, &mut chain)?,
-                op if op.is_terminator() => {
-                    let reason = because!("{} leaves the block, so it comes after all its effects", node);
-                    chain.write(&mut editor.rewrite(node, reason), node);
-                }
-                _ => {}
-            }
-        }
+        instructions.into_iter().try_for_each(|node| builder.lower(editor, node))?;
+        builder.chain = Chain::default();
     }
-    Ok(())
+    builder.members.complete_phis(editor)
+}
+
+struct Builder {
+    function: NodeId,
+    chain: Chain,
+    members: aggregates::Members,
+    allocas: slots::Allocas,
+    outgoing: calls::OutgoingArea,
+    received: arguments::Received,
+}
+
+impl Builder {
+    fn lower(&mut self, editor: &mut Editor, node: NodeId) -> Result<(), Diagnostic> {
+        match editor.op(node) {
+            Op::Alloca => self.allocate(editor, node)?,
+            Op::GetElementPtr => expand_address(editor, node),
+            Op::Call => match editor.intrinsic(node) {
+                Some(intrinsic) => self.lower_intrinsic(editor, node, intrinsic)?,
+                None => self.lower_call(editor, node)?,
+            },
+            Op::Ret if editor.operand_count(node) > 0 => self.lower_return(editor, node)?,
+            _ if aggregates::handles_one(editor, node) => self.take_apart(editor, node)?,
+            Op::Load if !editor.flags(node).contains(Flags::VOLATILE) => {
+                let reason = because!("{} must wait for the last write to memory", node);
+                self.chain.read(&mut editor.rewrite(node, reason), node);
+            }
+            Op::Load | Op::Store => {
+                let reason = because!("{} must wait for earlier uses of memory", node);
+                self.chain.write(&mut editor.rewrite(node, reason), node);
+            }
+            op if op.is_terminator() => {
+                let reason = because!("{} leaves the block, so it comes after all its effects", node);
+                self.chain.write(&mut editor.rewrite(node, reason), node);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
 }
 
 /// The effects of a block so far. Loads may pass each other, but nothing may pass a store or a call.
@@ -46,6 +85,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnosti
 struct Chain {
     last_write: Option<NodeId>,
     reads_since: Vec<NodeId>,
+    /// The last node that used the outgoing area, or moved it.
     last_call: Option<NodeId>,
 }
 
@@ -62,20 +102,20 @@ impl Chain {
             .chain(self.reads_since.drain(..))
             .for_each(|it| rewrite.add_operand(node, Value::Chain(it)));
     }
-}
 
-fn chain_access(editor: &mut Editor, node: NodeId, chain: &mut Chain) -> Result<(), Diagnostic> {
-    let is_load = editor.op(node) == Op::Load;
-    let accessed = if is_load { editor.ty(node) } else { editor.value_type(editor.input(node, 0)) };
-    if accessed.is_float() && editor.traits(node).align().is_some_and(|bytes| bytes < 4) {
-        return Err(refusal(editor, node, "floats in memory that is not aligned to 4 bytes"));
+    /// Creates `new`, which reads or writes memory, as the latest effect.
+    fn append(&mut self, rewrite: &mut Rewrite, before: NodeId, new: NewNode) -> NodeId {
+        let node = rewrite.create(Place::Before(before), new);
+        if rewrite.has_effect(node) {
+            self.write(rewrite, node)
+        } else {
+            self.read(rewrite, node)
+        }
+        if matches!(rewrite.op(node), Op::DagCall | Op::DagWriteSp) {
+            self.last_call = Some(node);
+        }
+        node
     }
-    if is_load && !editor.flags(node).contains(Flags::VOLATILE) {
-        chain.read(&mut editor.rewrite(node, because!("{} must wait for the last write to memory", node)), node);
-    } else {
-        chain.write(&mut editor.rewrite(node, because!("{} must wait for earlier uses of memory", node)), node);
-    }
-    Ok(())
 }
 
 /// The constant part comes last, where a load or store can take it as its offset.
@@ -88,24 +128,36 @@ fn expand_address(editor: &mut Editor, gep: NodeId) {
     let mut terms = Vec::new();
     for (index, stride) in scaled {
         let index = resize(&mut rewrite, gep, index, Type::I32, Op::SExt);
-        let scale = |op: Op, by: u64| NewNode::binary(op, Type::I32, index, Value::i32(by as i32)).named("offset");
-        terms.push(match stride {
-            1 => index,
-            _ if stride.is_power_of_two() => {
-                rewrite.create(Place::Before(gep), scale(Op::Shl, stride.ilog2().into())).into()
-            }
-            _ => rewrite.create(Place::Before(gep), scale(Op::Mul, stride)).into(),
-        });
+        terms.push(scale(&mut rewrite, gep, index, stride, "offset"));
     }
     terms.extend((offset as i32 != 0).then(|| Value::i32(offset as i32)));
 
     let mut address = rewrite.input(gep, 0);
     let Some(last) = terms.pop() else { return rewrite.replace(gep, address) };
     for term in terms {
-        address =
-            rewrite.create(Place::Before(gep), NewNode::binary(Op::Add, Type::PTR, address, term).named("row")).into();
+        address = emit(&mut rewrite, gep, NewNode::binary(Op::Add, Type::PTR, address, term).named("row"));
     }
     rewrite.replace_with(gep, NewNode::binary(Op::Add, Type::PTR, address, last));
+}
+
+fn emit(rewrite: &mut Rewrite, before: NodeId, new: NewNode) -> Value {
+    rewrite.create(Place::Before(before), new).into()
+}
+
+fn scale(rewrite: &mut Rewrite, before: NodeId, count: Value, size: u64, name: &str) -> Value {
+    let (op, by) = match size {
+        1 => return count,
+        _ if size.is_power_of_two() => (Op::Shl, size.ilog2().into()),
+        _ => (Op::Mul, size),
+    };
+    emit(rewrite, before, NewNode::binary(op, Type::I32, count, Value::i32(by as i32)).named(name))
+}
+
+fn offset_address(rewrite: &mut Rewrite, before: NodeId, base: Value, offset: u64) -> Value {
+    match offset {
+        0 => base,
+        _ => emit(rewrite, before, NewNode::binary(Op::Add, Type::PTR, base, Value::i32(offset as i32))),
+    }
 }
 
 /// The integer `value` at the width of `ty`: truncated, or widened by `extend`, just before `before`.
@@ -116,6 +168,5 @@ fn resize(rewrite: &mut Rewrite, before: NodeId, value: Value, ty: Type, extend:
         _ => return value,
     };
     let folded = value.constant().and_then(|constant| eval::fold(op, Detail::None, ty, &[constant]));
-    folded
-        .map_or_else(|| rewrite.create(Place::Before(before), NewNode::new(op, ty).operand(value)).into(), Value::Const)
+    folded.map_or_else(|| emit(rewrite, before, NewNode::new(op, ty).operand(value)), Value::Const)
 }

@@ -5,7 +5,7 @@ use std::panic::Location;
 use super::matcher::{Matcher, immediate, word};
 use crate::arm::instr::{Input, Instr, constant, memory_ops};
 use crate::ir::Op::*;
-use crate::ir::{Const, Op, Type, Value};
+use crate::ir::{Condition, Const, Op, Type, Value};
 
 pub struct Pattern {
     pub roots: &'static [Op],
@@ -36,7 +36,7 @@ pub const PATTERNS: &[Pattern] = &[
     row(SHIFTS, "shift by a constant", shift_by_constant),
     row(&[Add, Sub, And, Or, Xor, Shl, LShr, AShr, Mul, SDiv, UDiv], "all in registers", in_registers),
     row(&[FAdd, FSub, FMul, FDiv, FNeg, FpExt, FpTrunc], "all in VFP registers", in_registers),
-    row(&[Bitcast, DagSplit], "move between core and VFP registers", in_registers),
+    row(&[Bitcast, DagSplit, DagPair], "move between core and VFP registers", in_registers),
     row(&[SiToFp, UiToFp], "move to the VFP, then convert", int_to_float),
     row(&[FpToSi, FpToUi], "convert, then move from the VFP", float_to_int),
     row(&[ICmp, FCmp], "compare, then 0 or 1 by the flags", compare_value),
@@ -46,7 +46,11 @@ pub const PATTERNS: &[Pattern] = &[
     row(ACCESSES, "[base]", access),
     row(&[Br], "compare, then branch by the flags", branch),
     row(&[Br], "jump", |m| Some(m.instr(ArmB).with(m.input(0)))),
+    row(&[Switch], "check the bound, then jump through a table", jump_table),
     row(&[DagCall], "call", call),
+    row(&[DagReadSp], "move from sp", |m| Some(m.instr(ArmReadSp))),
+    row(&[DagWriteSp], "move to sp", |m| Some(m.instr(ArmWriteSp).with(m.register_input(0)))),
+    row(&[DagTrap], "trap", |m| Some(m.instr(ArmTrap))),
     row(&[Ret], "return", |m| Some(with_pinned_inputs(m, m.instr(ArmRet), 0))),
     row(&[Unreachable], "trap", |m| Some(m.instr(ArmUdf))),
 ];
@@ -71,7 +75,7 @@ fn counterpart(op: Op) -> Op {
         FDiv => ArmVdiv,
         FNeg => ArmVneg,
         FpExt | FpTrunc => ArmVcvt,
-        Bitcast | DagSplit => ArmVmov,
+        Bitcast | DagSplit | DagPair => ArmVmov,
         _ => unreachable!("`{}` has no single counterpart", op.name()),
     }
 }
@@ -167,6 +171,15 @@ fn select(m: &mut Matcher) -> Option<Instr> {
 fn branch(m: &mut Matcher) -> Option<Instr> {
     let (flags, condition) = m.test(m.graph.condition(m.root)?);
     Some(m.instr(ArmB).with(flags).with(m.input(1)).with(m.input(2)).when(condition))
+}
+
+/// `lower-switch` leaves only switches whose cases count up from 0.
+fn jump_table(m: &mut Matcher) -> Option<Instr> {
+    let inputs: Vec<Value> = m.graph.inputs(m.root).collect();
+    let bound = m.register_or_immediate(Value::i32(inputs.len() as i32 / 2 - 1));
+    let flags = Instr::new(ArmCmp, Type::FLAGS).with(m.register_input(0)).with(bound);
+    let table = m.instr(ArmTable).with(flags).with(m.register_input(0)).when(Condition::Lo);
+    Some(inputs.into_iter().skip(1).step_by(2).fold(table, Instr::with))
 }
 
 /// The root load or store without its address, and that address.

@@ -12,9 +12,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::abi;
 use super::coalesce::sides;
 use super::liveness::{Interval, Liveness, Occupancy, POINTS, Point, Ranges, WRITE, normalise};
+use super::{abi, frame};
 use crate::analysis::{Analyses, LoopDepths};
 use crate::ir::{Detail, Editor, Flags, Graph, Map, NodeId, Op, Reason, Register, Type, because};
 
@@ -114,6 +114,9 @@ fn reserve_units(
         abi::allocatable(Type::I32).chain(abi::allocatable(Type::DOUBLE)).filter(|&it| abi::is_caller_saved(it))
     {
         register.units().for_each(|unit| reserved[unit].extend(clobbers.iter().cloned()));
+    }
+    if frame::moves_sp(graph, function) {
+        abi::FRAME_POINTER.units().for_each(|unit| reserved[unit].push(0..Point::MAX));
     }
     let occupy = |ranges: Vec<Range<Point>>| {
         let mut unit = Occupancy::default();

@@ -9,7 +9,7 @@ use std::fmt::Write;
 
 pub use line::{Line, Tag};
 
-use super::{Detail, Flags, FrameArea, Graph, Map, Mention, NodeId, Op, Reason, Set, Snapshot, Type, Value};
+use super::{Detail, Flags, FrameArea, Graph, Level, Map, Mention, NodeId, Op, Reason, Set, Snapshot, Type, Value};
 use crate::source::{Source, printable};
 
 /// A node as one line, for a person: very long constants and operand lists are cut short.
@@ -228,14 +228,23 @@ impl<'g> Printer<'g> {
         self.plain(" ");
         self.reference(function);
         let mut arguments = graph.arguments(function);
-        self.parameters(signature, |printer, param| {
-            printer.param(param);
-            if let Some(argument) = arguments.next() {
-                printer.plain(" ");
-                printer.reference(argument);
+        if graph.level(function) == Level::Ir {
+            self.parameters(signature, |printer, param| {
+                printer.param(param);
+                if let Some(argument) = arguments.next() {
+                    printer.plain(" ");
+                    printer.reference(argument);
+                }
+            });
+        } else {
+            // The calling convention has made one argument of each register.
+            self.plain("(");
+            self.list(arguments.collect::<Vec<_>>().into_iter(), ", ", |printer, argument| {
+                printer.typed(argument.into());
                 printer.pin(graph.register(argument));
-            }
-        });
+            });
+            self.plain(")");
+        }
         if is_defined {
             self.plain(" {");
         }
@@ -251,6 +260,9 @@ impl<'g> Printer<'g> {
                 match slot.area {
                     FrameArea::Unplaced => {}
                     FrameArea::Incoming => self.plain(format_args!(" at the caller's sp+{}", slot.offset)),
+                    FrameArea::ArgumentList => {
+                        self.plain(format_args!(" at the caller's sp{:+}", i64::from(slot.offset) - 16))
+                    }
                     FrameArea::Placed | FrameArea::Outgoing => self.plain(format_args!(" at sp+{}", slot.offset)),
                 }
             }
