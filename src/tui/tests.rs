@@ -312,7 +312,7 @@ fn warns_of_breakpoints_on_what_is_gone() {
 #[test]
 fn says_why_a_record_ends_early_and_that_a_pass_is_off() {
     let mut user =
-        User::with(SMALL, |app| app.open(Source::from_text("a.ll", "define i64 @f(i64 %x) {\n ret i64 %x\n}"), None));
+        User::with(SMALL, |app| app.open(Source::from_text("a.ll", "define i8 @f(<3 x i8> %x) {\n ret i8 0\n}"), None));
     user.types("n").sees("the record ends here: the ARM back end does not support");
     User::opens("gcd.c", SMALL).types("nxj").sees("-O2 (1 off)");
     User::opens_text("a.c", "int g;").sees("defines no function").misses("Press n");
