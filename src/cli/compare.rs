@@ -108,7 +108,7 @@ fn common_functions(a: &Graph, b: &Graph) -> Result<Vec<String>, Diagnostic> {
 }
 
 fn summary(name: &str, report: &Report, a: &Record) -> String {
-    let &Report { tried, inconclusive, out_of_fuel, .. } = report;
+    let &Report { tried, inconclusive, out_of_fuel, declined, .. } = report;
     let finding = match report.difference {
         Some(_) => "differs",
         None if inconclusive == tried => "every input was inconclusive",
@@ -118,9 +118,16 @@ fn summary(name: &str, report: &Report, a: &Record) -> String {
     if out_of_fuel > 0 {
         causes.push(format!("{out_of_fuel} out of fuel"));
     }
+    if let Some(first) = &report.first_declined {
+        causes.push(format!("{declined} declined, first in {first}"));
+    }
     if let Some(first) = &report.undefined {
         let line = a.source.line_of(first.span).map_or(String::new(), |line| format!(" at line {line}"));
-        causes.push(format!("{} undefined in A, first{line}: {}", inconclusive - out_of_fuel, first.message));
+        causes.push(format!(
+            "{} undefined in A, first{line}: {}",
+            inconclusive - out_of_fuel - declined,
+            first.message
+        ));
     }
     let causes = if causes.is_empty() { String::new() } else { format!(" ({})", causes.join("; ")) };
     let inputs = if tried == 1 { "input" } else { "inputs" };

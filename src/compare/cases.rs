@@ -62,6 +62,8 @@ impl Generator {
         let constants: Vec<i64> = constants.filter(|&it| seen.insert(it)).take(MOST_CONSTANTS).collect();
         let parameter = |node| match graph.ty(node) {
             Type::PTR => Parameter::Buffer(element_type(graph, node)),
+            // The sandbox declines a vector or an aggregate, whatever it is given.
+            ty if !ty.is_scalar() => Parameter::Number { ty: Type::I1, boundaries: vec![0] },
             ty => Parameter::Number { ty, boundaries: boundaries(ty, &constants) },
         };
         let parameters = graph.arguments(function).map(parameter).collect();
@@ -139,6 +141,7 @@ fn element_type(graph: &Graph, parameter: NodeId) -> Type {
                 (Op::ICmp | Op::PtrToInt | Op::Call | Op::Ret, _) => continue,
                 _ => (graph.ty(user), graph.assigned_variable(user).or(Some(user))),
             };
+            let ty = graph.types().lane(ty);
             if ty.is_int() || ty.is_float() {
                 return ty;
             }

@@ -42,10 +42,13 @@ impl Default for Settings {
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub tried: usize,
-    /// Of those tried, the ones that ran out of fuel or on which A's behaviour is undefined.
+    /// Of those tried, the ones that ran out of fuel, were declined, or on which A's behaviour is undefined.
     pub inconclusive: usize,
     /// Of the inconclusive, the ones that ran out of fuel.
     pub out_of_fuel: usize,
+    /// Of the inconclusive, the ones that reached what cannot be run, and the first such thing.
+    pub declined: usize,
+    pub first_declined: Option<String>,
     /// The first undefined behaviour, with its place in A.
     pub undefined: Option<Diagnostic>,
     pub difference: Option<Difference>,
@@ -119,6 +122,10 @@ fn search(trial: &mut Trial, cases: impl Iterator<Item = Case> + Clone) -> Repor
         match verdict {
             Verdict::Same => continue,
             Verdict::OutOfFuel => report.out_of_fuel += 1,
+            Verdict::Declined(why) => {
+                report.declined += 1;
+                report.first_declined.get_or_insert(why);
+            }
             Verdict::Undefined(why) => _ = report.undefined.get_or_insert(why),
             Verdict::Differ(Mismatch { a, b, fault, .. }) => {
                 let input = wording::case(trial.a.graph, trial.a.function, &smallest, trial.has_read_input);

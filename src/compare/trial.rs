@@ -39,6 +39,8 @@ pub enum Verdict {
     Differ(Mismatch),
     OutOfFuel,
     Undefined(Diagnostic),
+    /// One of them reached what cannot be run. This says which, and what.
+    Declined(String),
 }
 
 pub struct Mismatch {
@@ -81,6 +83,7 @@ impl<'g> Trial<'g> {
         match a.ending {
             Ending::OutOfFuel => return Verdict::OutOfFuel,
             Ending::Fault(why) => return Verdict::Undefined(why),
+            Ending::Unsupported(why) => return Verdict::Declined(format!("A, {}", why.message)),
             Ending::Returned(_) | Ending::Exited(_) => {}
         }
         let fuel = match patience {
@@ -103,6 +106,7 @@ impl<'g> Trial<'g> {
             _ => None,
         };
         match (&a.ending, &b.ending) {
+            (_, Ending::Unsupported(why)) => Verdict::Declined(format!("B, {}", why.message)),
             (_, Ending::OutOfFuel) => {
                 let (ends, runs_on) = endings();
                 let a = format!("{ends} after {} steps", a.steps);

@@ -30,6 +30,7 @@ pub fn ending(graph: &Graph, outcome: &Outcome) -> String {
         Ending::Returned(Some(result)) => format!("returns {}", datum(graph, result)),
         Ending::Exited(status) => format!("exits with status {status}"),
         Ending::Fault(fault) => format!("faults {}", fault.message),
+        Ending::Unsupported(why) => format!("cannot be run {}", why.message),
         Ending::OutOfFuel => format!("has not ended after {} steps", outcome.steps),
     }
 }

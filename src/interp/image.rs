@@ -70,8 +70,21 @@ impl<'g> Image<'g> {
             bytes[..size].copy_from_slice(&self.bits(constant)?.to_le_bytes()[..size]);
             return Ok(());
         }
+        // A vector's lanes are packed without padding.
+        if types.lanes(ty).is_some() {
+            for (index, &lane) in (0..).zip(self.graph.elements(constant)) {
+                Image::write_bits(bytes, index * types.bits(types.lane(ty)), self.bits(lane)?);
+            }
+            return Ok(());
+        }
         let mut members = self.graph.elements(constant).iter().zip(types.members(ty));
         members.try_for_each(|(&member, (_, offset))| self.encode(member, &mut bytes[offset as usize..]))
+    }
+
+    /// Writes `bits` over zeros, from bit `offset` on.
+    pub fn write_bits(bytes: &mut [u8], offset: u64, bits: u64) {
+        let shifted = (u128::from(bits) << (offset % 8)).to_le_bytes();
+        bytes[(offset / 8) as usize..].iter_mut().zip(shifted).for_each(|(byte, new)| *byte |= new);
     }
 
     /// What a register holds for a scalar constant. `undef` and `poison` are zero.

@@ -5,8 +5,10 @@ mod image;
 mod ir;
 mod library;
 mod memory;
+mod task;
 #[cfg(test)]
 mod tests;
+mod varargs;
 
 use std::io::{self, BufRead, Write};
 
@@ -38,8 +40,8 @@ fn run_with_stack(graph: &Graph, mut library: Library, fuel: Option<u64>, stack_
     let (image, memory) = Image::load(graph, stack_bytes, 0)?;
     let (stop, place) = ir::execute(&image, memory, &mut library, main, fuel.unwrap_or(u64::MAX));
     match (stop, library.flush()) {
-        (Stop::Fault(message), _) => Err(locate(graph, place, &message)),
-        (Stop::Exit(_), Err(Stop::Fault(message))) => Err(Diagnostic::new(message)),
+        (Stop::Fault(message) | Stop::Unsupported(message), _) => Err(locate(graph, place, &message)),
+        (Stop::Exit(_), Err(Stop::Fault(message) | Stop::Unsupported(message))) => Err(Diagnostic::new(message)),
         (Stop::Exit(_), Err(Stop::Exit(status))) | (Stop::Exit(status), Ok(())) => Ok(status),
     }
 }
@@ -50,16 +52,24 @@ fn locate(graph: &Graph, node: NodeId, message: &str) -> Diagnostic {
 }
 
 /// Why a program goes no further.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Stop {
     Exit(u8),
+    /// The program did something wrong.
     Fault(String),
+    /// It may be right, but needs what the interpreter lacks.
+    Unsupported(String),
 }
 
 impl Stop {
     #[cold]
     fn fault(message: impl std::fmt::Display) -> Stop {
         Stop::Fault(message.to_string())
+    }
+
+    #[cold]
+    fn unsupported(message: impl std::fmt::Display) -> Stop {
+        Stop::Unsupported(message.to_string())
     }
 
     fn from_failed_write(error: io::Error) -> Stop {

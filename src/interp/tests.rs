@@ -119,7 +119,11 @@ fn faults_are_located_and_output_is_kept() {
         ("@g = external global i32", "load i32, ptr @g ret i32 0", "|line 2: in @main: the global @g is declared but"),
         ("@g = external global i32", "ret i32 0 never: load i32, ptr @g ret i32 1", "|exit 0"),
         ("@g = external global i32 @p = global ptr @g", "ret i32 0", "|line 1: the global @g is declared but"),
-        ("", "%f = freeze ptr @main call i32 %f(i8 1) ret i32 0", "|line 2: in @main: the call does not match"),
+        (
+            "",
+            "%f = freeze ptr @main %r = call i64 %f() %s = add i64 %r, 1 ret i32 0",
+            "|line 2: in @main: the call does not match",
+        ),
         ("declare void @putfloat(double)", "call void @putfloat(double 1.0) ret i32 0", "|line 2: in @main: the call"),
         ("declare void @abort()", "call void @abort() ret i32 0", "|line 2: in @main: the program called `abort`"),
         ("@a = global [2000000000 x i8] undef @b = global [2000000000 x i8] undef", "ret i32 0", "|line 1: with @b"),

@@ -1,33 +1,65 @@
 //! The compact form in which a function runs: steps over a frame of numbered 64-bit slots.
 //!
 //! A frame holds the arguments, then the variables, the results of instructions, and the function's constants,
-//! so every operand is a slot. Each holds its value's encoding, as `ir::eval` wants it.
+//! so every operand is a slot. Each holds its value's encoding, as `ir::eval` wants it. A vector or an
+//! aggregate takes a slot for each of its scalars, so steps know only scalars.
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{FloatPredicate, IntPredicate, NodeId, Op, Type};
+use super::slots::Places;
+use crate::interp::Stop;
+use crate::ir::{FloatPredicate, IntPredicate, Intrinsic, NodeId, Op, Param, Type};
 
 pub type Slot = u32;
 /// A position in `Code::steps`.
 pub type Target = u32;
 
-#[derive(Default)]
 pub struct Code {
+    pub function: NodeId,
+    /// The function's type, unless it is variadic. A call of this very type needs no further check.
+    pub fixed_signature: Option<Type>,
     pub steps: Vec<Step>,
     /// The instruction that each step comes from.
     pub origins: Vec<NodeId>,
-    pub parameter_count: usize,
+    /// The bits in each slot of the arguments, and of the variables.
+    pub parameter_widths: Vec<u32>,
     pub variable_widths: Vec<u32>,
+    /// In a function that uses `va_start`, holds the address of the list of its further arguments.
+    pub list: Option<Slot>,
+    pub calls_set_jump: bool,
     /// The constant that stands for `undef` and `poison`.
     pub undefined: Option<Slot>,
     pub first_constant: usize,
     pub constants: Vec<u64>,
     pub calls: Vec<Call>,
     pub switches: Vec<Switch>,
-    pub faults: Vec<String>,
+    pub computations: Vec<Computation>,
+    pub returned_parts: Vec<Places>,
+    pub stops: Vec<Stop>,
 }
 
 impl Code {
+    pub fn new(function: NodeId) -> Code {
+        Code {
+            function,
+            fixed_signature: None,
+            steps: Vec::new(),
+            origins: Vec::new(),
+            parameter_widths: Vec::new(),
+            variable_widths: Vec::new(),
+            list: None,
+            calls_set_jump: false,
+            undefined: None,
+            first_constant: 0,
+            constants: Vec::new(),
+            calls: Vec::new(),
+            switches: Vec::new(),
+            computations: Vec::new(),
+            returned_parts: Vec::new(),
+            stops: Vec::new(),
+        }
+    }
+
     pub fn slot_count(&self) -> usize {
         self.first_constant + self.constants.len()
     }
@@ -48,21 +80,22 @@ impl Code {
             Allocate { to, count, .. } => (smallvec![count], Some(to)),
             Index { to, base, index, .. } => (smallvec![base, index], Some(to)),
             Load32 { to, address } | Load { to, address, .. } => (smallvec![address], Some(to)),
-            Store32 { from, address } | Store { from, address, .. } => (smallvec![from, address], None),
-            Branch { condition: from, .. } | Return(from) => (smallvec![from], None),
+            Store32 { from, address, .. } | Store { from, address, .. } => (smallvec![from, address], None),
+            CopyBytes { destination, source, size } => (smallvec![destination, source, size], None),
+            SaveStack { to } => (SmallVec::new(), Some(to)),
+            Compute(index) => {
+                let computation = &self.computations[index as usize];
+                (computation.arguments.clone(), Some(computation.to))
+            }
+            ReturnParts(index) => (self.returned_parts[index as usize].clone(), None),
+            Branch { condition: from, .. } | Return(from) | RestoreStack { from } => (smallvec![from], None),
             Switch(index) => (smallvec![self.switches[index as usize].value], None),
             Call(index) => {
                 let call = &self.calls[index as usize];
                 (call.arguments.iter().map(|&(_, slot)| slot).chain([call.callee]).collect(), Some(call.to))
             }
-            Jump(_) | Fault(_) => (SmallVec::new(), None),
+            Jump(_) | Stop(_) => (SmallVec::new(), None),
         }
-    }
-
-    /// The call that the step at `position` makes.
-    pub fn call_at(&self, position: Target) -> &Call {
-        let Step::Call(index) = self.steps[position as usize] else { unreachable!("a caller waits at a call") };
-        &self.calls[index as usize]
     }
 }
 
@@ -157,33 +190,66 @@ pub enum Step {
         address: Slot,
     },
     Store32 {
+        is_pointer: bool,
         from: Slot,
         address: Slot,
     },
     Store {
+        is_pointer: bool,
         width: u8,
         from: Slot,
         address: Slot,
     },
+    /// Each of its slots holds an address or a number of bytes.
+    CopyBytes {
+        destination: Slot,
+        source: Slot,
+        size: Slot,
+    },
+    SaveStack {
+        to: Slot,
+    },
+    RestoreStack {
+        from: Slot,
+    },
+    Return(Slot),
     Jump(Target),
     Branch {
         condition: Slot,
         if_true: Target,
         if_false: Target,
     },
-    /// These three hold a position in one of `Code`'s tables.
+    /// These five hold a position in one of `Code`'s tables.
     Switch(u32),
     Call(u32),
-    Fault(u32),
-    Return(Slot),
+    Compute(u32),
+    ReturnParts(u32),
+    Stop(u32),
 }
 
 pub struct Call {
     pub callee: Slot,
-    /// The verifier has compared a direct call with its callee. Any other is compared when it runs.
-    pub is_direct: bool,
+    /// The function type that the call assumes.
+    pub signature: Type,
+    /// How each argument is passed.
+    pub params: Vec<Param>,
+    /// The scalars of all the arguments.
     pub arguments: Vec<(Type, Slot)>,
     pub result_type: Type,
+    /// The same, or `void` if nothing uses the result.
+    pub used_result: Type,
+    pub result_width: u32,
+    /// The first slot of the result.
+    pub to: Slot,
+}
+
+/// One scalar of the result of a pure intrinsic.
+pub struct Computation {
+    pub intrinsic: Intrinsic,
+    pub is_overflow_flag: bool,
+    /// That of the first argument's lanes.
+    pub ty: Type,
+    pub arguments: Places,
     pub to: Slot,
 }
 

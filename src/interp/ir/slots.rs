@@ -1,11 +1,18 @@
-//! Gives each value of a function its slot.
+//! Gives each value of a function its slots: one for each of its scalars, side by side.
+
+use smallvec::SmallVec;
 
 use super::code::Slot;
+use super::parts;
 use crate::interp::image::Image;
 use crate::ir::{Const, Graph, Map, NodeId, Op, Type, Value};
 
+/// Where the scalars of one value are.
+pub type Places = SmallVec<[Slot; 4]>;
+
 pub struct Slots<'a> {
     image: &'a Image<'a>,
+    /// The first slot of each.
     of_nodes: Map<NodeId, Slot>,
     of_constants: Map<u64, Slot>,
     /// Slots for a value that lives only within one instruction or one edge.
@@ -16,21 +23,22 @@ pub struct Slots<'a> {
 }
 
 impl<'a> Slots<'a> {
-    /// Blocks share the slots of values that never leave them, which keeps frames small and recursion deep.
-    pub fn new(image: &'a Image<'a>, function: NodeId) -> Slots<'a> {
+    /// If they `may_share`, blocks share the slots of values that never leave them, which keeps frames small and
+    /// recursion deep.
+    pub fn new(image: &'a Image<'a>, function: NodeId, may_share: bool) -> Slots<'a> {
         let graph = image.graph;
         let results = |block| graph.instructions(block).filter(|&node| graph.ty(node) != Type::VOID);
-        let lasting = graph.blocks(function).flat_map(results).filter(|&node| outlives_block(graph, node));
-        let lasting = graph.arguments(function).chain(graph.locals(function)).chain(lasting);
-        let mut of_nodes: Map<NodeId, Slot> = lasting.zip(0..).collect();
-        let first_shared = of_nodes.len() as Slot;
-        let mut first_constant = first_shared;
-        for block in graph.blocks(function) {
-            for (node, slot) in results(block).filter(|&node| !outlives_block(graph, node)).zip(first_shared..) {
-                of_nodes.insert(node, slot);
-                first_constant = first_constant.max(slot + 1);
-            }
-        }
+        let is_lasting = |node: &NodeId| !may_share || outlives_block(graph, *node);
+        let mut of_nodes = Map::default();
+        // A value that cannot be run gets no slots, and whatever touches it faults.
+        let mut place = |first: Slot, node: NodeId| {
+            of_nodes.insert(node, first);
+            first + parts::of(graph, graph.ty(node)).map_or(0, |parts| parts.len() as Slot)
+        };
+        let lasting = graph.blocks(function).flat_map(results).filter(is_lasting);
+        let first_shared = graph.arguments(function).chain(graph.locals(function)).chain(lasting).fold(0, &mut place);
+        let end = |block| results(block).filter(|node| !is_lasting(node)).fold(first_shared, &mut place);
+        let first_constant = graph.blocks(function).map(end).max().unwrap_or(first_shared);
         Slots {
             image,
             of_nodes,
@@ -42,27 +50,34 @@ impl<'a> Slots<'a> {
         }
     }
 
-    /// Fails for the address of a global that is not defined.
-    pub fn read(&mut self, value: Value) -> Result<Slot, String> {
+    /// Fails for a value that cannot be run, such as the address of a global that is not defined.
+    pub fn read(&mut self, value: Value) -> Result<Places, String> {
+        let graph = self.image.graph;
+        let count = parts::of(graph, graph.value_type(value))?.len();
         let constant = match value {
             Value::Const(constant) => constant,
             Value::Node(symbol) if self.image.is_symbol(symbol) => Const::Address { symbol, offset: 0 },
-            _ => return Ok(self.of_nodes[&value.node().expect("a value is a constant or a node's")]),
+            _ => {
+                let node = value.node().expect("a value is a constant or a node's");
+                // Only an opaque line's guessed type says nothing of what its users need.
+                return match (graph.opaque_line(node), self.of_nodes.get(&node)) {
+                    (Some(line), _) => Err(line.why.message.clone()),
+                    (None, Some(&first)) => Ok((first..).take(count).collect()),
+                    (None, None) => Ok(Places::new()),
+                };
+            }
         };
-        if constant.is_undefined() {
-            return Ok(*self.undefined.get_or_insert_with(|| {
-                self.constants.push(0);
-                self.first_constant + self.constants.len() as Slot - 1
-            }));
-        }
-        Ok(self.number(self.image.bits(constant)?))
+        parts::of_constant(graph, constant)?.into_iter().map(|scalar| self.constant(scalar)).collect()
     }
 
-    /// Where the result of `node` goes: to the variable that it assigns, its own slot, or nowhere that matters.
-    pub fn written_by(&mut self, node: NodeId) -> Slot {
+    fn constant(&mut self, scalar: Const) -> Result<Slot, String> {
+        Ok(if scalar.is_undefined() { self.undefined() } else { self.number(self.image.bits(scalar)?) })
+    }
+
+    /// Where the result of `node` goes: to the variable that it assigns, or to its own slots.
+    pub fn written_by(&mut self, node: NodeId) -> Result<Places, String> {
         let assigned = self.image.graph.operands(node).next_back().filter(|operand| operand.role.writes());
-        let holder = assigned.and_then(|operand| operand.value.node()).unwrap_or(node);
-        self.of_nodes.get(&holder).copied().unwrap_or_else(|| self.scratch(0))
+        self.read(assigned.map_or(node.into(), |operand| operand.value))
     }
 
     pub fn number(&mut self, bits: u64) -> Slot {
@@ -72,12 +87,23 @@ impl<'a> Slots<'a> {
         })
     }
 
+    pub fn undefined(&mut self) -> Slot {
+        let slot = self.undefined.unwrap_or_else(|| self.fresh());
+        *self.undefined.insert(slot)
+    }
+
     pub fn scratch(&mut self, index: usize) -> Slot {
         while self.scratch.len() <= index {
-            self.scratch.push(self.first_constant + self.constants.len() as Slot);
-            self.constants.push(0);
+            let slot = self.fresh();
+            self.scratch.push(slot);
         }
         self.scratch[index]
+    }
+
+    /// A slot that nothing else uses.
+    pub fn fresh(&mut self) -> Slot {
+        self.constants.push(0);
+        self.first_constant + self.constants.len() as Slot - 1
     }
 }
 

@@ -1,14 +1,18 @@
 //! The inner loop: the steps of one frame, up to its next call or its return.
 
+use smallvec::SmallVec;
+
 use super::Machine;
-use super::code::{Call, Step};
+use super::code::{Call, Computation, Slot, Step};
 use crate::interp::Stop;
+use crate::interp::memory::Memory;
 use crate::ir::{Op, Type, eval, sign_extend, truncate};
 
 pub enum Transfer<'p> {
     Call(&'p Call),
     Return(u64),
-    /// One step was asked for, and it was neither.
+    ReturnParts(&'p [Slot]),
+    /// One step was asked for, and it was none of these.
     Pause,
 }
 
@@ -78,13 +82,23 @@ impl<'p> Machine<'p> {
                     slot!(to) = slot!(base).wrapping_add(offset) & pointer_mask;
                 }
                 Step::Load32 { to, address } => slot!(to) = attempt!(memory.load(slot!(address), 4)),
+                Step::Load { width: 64, to, address } => slot!(to) = attempt!(memory.load(slot!(address), 8)),
+                Step::Load { width: 8, to, address } => slot!(to) = attempt!(memory.load(slot!(address), 1)),
                 Step::Load { width, to, address } => {
                     slot!(to) = truncate(attempt!(memory.load(slot!(address), width.div_ceil(8).into())), width.into());
                 }
-                Step::Store32 { from, address } => attempt!(memory.store(slot!(address), 4, slot!(from))),
-                Step::Store { width, from, address } => {
+                Step::Store32 { from, address, .. } => attempt!(memory.store(slot!(address), 4, slot!(from))),
+                Step::Store { width: 64, from, address, .. } => attempt!(memory.store(slot!(address), 8, slot!(from))),
+                Step::Store { width: 8, from, address, .. } => attempt!(memory.store(slot!(address), 1, slot!(from))),
+                Step::Store { width, from, address, .. } => {
                     attempt!(memory.store(slot!(address), width.div_ceil(8).into(), slot!(from)));
                 }
+                Step::CopyBytes { destination, source, size } => {
+                    attempt!(memory.copy(slot!(destination), slot!(source), slot!(size)));
+                }
+                Step::SaveStack { to } => slot!(to) = memory.stack_pointer,
+                Step::RestoreStack { from } => attempt!(restore_stack(memory, slot!(from), self.frame.stack_pointer)),
+                Step::Compute(index) => compute(&code.computations[index as usize], slots),
                 Step::Jump(target) => next = target,
                 Step::Branch { condition, if_true, if_false } => {
                     next = if slot!(condition) != 0 { if_true } else { if_false };
@@ -95,7 +109,8 @@ impl<'p> Machine<'p> {
                     next = found.map_or(switch.default, |case| switch.cases[case].1);
                 }
                 Step::Call(index) => break Ok(Transfer::Call(&code.calls[index as usize])),
-                Step::Fault(index) => break Err(Stop::fault(&code.faults[index as usize])),
+                Step::Stop(index) => break Err(code.stops[index as usize].clone()),
+                Step::ReturnParts(index) => break Ok(Transfer::ReturnParts(&code.returned_parts[index as usize])),
                 Step::Return(from) => break Ok(Transfer::Return(slot!(from))),
             }
             if ONE_STEP {
@@ -105,4 +120,24 @@ impl<'p> Machine<'p> {
         (self.frame.next, self.fuel) = (next, fuel);
         transfer
     }
+}
+
+/// Kept out of the loop, whose own values then stay in the host's registers.
+#[inline(never)]
+fn compute(computation: &Computation, slots: &mut [u64]) {
+    let &Computation { intrinsic, is_overflow_flag, ty, ref arguments, to } = computation;
+    let arguments: SmallVec<[u64; 16]> = arguments.iter().map(|&slot| slots[slot as usize]).collect();
+    slots[to as usize] = match is_overflow_flag {
+        true => eval::overflows(intrinsic, ty, arguments[0], arguments[1]).into(),
+        false => eval::intrinsic(intrinsic, ty, &arguments),
+    };
+}
+
+#[inline(never)]
+fn restore_stack(memory: &mut Memory, saved: u64, before_call: u32) -> Result<(), Stop> {
+    if !(memory.stack_pointer..=before_call.into()).contains(&saved) {
+        return Err(Stop::fault(format_args!("`llvm.stackrestore` got {saved:#x}, which is not in this call's stack")));
+    }
+    memory.stack_pointer = saved;
+    Ok(())
 }

@@ -2,9 +2,11 @@
 //! `runtime/sysy.c` does over glibc on ARM.
 
 mod console;
+mod exit;
 mod float_text;
 mod printf;
 mod scanf;
+mod sort;
 #[cfg(test)]
 mod tests;
 
@@ -12,11 +14,15 @@ use std::io::{BufRead, Write};
 
 use super::Stop;
 use super::memory::Memory;
+use super::task::{Reply, Task};
 use crate::ir::{Intrinsic, Type, eval};
 use console::Console;
+pub use exit::Exit;
 
 pub struct Library<'io> {
     console: Console<'io>,
+    /// The addresses that `atexit` was given.
+    exit_handlers: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,6 +37,8 @@ struct Call<'a, 'io> {
     memory: &'a mut Memory,
     arguments: &'a [Argument],
     pointer_bits: u32,
+    exit_handlers: &'a mut Vec<u64>,
+    task: Option<Box<dyn Task>>,
 }
 
 pub struct LibraryFunction {
@@ -108,7 +116,10 @@ const FUNCTIONS: &[LibraryFunction] = {
         row("memset", &[Pointer, Char, Size], Pointer, fill),
         row("memcpy", &[Pointer, Pointer, Size], Pointer, copy),
         row("memmove", &[Pointer, Pointer, Size], Pointer, copy),
-        row("exit", &[Char], Void, |call| Err(Stop::Exit(call.bits(0) as u8))),
+        row("exit", &[Char], Void, exit::exit),
+        row("atexit", &[Pointer], Int, exit::at_exit),
+        row("qsort", &[Pointer, Size, Size, Pointer], Void, sort::sort),
+        row("bsearch", &[Pointer, Pointer, Size, Size, Pointer], Pointer, sort::search),
         row("abort", &[], Void, |_| Err(Stop::fault("the program called `abort`"))),
     ]
 };
@@ -171,10 +182,9 @@ impl Class {
 
 impl<'io> Library<'io> {
     pub fn new(input: &'io mut dyn BufRead, output: &'io mut dyn Write) -> Library<'io> {
-        Library { console: Console::new(input, output) }
+        Library { console: Console::new(input, output), exit_handlers: Vec::new() }
     }
 
-    /// Returns the encoding of the result. Any bits above those of its type are to be ignored.
     pub fn call(
         &mut self,
         function: &LibraryFunction,
@@ -182,11 +192,14 @@ impl<'io> Library<'io> {
         result: Type,
         memory: &mut Memory,
         pointer_bits: u32,
-    ) -> Result<u64, Stop> {
+    ) -> Result<Reply, Stop> {
         if !function.accepts(arguments, result) {
             return Err(Stop::fault(format_args!("the call does not match the library's `{}`", function.prototype())));
         }
-        (function.body)(&mut Call { console: &mut self.console, memory, arguments, pointer_bits })
+        let Library { console, exit_handlers } = self;
+        let mut call = Call { console, memory, arguments, pointer_bits, exit_handlers, task: None };
+        let value = (function.body)(&mut call)?;
+        Ok(call.task.map_or(Reply::Value(value), Reply::Task))
     }
 
     /// What `getint` would return, if the input is all in memory.
@@ -200,6 +213,12 @@ impl<'io> Library<'io> {
 }
 
 impl Call<'_, '_> {
+    /// Leaves the rest of the call, and its result, to `task`.
+    fn continue_with(&mut self, task: impl Task + 'static) -> Result<u64, Stop> {
+        self.task = Some(Box::new(task));
+        Ok(0)
+    }
+
     fn bits(&self, index: usize) -> u64 {
         self.arguments[index].bits
     }

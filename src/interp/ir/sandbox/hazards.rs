@@ -111,7 +111,9 @@ impl Hazards {
         }
         let Some((slot, old)) = written else { return };
         self.lent.retain(|&(lent, _)| lent != slot);
-        let is_copy = is_defined && graph.assigned_variable(node).is_some() && is_meant_as_copy(graph, node);
+        let is_copy = is_defined
+            && graph.assigned_variable(node).is_some_and(|it| graph.ty(it).is_scalar())
+            && is_meant_as_copy(graph, node);
         self.overwrites[slot] = is_copy.then_some(Overwrite { copy: node, old, successor: None });
         self.pending.extend(is_copy.then_some(slot));
     }
@@ -122,7 +124,7 @@ impl Hazards {
         let (graph, frame) = (machine.image.graph, machine.frame);
         let successor = match step {
             Step::Branch { .. } | Step::Switch(_) => graph.parent(frame.code.origins[frame.next as usize]),
-            Step::Jump(_) | Step::Return(_) => None,
+            Step::Jump(_) | Step::Return(_) | Step::ReturnParts(_) => None,
             _ => return,
         };
         while let Some(slot) = self.pending.pop_if(|slot| *slot >= base) {

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub use hazards::{Hazard, Hazards, Route, Sighting, is_meant_as_copy};
 
-use super::{Callee, Frame, Machine, resolve};
+use super::{Callee, Machine, resolve};
 use crate::interp::image::Image;
 use crate::interp::library::Library;
 use crate::interp::memory::Memory;
@@ -61,6 +61,8 @@ pub enum Ending {
     Returned(Option<Datum>),
     Exited(u8),
     Fault(Diagnostic),
+    /// It reached what cannot be run, or cannot be watched.
+    Unsupported(Diagnostic),
     OutOfFuel,
 }
 
@@ -93,10 +95,8 @@ impl<'g> Sandbox<'g> {
         let Callee::Defined(code) = self.callees[index].get_or_init(|| resolve(image, function)) else {
             unreachable!("only a defined function is called")
         };
-        let frame = Frame { code, next: 0, base: 0, stack_pointer: 0 };
         let (memory, fuel) = (std::mem::take(&mut self.memory), request.fuel);
-        let machine =
-            Machine { image, callees: &self.callees, memory, fuel, slots: Vec::new(), frame, callers: Vec::new() };
+        let machine = Machine::new(image, &self.callees, memory, code, fuel);
         let mut watch = Watch::new(machine, &mut self.objects, hazards, request);
 
         let (mut input, mut output) = (request.input, Vec::new());
@@ -111,6 +111,7 @@ impl<'g> Sandbox<'g> {
             (Ok(Some((bits, _))), ty) => Ending::Returned(Some(self.datum(ty, bits))),
             (Err(Stop::Exit(status)), _) => Ending::Exited(status),
             (Err(Stop::Fault(message)), _) => Ending::Fault(locate(graph, place, &message)),
+            (Err(Stop::Unsupported(message)), _) => Ending::Unsupported(locate(graph, place, &message)),
         };
         Outcome { ending, output, steps, has_read_input: input.len() < request.input.len() }
     }

@@ -1,6 +1,6 @@
 //! Where LLVM leaves the result of arithmetic open, so that a compiler may change it.
 
-use crate::ir::{Flags, Op, Type, eval, sign_extend, truncate};
+use crate::ir::{Flags, Intrinsic, Op, Type, eval, sign_extend, truncate};
 
 pub fn from_arithmetic(op: Op, flags: Flags, width: u32, left: u64, right: u64) -> bool {
     let (signed_left, signed_right) = (i128::from(sign_extend(left, width)), i128::from(sign_extend(right, width)));
@@ -22,6 +22,15 @@ pub fn from_arithmetic(op: Op, flags: Flags, width: u32, left: u64, right: u64) 
             overflows(signed_left / signed_right) || (is_exact && signed_left % signed_right != 0)
         }
         Op::UDiv if right != 0 => is_exact && left % right != 0,
+        _ => false,
+    }
+}
+
+/// The edge case that the flag of `llvm.abs`, `llvm.ctlz` or `llvm.cttz` promises not to meet.
+pub fn from_intrinsic(intrinsic: Intrinsic, width: u32, arguments: &[u64]) -> bool {
+    match (intrinsic, arguments) {
+        (Intrinsic::Abs, &[number, 1]) => number == 1 << (width - 1),
+        (Intrinsic::CountLeadingZeros | Intrinsic::CountTrailingZeros, [0, 1]) => true,
         _ => false,
     }
 }

@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 use super::objects::{GAP, Mark, Objects};
 use super::{Argument, BUFFER_LENGTH, Hazards, Request, poison};
 use crate::interp::Stop;
-use crate::interp::ir::code::{Call, Slot, Step};
+use crate::interp::ir::code::{Call, Computation, Slot, Step};
 use crate::interp::ir::straight::Transfer;
-use crate::interp::ir::{Callee, Machine, resolve};
+use crate::interp::ir::{Callee, Machine};
 use crate::interp::library::{Footprint, Library, array_bytes};
-use crate::ir::{NodeId, Op, Type, sign_extend, truncate};
+use crate::ir::{NodeId, Op, Passing, Type, sign_extend, truncate};
 
 /// What is in a variable or a local before it is written. Zero would hide a missing assignment of zero.
 const JUNK: u8 = 0x5b;
@@ -49,6 +49,12 @@ impl<'p, 'w> Watch<'p, 'w> {
 
     pub fn start(&mut self, request: &Request) -> Result<(), Stop> {
         let (graph, machine) = (self.machine.image.graph, &mut self.machine);
+        let signature = graph.signature(request.function);
+        let mut types = signature.params.iter().chain([&signature.result]).map(|param| param.ty);
+        if machine.frame.code.list.is_some() || types.any(|ty| !ty.is_scalar() && ty != Type::VOID) {
+            let what = "a function that takes or returns a vector, an aggregate or variable arguments";
+            return Err(Stop::unsupported(format_args!("{what} is compared only through its callers")));
+        }
         if request.arguments.is_empty() {
             machine.start(request.function)?;
             self.objects.push(machine.memory.stack_pointer..machine.memory.end(), None, Mark::Number);
@@ -97,12 +103,18 @@ impl<'p, 'w> Watch<'p, 'w> {
                     shade = Shade::Defined;
                 }
                 Transfer::Return(value) => {
-                    let to = self.machine.leave(value);
-                    self.objects.pop_below(self.machine.memory.stack_pointer);
-                    let Some(to) = to else { return Ok(Some((value, shade == Shade::Defined))) };
-                    self.shades[to] = shade;
+                    if !self.machine.leave() {
+                        return Ok(Some((value, shade == Shade::Defined)));
+                    }
+                    self.machine.deliver(value);
+                    self.receive(base, &reads);
+                }
+                Transfer::ReturnParts(parts) => {
+                    self.machine.return_parts(parts, library)?;
+                    self.receive(base, parts);
                 }
             }
+            self.objects.pop_below(self.machine.memory.stack_pointer);
             if let Some(to) = written {
                 self.shades[base + to as usize] = shade;
             }
@@ -111,6 +123,16 @@ impl<'p, 'w> Watch<'p, 'w> {
             }
         }
         Ok(None)
+    }
+
+    /// Gives the caller the shades of `returned`, which are slots of the frame at `base` that has just ended.
+    fn receive(&mut self, base: usize, returned: &[Slot]) {
+        let (frame, call) = (self.machine.frame, self.machine.frame.pending_call());
+        if call.used_result != Type::VOID {
+            for (to, &from) in (frame.base + call.to..).zip(returned) {
+                self.shades[to as usize] = self.shades[base + from as usize];
+            }
+        }
     }
 
     fn value(&self, slot: Slot) -> u64 {
@@ -169,8 +191,17 @@ impl<'p, 'w> Watch<'p, 'w> {
             }
             Step::Load32 { address, .. } => self.load(address, 32)?,
             Step::Load { address, width, .. } => self.load(address, width)?,
-            Step::Store32 { from, address } => self.store(from, address, 32)?,
-            Step::Store { from, address, width } => self.store(from, address, width)?,
+            Step::Store32 { is_pointer, from, address } => self.store(from, address, 32, is_pointer)?,
+            Step::Store { is_pointer, from, address, width } => self.store(from, address, width, is_pointer)?,
+            Step::CopyBytes { destination, source, size } => {
+                let (to, from) = (self.require_defined(destination)?, self.require_defined(source)?);
+                self.copy(to, from, self.value(size)).map(|()| inherited)?
+            }
+            Step::Compute(index) => {
+                let Computation { intrinsic, ty, .. } = self.machine.frame.code.computations[index as usize];
+                let arguments: SmallVec<[u64; 4]> = reads.iter().map(|&slot| self.value(slot)).collect();
+                undefined_if(poison::from_intrinsic(intrinsic, self.machine.image.width(ty), &arguments))
+            }
             Step::Branch { .. } | Step::Switch(_) => self.require_defined(reads[0]).map(|_| inherited)?,
             Step::Allocate { count, .. } => {
                 self.require_defined(count)?;
@@ -191,17 +222,24 @@ impl<'p, 'w> Watch<'p, 'w> {
         Ok(if self.objects.is_defined(bytes) { Shade::Defined } else { Shade::Undefined })
     }
 
-    fn store(&mut self, from: Slot, address: Slot, width: u8) -> Result<Shade, Stop> {
-        let graph = self.machine.image.graph;
+    fn store(&mut self, from: Slot, address: Slot, width: u8, is_pointer: bool) -> Result<Shade, Stop> {
         let bytes = self.access(address, width)?;
-        let mark = match graph.value_type(graph.input(self.place, 0)) {
+        let mark = match is_pointer {
             _ if self.is_strict && self.shade(from) != Shade::Defined => Mark::Undefined,
-            Type::PTR => Mark::Pointer,
-            _ => Mark::Number,
+            true => Mark::Pointer,
+            false => Mark::Number,
         };
         self.objects.save(bytes.clone(), &self.machine.memory);
         self.objects.mark(bytes, mark);
         Ok(Shade::Defined)
+    }
+
+    fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Stop> {
+        let (to, from) = (self.objects.check(to, size)?, self.objects.check(from, size)?);
+        self.objects.save(to.clone(), &self.machine.memory);
+        self.objects.copy_marks(to, from);
+        self.charge(size);
+        Ok(())
     }
 
     fn add_local(&mut self, size: u64) -> Result<(), Stop> {
@@ -217,17 +255,31 @@ impl<'p, 'w> Watch<'p, 'w> {
     }
 
     fn call(&mut self, call: &'p Call, library: &mut Library) -> Result<(), Stop> {
-        let (image, callees) = (self.machine.image, self.machine.callees);
-        let index = image.function_at(self.require_defined(call.callee)?);
-        let callee = index.map(|index| callees[index].get_or_init(|| resolve(image, image.functions[index])));
         let slots = call.arguments.iter().map(|&(_, slot)| slot);
-        if let Some(Callee::Library(function)) = callee {
-            let arguments = slots.map(|slot| self.require_defined(slot)).collect::<Result<SmallVec<[u64; 4]>, _>>()?;
-            return self.call_library(call, function.footprint(&arguments), library);
+        let code = match self.machine.callee_at(self.require_defined(call.callee)?)? {
+            Callee::Defined(code) => code,
+            Callee::Library(function) => {
+                let arguments: Result<SmallVec<[u64; 4]>, _> = slots.map(|slot| self.require_defined(slot)).collect();
+                return self.call_library(call, function.footprint(&arguments?), library);
+            }
+            Callee::SetJump | Callee::LongJump => return Err(Stop::unsupported("`setjmp` cannot be compared")),
+            Callee::Undefined(_) => return self.machine.call(call, library),
+        };
+        let (named, stack_pointer) = (code.parameter_widths.len(), self.machine.memory.stack_pointer);
+        // The list of variable arguments keeps no shades, so all that goes into it must be defined.
+        if code.list.is_some() {
+            slots.clone().skip(named).try_for_each(|slot| self.require_defined(slot).map(drop))?;
+            let first_extra = self.machine.image.graph.signature(code.function).params.len();
+            if call.params.iter().skip(first_extra).any(|param| matches!(param.passing, Passing::ByVal { .. })) {
+                return Err(Stop::unsupported("a `byval` among variable arguments cannot be compared"));
+            }
         }
-        let shades: SmallVec<[Shade; 8]> = slots.map(|slot| self.shade(slot)).collect();
+        let shades: SmallVec<[Shade; 8]> = slots.take(named).map(|slot| self.shade(slot)).collect();
         self.machine.call(call, library)?;
-        self.begin_frame(&shades[..self.machine.frame.code.parameter_count]);
+        if code.list.is_some() {
+            self.objects.push(self.machine.memory.stack_pointer..stack_pointer, None, Mark::Number);
+        }
+        self.begin_frame(&shades);
         Ok(())
     }
 
@@ -238,15 +290,13 @@ impl<'p, 'w> Watch<'p, 'w> {
                 self.require(self.objects.is_defined(self.objects.check(from, size)?))?;
                 self.charge(size * BYTES_PER_STEP);
             }
-            Footprint::Fills { to, size } | Footprint::Copies { to, size, .. } => {
+            Footprint::Fills { to, size } => {
                 let bytes = self.objects.check(to, size)?;
                 self.objects.save(bytes.clone(), &self.machine.memory);
-                match footprint {
-                    Footprint::Copies { from, .. } => self.objects.copy_marks(bytes, self.objects.check(from, size)?),
-                    _ => self.objects.mark(bytes, Mark::Number),
-                }
+                self.objects.mark(bytes, Mark::Number);
                 self.charge(size);
             }
+            Footprint::Copies { to, from, size } => self.copy(to, from, size)?,
             Footprint::ReadsArray { to } => {
                 let bytes = self.objects.check(to, array_bytes(library.peek_int()?))?;
                 self.objects.save(bytes.clone(), &self.machine.memory);
@@ -254,7 +304,11 @@ impl<'p, 'w> Watch<'p, 'w> {
                 self.objects.mark(bytes, Mark::Number);
             }
         }
-        self.machine.call(call, library)
+        self.machine.call(call, library)?;
+        match self.machine.waiting.is_empty() {
+            true => Ok(()),
+            false => Err(Stop::unsupported("a library function that calls the program back cannot be compared")),
+        }
     }
 
     fn begin_frame(&mut self, parameters: &[Shade]) {
@@ -262,7 +316,7 @@ impl<'p, 'w> Watch<'p, 'w> {
         self.shades.truncate(base);
         self.shades.extend(parameters);
         self.shades.resize(base + code.slot_count(), Shade::Defined);
-        for (slot, &width) in (base + code.parameter_count..).zip(&code.variable_widths) {
+        for (slot, &width) in (base + code.parameter_widths.len()..).zip(&code.variable_widths) {
             self.machine.slots[slot] = truncate(u64::from_le_bytes([JUNK; 8]), width);
             self.shades[slot] = Shade::Undefined;
         }
