@@ -8,7 +8,9 @@ pub mod asm;
 pub mod branch_folding;
 pub mod coalesce;
 pub mod dag_build;
+pub mod dag_combine;
 mod encoding;
+pub mod expand_libcalls;
 pub mod frame;
 mod instr;
 pub mod isel;
@@ -18,7 +20,10 @@ mod liveness;
 pub mod lower_switch;
 pub mod regalloc;
 pub mod schedule;
+mod target;
 pub mod virtual_regs;
+
+pub use target::illegality;
 
 use crate::ir::{Detail, Graph, Level, NodeId, Rewrite};
 use crate::source::Diagnostic;
@@ -36,6 +41,11 @@ pub enum Cpu {
 
 impl Cpu {
     fn divides(self) -> bool {
+        self != Cpu::CortexA9
+    }
+
+    /// Whether it has VFPv4's fused multiply and add.
+    fn fuses(self) -> bool {
         self != Cpu::CortexA9
     }
 }

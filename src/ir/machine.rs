@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{Intrinsic, Type};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Register {
     /// r0 to r15.
@@ -120,7 +122,7 @@ pub enum FrameArea {
     Outgoing,
 }
 
-/// What the back end calls where ARM has no instruction. All but `fmod` are in the Run-time ABI for Arm, whose
+/// What the back end calls where ARM has no instruction. All but those of libm are in the Run-time ABI for Arm, whose
 /// reserved names a program's own `memset` cannot clash with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Routine {
@@ -130,8 +132,20 @@ pub enum Routine {
     Memmove,
     SignedDivide,
     UnsignedDivide,
+    SignedDivideLong,
+    UnsignedDivideLong,
+    LongToFloat,
+    LongToDouble,
+    UnsignedLongToFloat,
+    UnsignedLongToDouble,
+    FloatToLong,
+    DoubleToLong,
+    FloatToUnsignedLong,
+    DoubleToUnsignedLong,
     FloatRemainder,
     DoubleRemainder,
+    /// The function of libm that does what an intrinsic does, on `float` or on `double`.
+    Math(Intrinsic, Type),
 }
 
 impl Routine {
@@ -142,8 +156,50 @@ impl Routine {
             Routine::Memmove => "__aeabi_memmove",
             Routine::SignedDivide => "__aeabi_idiv",
             Routine::UnsignedDivide => "__aeabi_uidiv",
+            Routine::SignedDivideLong => "__aeabi_ldivmod",
+            Routine::UnsignedDivideLong => "__aeabi_uldivmod",
+            Routine::LongToFloat => "__aeabi_l2f",
+            Routine::LongToDouble => "__aeabi_l2d",
+            Routine::UnsignedLongToFloat => "__aeabi_ul2f",
+            Routine::UnsignedLongToDouble => "__aeabi_ul2d",
+            Routine::FloatToLong => "__aeabi_f2lz",
+            Routine::DoubleToLong => "__aeabi_d2lz",
+            Routine::FloatToUnsignedLong => "__aeabi_f2ulz",
+            Routine::DoubleToUnsignedLong => "__aeabi_d2ulz",
             Routine::FloatRemainder => "fmodf",
             Routine::DoubleRemainder => "fmod",
+            Routine::Math(intrinsic, Type::FLOAT) => float_function(intrinsic),
+            Routine::Math(intrinsic, _) => float_function(intrinsic).strip_suffix('f').expect("it ends in f"),
         }
+    }
+
+    /// Whether it takes and gives floats in core registers, as the Run-time ABI's helpers do even under hard-float.
+    pub fn is_soft_float(self) -> bool {
+        self.symbol().starts_with("__aeabi_")
+    }
+}
+
+fn float_function(intrinsic: Intrinsic) -> &'static str {
+    match intrinsic {
+        Intrinsic::Fma => "fmaf",
+        Intrinsic::MinNum => "fminf",
+        Intrinsic::MaxNum => "fmaxf",
+        Intrinsic::Floor => "floorf",
+        Intrinsic::Ceil => "ceilf",
+        Intrinsic::Trunc => "truncf",
+        Intrinsic::Round => "roundf",
+        Intrinsic::Rint => "rintf",
+        Intrinsic::NearbyInt => "nearbyintf",
+        Intrinsic::Sin => "sinf",
+        Intrinsic::Cos => "cosf",
+        Intrinsic::Tan => "tanf",
+        Intrinsic::Exp => "expf",
+        Intrinsic::Exp2 => "exp2f",
+        Intrinsic::Log => "logf",
+        Intrinsic::Log2 => "log2f",
+        Intrinsic::Log10 => "log10f",
+        Intrinsic::Pow => "powf",
+        Intrinsic::Ldexp => "ldexpf",
+        _ => unreachable!("`{}` is never a call of libm", intrinsic.name()),
     }
 }
