@@ -10,7 +10,7 @@ use crate::compare::{self, Culprit, Difference, Pairing, Report, Settings};
 use crate::ir::Graph;
 use crate::pipeline::Record;
 use crate::pipeline::table::INTO_SSA;
-use crate::source::{Diagnostic, printable};
+use crate::source::{Diagnostic, FileLine, printable};
 
 const DIFFERENT: u8 = 1;
 
@@ -122,7 +122,8 @@ fn summary(name: &str, report: &Report, a: &Record) -> String {
         causes.push(format!("{declined} declined, first in {first}"));
     }
     if let Some(first) = &report.undefined {
-        let line = a.source.line_of(first.span).map_or(String::new(), |line| format!(" at line {line}"));
+        let line = (!first.span.is_none()).then(|| FileLine::at(&a.source, first.span.start));
+        let line = line.map_or(String::new(), |line| format!(" at line {line}"));
         causes.push(format!(
             "{} undefined in A, first{line}: {}",
             inconclusive - out_of_fuel - declined,

@@ -1,5 +1,6 @@
 //! Breakpoints. The record is already there, so each is only a test that a search applies to every position.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use super::condition::{Condition, Subject};
@@ -7,6 +8,7 @@ use super::position::{At, Position};
 use crate::ir::{Edit, Graph, Map, NodeId, Value};
 use crate::pipeline::Record;
 use crate::pipeline::table::is_called;
+use crate::source::FileLine;
 
 #[derive(Clone, Debug)]
 pub struct Breakpoint {
@@ -25,7 +27,7 @@ pub enum Trigger {
     Watch(NodeId),
     /// A pass's name, perhaps with which of its runs, as in `gvn:2`.
     Pass(String),
-    Line(usize),
+    Line(FileLine),
 }
 
 impl Trigger {
@@ -55,7 +57,9 @@ impl Breakpoint {
             (&Trigger::Watch(watched), Some(edit)) => {
                 edit.node() == watched || users.is_concerned(graph, edit, watched)
             }
-            (&Trigger::Line(line), Some(edit)) => record.source.line_of(graph.span(edit.node())) == Some(line),
+            (Trigger::Line(line), Some(edit)) => {
+                line.compare(&record.source, graph.span(edit.node())) == Some(Ordering::Equal)
+            }
             _ => false,
         };
         let subject = || Subject { pass: &run.name, function: position.function(journal), node: edit.map(Edit::node) };

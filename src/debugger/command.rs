@@ -7,6 +7,7 @@ use super::condition::{Condition, pass_name};
 use super::overlay::Overlay;
 use super::position::Direction::{self, Backwards, Forwards};
 use crate::ir::{NodeId, Step};
+use crate::source::FileLine;
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -116,6 +117,7 @@ pub const COMMANDS: &[Spec] = &[
         ("erase 112", "Stop when it is erased"),
         ("pass gvn", "Stop when a pass begins"),
         ("line 7", "Stop when a node from that line of the source is edited"),
+        ("line list.h:7", "Likewise in another of the program's files"),
         ("create|erase|edit", "Stop when any node is created, erased or edited"),
         ("... if op == phi && line > 3", "Stop only if so; test id, op, type, pass, function and line"),
     ]),
@@ -231,7 +233,9 @@ fn breakpoint(arguments: &str) -> Result<Command, String> {
             pass_name(name.split(':').next().unwrap_or(name))?;
             Trigger::Pass(name.to_owned())
         }
-        ("line", line) => Trigger::Line(number(line, "a line number")? as usize),
+        ("line", line) => Trigger::Line(
+            FileLine::parse(line).ok_or_else(|| format!("`{line}` is not a line number, such as 7 or list.h:7"))?,
+        ),
         _ => Trigger::Create(Some(
             node(what).map_err(|error| format!("{error}; see `help` for the other kinds of breakpoint"))?,
         )),

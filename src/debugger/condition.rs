@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use crate::ir::{Graph, NodeId, Op, print};
 use crate::pipeline::Record;
 use crate::pipeline::table::{self, FRONT_END};
+use crate::source::FileLine;
 
 #[derive(Clone, Debug)]
 pub struct Condition {
@@ -22,7 +23,7 @@ struct Test {
 #[derive(Clone, Debug)]
 enum Field {
     Id(u32),
-    Line(usize),
+    Line(FileLine),
     Op(Op),
     Type(String),
     Pass(String),
@@ -63,6 +64,14 @@ impl Condition {
         })
     }
 
+    /// Likewise the lines.
+    pub fn lines(&self) -> impl Iterator<Item = &FileLine> {
+        self.alternatives.iter().flatten().filter_map(|test| match &test.field {
+            Field::Line(line) => Some(line),
+            _ => None,
+        })
+    }
+
     pub fn holds(&self, record: &Record, graph: &Graph, subject: &Subject) -> bool {
         self.alternatives.iter().any(|tests| tests.iter().all(|test| test.holds(record, graph, subject)))
     }
@@ -78,15 +87,10 @@ impl Test {
         let (symbol, accepted, value) =
             operator.ok_or_else(|| format!("`{text}` is not a test such as `op == phi` or `line >= 7`"))?;
         let value = value.trim().trim_matches(['"', '\'']);
-        let number = || {
-            value
-                .trim_start_matches('#')
-                .parse::<u32>()
-                .map_err(|_| format!("`{name}` is a number, and `{value}` is not"))
-        };
+        let no_number = || format!("`{name}` is a number, and `{value}` is not");
         let field = match name {
-            "id" => Field::Id(number()?),
-            "line" => Field::Line(number()? as usize),
+            "id" => Field::Id(value.trim_start_matches('#').parse().map_err(|_| no_number())?),
+            "line" => Field::Line(FileLine::parse(value).ok_or_else(no_number)?),
             "op" => Field::Op(
                 Op::from_name(value).ok_or_else(|| format!("there is no opcode `{value}`; ARM's are in capitals"))?,
             ),
@@ -105,7 +109,7 @@ impl Test {
     fn holds(&self, record: &Record, graph: &Graph, &Subject { pass, function, node }: &Subject) -> bool {
         let outcome = match &self.field {
             Field::Id(id) => node.map(|node| node.number().cmp(id)),
-            Field::Line(line) => node.and_then(|node| record.source.line_of(graph.span(node))).map(|it| it.cmp(line)),
+            Field::Line(line) => node.and_then(|node| line.compare(&record.source, graph.span(node))),
             Field::Op(op) => node.map(|node| graph.op(node).name().cmp(op.name())),
             Field::Type(name) => node.map(|node| print::ty(graph, graph.ty(node)).cmp(name)),
             Field::Pass(name) => Some(if table::is_called(pass, name) { Ordering::Equal } else { Ordering::Less }),

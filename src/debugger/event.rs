@@ -25,6 +25,9 @@ pub struct Event<'a> {
     from: Vec<u32>,
     /// The line of the source that the node is for.
     line: Option<usize>,
+    /// The file of that line, if it is not the one on the command line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
     /// The line of the pass that decided on the rewrite.
     location: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,6 +56,10 @@ impl<'a> Event<'a> {
             rewrite: rewrite.map(|_| journal.rewrite_at(position.step) + 1),
             from: rewrite.map_or(&[][..], |rewrite| journal.origins(rewrite)).iter().map(|it| it.number()).collect(),
             line: node.and_then(|node| record.source.line_of(graph.span(node))),
+            file: node
+                .map(|node| graph.span(node))
+                .filter(|span| !span.is_in_main_file())
+                .map(|span| record.source.file_at(span.start).name()),
             location: rewrite.map(|it| it.location).or(lesson.map(|it| it.location)).map(location),
             lesson: taught.zip(lesson).map(|(taught, lesson)| taught.fields(lesson.node)),
             mark: match position.at {

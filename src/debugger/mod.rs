@@ -238,17 +238,16 @@ impl Debugger {
             .with("reaches", numbers(&chains.reached))
     }
 
-    fn add_breakpoint(&mut self, trigger: Trigger, condition: Option<Condition>) -> Result<Reply, String> {
-        let lines = self.record().source.line_count();
+    fn add_breakpoint(&mut self, mut trigger: Trigger, condition: Option<Condition>) -> Result<Reply, String> {
+        let source = &self.record().source;
         match &trigger {
-            &Trigger::Line(line) if !(1..=lines).contains(&line) => {
-                return Err(format!("there is no line {line}: the last is {lines}"));
-            }
+            Trigger::Line(line) => trigger = Trigger::Line(line.resolve(source)?),
             Trigger::Pass(name) if self.journal().runs().iter().any(|run| *run.name == **name) => {}
             Trigger::Pass(name) => self.record().options.pipeline.find(name).map(drop)?,
             _ => trigger.node().map_or(Ok(()), |node| self.existing(node).map(drop))?,
         }
         condition.iter().flat_map(Condition::functions).try_for_each(|name| self.function_named(name).map(drop))?;
+        condition.iter().flat_map(Condition::lines).try_for_each(|line| line.last_number(source).map(drop))?;
 
         // Which way to continue is the next thing that the user needs to know.
         let step = match trigger {

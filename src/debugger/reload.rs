@@ -7,7 +7,8 @@ use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 use super::position::{At, Position};
 use super::runs::Job;
 use super::{Breakpoint, Condition, Debugger, Timeline, Trigger};
-use crate::ir::{NodeId, Step};
+use crate::ir::{Map, NodeId, Step};
+use crate::source::{FileLine, Source};
 
 pub struct Continued {
     pub debugger: Debugger,
@@ -43,11 +44,13 @@ impl Debugger {
         let (mut breakpoints, mut warnings) = (old.breakpoints.clone(), Vec::new());
         for Breakpoint { number, trigger, condition, .. } in &mut breakpoints {
             if let Trigger::Line(line) = trigger {
-                let lines = change.lines_for(*line).0;
-                warnings.extend(
-                    lines.is_empty().then(|| format!("line {line} is gone, so breakpoint {number} is now on the next")),
-                );
-                *line = lines.start;
+                let lines = change.lines_for(line).0;
+                if line.files(&new.record().source).next().is_none() {
+                    warnings.push(format!("breakpoint {number} is at {line}, whose file is no longer included"));
+                } else if lines.is_empty() {
+                    warnings.push(format!("line {line} is gone, so breakpoint {number} is now on the next"));
+                }
+                line.number = lines.start;
             }
             if let Some(node) = trigger.node().filter(|&node| !change.keeps(node)) {
                 let (was, is) = (old.describe(node), new.describe(node));
@@ -114,11 +117,10 @@ impl Debugger {
     }
 
     /// The line on which a node's span starts, and the bytes from that line's start that it covers.
-    fn place(&self, node: NodeId) -> Option<(usize, Range<u32>)> {
+    fn place(&self, node: NodeId) -> Option<(FileLine, Range<u32>)> {
         let (source, span) = (&self.record().source, self.graph().span(node));
-        let line = source.line_of(span)?;
-        let whole = source.file_at(span.start).line_span(line);
-        Some((line, span.start - whole.start..span.end.min(whole.end) - whole.start))
+        let whole = source.file_at(span.start).line_span(source.line_of(span)?);
+        Some((FileLine::at(source, span.start), span.start - whole.start..span.end.min(whole.end) - whole.start))
     }
 }
 
@@ -126,19 +128,28 @@ impl Debugger {
 struct Change<'a> {
     old: &'a Debugger,
     new: &'a Debugger,
-    hunks: Vec<Hunk>,
+    /// For each file that both have, by its name in a `FileLine`.
+    hunks: Map<Option<String>, Vec<Hunk>>,
 }
 
 impl<'a> Change<'a> {
     fn new(old: &'a Debugger, new: &'a Debugger) -> Self {
-        let input = InternedInput::new(old.record().source.text.as_str(), new.record().source.text.as_str());
-        Change { old, new, hunks: Diff::compute(Algorithm::Histogram, &input).hunks().collect() }
+        let (before, after) = (&old.record().source, &new.record().source);
+        let compare = |was: &Source| {
+            let is = after.files().find(|file| file.path == was.path)?;
+            let input = InternedInput::new(was.text.as_str(), is.text.as_str());
+            Some((
+                FileLine::at(before, was.span().start).file,
+                Diff::compute(Algorithm::Histogram, &input).hunks().collect(),
+            ))
+        };
+        Change { old, new, hunks: before.files().filter_map(compare).collect() }
     }
 
-    /// The new lines that stand for old line `number`, and whether it was edited. Hunks count lines from 0.
-    fn lines_for(&self, number: usize) -> (Range<usize>, bool) {
-        let index = number as u32 - 1;
-        match self.hunks[..self.hunks.partition_point(|hunk| hunk.before.start <= index)].last() {
+    /// The new lines that stand for an old one, and whether it was edited. Hunks count lines from 0.
+    fn lines_for(&self, line: &FileLine) -> (Range<usize>, bool) {
+        let (index, hunks) = (line.number as u32 - 1, self.hunks.get(&line.file).map_or(&[][..], Vec::as_slice));
+        match hunks[..hunks.partition_point(|hunk| hunk.before.start <= index)].last() {
             Some(hunk) if hunk.before.contains(&index) => {
                 (hunk.after.start as usize + 1..hunk.after.end as usize + 1, true)
             }
@@ -168,8 +179,10 @@ impl<'a> Change<'a> {
         let (old, new) = (self.old, self.new);
         let is_same_place = || match (old.place(was), new.place(is)) {
             (Some((old_line, old_bytes)), Some((new_line, new_bytes))) => {
-                let (lines, is_edited) = self.lines_for(old_line);
-                lines.contains(&new_line) && (is_edited || old_bytes == new_bytes)
+                let (lines, is_edited) = self.lines_for(&old_line);
+                old_line.file == new_line.file
+                    && lines.contains(&new_line.number)
+                    && (is_edited || old_bytes == new_bytes)
             }
             (old_place, new_place) => old_place == new_place,
         };

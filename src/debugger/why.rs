@@ -29,7 +29,7 @@ impl Debugger {
     }
 
     fn opening(&self, node: NodeId) -> Vec<Row> {
-        let (graph, source) = (self.graph(), &self.record().source);
+        let (graph, source) = (self.graph(), self.record().source.file_at(self.graph().span(node).start));
         let mut line = Row::Node(node).line(graph);
         if !graph.is_live(node) {
             line.push(Tag::Comment, if graph.is_born(node) { "  (erased by now)" } else { "  (not created yet)" });

@@ -54,6 +54,10 @@ impl Source {
         self.attached.iter().map(|(_, file)| file)
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &Source> {
+        std::iter::once(self).chain(self.attached())
+    }
+
     /// The file that holds byte `offset`: this one, or one that is attached to it.
     pub fn file_at(&self, offset: u32) -> &Source {
         if offset <= self.span().end {

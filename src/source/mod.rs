@@ -2,6 +2,7 @@
 
 mod attach;
 mod diagnostic;
+mod file_line;
 mod input;
 mod printable;
 
@@ -13,6 +14,7 @@ use indexmap::IndexSet;
 
 pub use attach::read_regular_file;
 pub use diagnostic::Diagnostic;
+pub use file_line::FileLine;
 pub use input::{Input, MacroFlag, Preprocessing};
 pub use printable::printable;
 

@@ -9,6 +9,7 @@ use super::popup::Kind;
 use crate::debugger::{Overlay, Reply, Trigger, is_unasked};
 use crate::draw::theme::Theme;
 use crate::pipeline::table::INTO_SSA;
+use crate::source::FileLine;
 
 /// How far `h` and `l` scroll.
 const SIDESTEP: isize = 8;
@@ -148,7 +149,10 @@ impl App {
 
     fn toggle_breakpoint(&mut self) -> Option<()> {
         let (trigger, arguments) = match self.target() {
-            Some(Target::Line(number, _)) => (Trigger::Line(number), format!("line {number}")),
+            Some(Target::Line(offset, _)) => {
+                let line = FileLine::at(&self.session.as_ref()?.debugger.record().source, offset);
+                (Trigger::Line(line.clone()), format!("line {line}"))
+            }
             Some(Target::Pass(row)) => (Trigger::Pass(self.pass_name(row)), format!("pass {}", self.pass_name(row))),
             Some(Target::Unasked(_)) => (Trigger::Pass(INTO_SSA.to_owned()), format!("pass {INTO_SSA}")),
             _ => self.subject().map(|node| (Trigger::Create(Some(node)), node.number().to_string()))?,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
+use std::time::SystemTime;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Margin, Position, Rect};
@@ -14,7 +15,8 @@ use super::popup::Popup;
 use super::scroll::Scroll;
 use super::session::Session;
 use super::styled::Styled;
-use super::workers::{self, Job, Message, Recording, Watcher};
+use super::watcher::Watcher;
+use super::workers::{self, Job, Message, Recording};
 use crate::draw::theme::Theme;
 use crate::pipeline::Options;
 use crate::source::{Input, Source};
@@ -27,6 +29,7 @@ pub struct App {
     watcher: Option<Watcher>,
     pub(super) recording: Option<Job>,
     latest_source: Option<Arc<Source>>,
+    recording_began: SystemTime,
     /// Why the file, as it is now, is not what the screen shows.
     pub(super) file_error: Option<String>,
     pub(super) is_error_shown: bool,
@@ -78,6 +81,7 @@ impl App {
             watcher: None,
             recording: None,
             latest_source: None,
+            recording_began: SystemTime::now(),
             file_error: None,
             is_error_shown: false,
             first_commands,
@@ -99,7 +103,7 @@ impl App {
 
     /// Records `source`, and follows `file`, from which it was read.
     pub fn open(&mut self, source: Source, file: Option<Input>) {
-        match file.as_ref().map(|file| workers::watch(&file.path, self.sender.clone())).transpose() {
+        match file.as_ref().map(|file| Watcher::new(&file.path, self.sender.clone())).transpose() {
             Ok(watcher) => self.watcher = watcher,
             Err(error) => self.say(Tone::Error, format!("cannot watch the file ({error}); press r after saving it")),
         }
@@ -112,7 +116,7 @@ impl App {
     }
 
     pub(super) fn record(&mut self, source: Arc<Source>) {
-        self.latest_source = Some(source.clone());
+        (self.latest_source, self.recording_began) = (Some(source.clone()), SystemTime::now());
         self.recording = Some(workers::record(source, self.options.clone(), self.sender.clone()));
     }
 
@@ -133,6 +137,21 @@ impl App {
             }
             Some(Err(error)) => self.fail(error.render(None)),
         }
+    }
+
+    fn watch_dependencies(&mut self) {
+        // Another pipeline for the last good source says nothing of what the file needs now.
+        let is_stale = self.file_error.is_some() && self.is_latest_shown();
+        if let (Some(watcher), Some(source), false) = (&mut self.watcher, &self.latest_source, is_stale)
+            && let Err(error) = watcher.follow(&source.dependencies(), self.recording_began)
+        {
+            self.say(Tone::Error, format!("cannot watch an included file ({error}); press r after saving it"));
+        }
+    }
+
+    fn is_latest_shown(&self) -> bool {
+        let sources = self.session.as_ref().zip(self.latest_source.as_ref());
+        sources.is_some_and(|(session, latest)| Arc::ptr_eq(&session.debugger.record().source, latest))
     }
 
     fn fail(&mut self, error: String) {
@@ -204,8 +223,13 @@ impl App {
             Message::TerminalLost => self.exit = Some(Err("error: the terminal has gone".to_owned())),
             Message::Saved => self.reload(),
             Message::Recorded(control, _) if !self.recording.as_ref().is_some_and(|job| job.is(&control)) => {}
-            Message::Recorded(_, Ok(recording)) => self.show_recording(*recording),
-            Message::Recorded(_, Err(error)) => self.fail(error),
+            Message::Recorded(_, outcome) => {
+                match outcome {
+                    Ok(recording) => self.show_recording(*recording),
+                    Err(error) => self.fail(error),
+                }
+                self.watch_dependencies();
+            }
             Message::Assembled(control, answer) => {
                 if self.session.as_mut().is_some_and(|session| session.arm.receive(&control, answer)) {
                     self.panes.content_changed(PaneId::Arm);

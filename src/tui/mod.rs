@@ -18,6 +18,7 @@ mod styled;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod watcher;
 mod windows;
 mod workers;
 

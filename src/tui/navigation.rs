@@ -66,8 +66,10 @@ impl App {
         self.popup = None;
         match target {
             Target::Node(node) | Target::Line(_, Some(node)) => self.jump_to(node),
-            Target::Line(number, None) => {
-                self.say(Tone::Plain, format!("no node of line {number} exists at this step"))
+            Target::Line(offset, None) => {
+                if let Some(number) = self.view().map(|view| view.debugger().record().source.line_at(offset)) {
+                    self.say(Tone::Plain, format!("no node of line {number} exists at this step"));
+                }
             }
             Target::Moment(node, step) => {
                 self.run(&format!("goto {step}"));

@@ -299,6 +299,22 @@ fn the_place_outlasts_a_save_of_invalid_ir() {
 }
 
 #[test]
+fn shows_and_follows_included_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let [main, header, missing] = ["a.c", "twice.h", "late.h"].map(|name| folder.path().join(name));
+    let twice = "int twice(int x) {\n  return x * 77;\n}\n";
+    std::fs::write(&header, twice).unwrap();
+    std::fs::write(&main, "#include \"twice.h\"\nint main() { return twice(getint()); }").unwrap();
+    let mut user = User::opens_file(&main);
+    user.types(":function main\n").sees("Source a.c").sees("twice(getint())");
+    user.types(":goto 0\n:break line twice.h:2\nc").sees("Source twice.h").sees("●▶2   return x * 77;");
+    user.saves(&header, &format!("\n{twice}")).sees("reloaded").sees("●▶3   return x * 77;");
+    user.saves(&header, "#include \"late.h\"\n").sees("cannot find the header `late.h`");
+    user.saves(&missing, "int twice(int x) { return y; }").sees("late.h:1:");
+    user.saves(&missing, twice).misses("cannot be used");
+}
+
+#[test]
 fn warns_of_breakpoints_on_what_is_gone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.sy");

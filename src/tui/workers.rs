@@ -1,23 +1,16 @@
 //! The work that happens off the drawing thread, and the messages that it sends back.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
-use std::time::Duration;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
-use notify::{RecommendedWatcher, RecursiveMode};
-use notify_debouncer_full::{DebounceEventResult, Debouncer, RecommendedCache, new_debouncer};
 
 use crate::debugger::Timeline;
 use crate::debugger::assembly::{self, Listing};
 use crate::ir::{Control, NodeId, Step};
 use crate::pipeline::{self, Options};
 use crate::source::{Diagnostic, Source};
-
-/// Long enough for an editor to finish writing.
-const SAVE_DELAY: Duration = Duration::from_millis(80);
 
 /// A result carries the control of its job, by which a late one is told from the latest.
 pub enum Message {
@@ -73,28 +66,6 @@ pub fn record(source: Arc<Source>, options: Options, sender: Sender<Message>) ->
         _ = sender.send(Message::Recorded(control, outcome));
     });
     job
-}
-
-pub type Watcher = Debouncer<RecommendedWatcher, RecommendedCache>;
-
-/// Watches the file's folder, since many editors save by renaming a new file over the old. A link can be replaced
-/// itself, or its target can, so both are watched.
-pub fn watch(path: &Path, sender: Sender<Message>) -> notify::Result<Watcher> {
-    let absolute = std::path::absolute(path)?;
-    let folder = absolute.parent().unwrap_or(&absolute).canonicalize()?;
-    let files: [PathBuf; 2] = [folder.join(absolute.file_name().unwrap_or_default()), path.canonicalize()?];
-    let wanted = files.clone();
-    let mut watcher = new_debouncer(SAVE_DELAY, None, move |events: DebounceEventResult| {
-        // Our own reading of the file is an event too.
-        let mut changes = events.iter().flatten().filter(|event| !event.kind.is_access());
-        if changes.any(|event| event.need_rescan() || event.paths.iter().any(|path| wanted.contains(path))) {
-            _ = sender.send(Message::Saved);
-        }
-    })?;
-    for folder in files.iter().filter_map(|file| file.parent()) {
-        watcher.watch(folder, RecursiveMode::NonRecursive)?;
-    }
-    Ok(watcher)
 }
 
 /// A listing, and how it differs from an earlier one.

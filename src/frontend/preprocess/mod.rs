@@ -8,6 +8,8 @@ mod include;
 mod pragma;
 mod predefined;
 mod substitute;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::rc::Rc;

@@ -114,8 +114,8 @@ pub enum Target {
     /// A run that the driver put in.
     Unasked(usize),
     Folded,
-    /// A line of the source, and a node made from it.
-    Line(usize, Option<NodeId>),
+    /// The offset of a line of the source, and a node made from it.
+    Line(u32, Option<NodeId>),
     Sample(usize),
     Overlay(Option<Overlay>),
 }
