@@ -1,3 +1,6 @@
+mod calls;
+mod values;
+
 use std::cell::RefCell;
 use std::io::{self, BufReader, Read, Write};
 
