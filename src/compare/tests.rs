@@ -173,3 +173,44 @@ fn names_the_fault_that_the_input_shown_needs_however_copies_are_spelled() {
         assert!(blame.starts_with("%b = ") && blame.contains(&format!("| ret {ty} %b | a lost copy")), "{blame}");
     }
 }
+
+#[test]
+fn sees_into_vectors_aggregates_and_lists() {
+    let f = |before: &str, body: &str| format!("{before} define i32 @f(i32 %x) {{ {body} }}");
+    let same = f("@g = global <2 x i32> zeroinitializer", "ret i32 %x");
+    let pair =
+        "define { i32, i32 } @pair(i32 %x) { %p = insertvalue { i32, i32 } undef, i32 %x, 1 ret { i32, i32 } %p }";
+    let first = "define i32 @first(...) { %l = alloca ptr call void @llvm.va_start(ptr %l) %p = load ptr, ptr %l \
+        %r = load i32, ptr %p ret i32 %r }";
+    let stores = "%v = insertelement <2 x i32> poison, i32 %x, i32 1 store <2 x i32> %v, ptr @g ret i32 %x";
+    for (a, b, expected) in [
+        (f(pair, "%p = call { i32, i32 } @pair(i32 %x) %r = extractvalue { i32, i32 } %p, 1 ret i32 %r"), &same, ""),
+        (f(first, "%r = call i32 (...) @first(i32 %x) ret i32 %r"), &same, ""),
+        (f("@g = global <2 x i32> zeroinitializer", stores), &same, "@f(1): A leaves 1 in @g[1], but B leaves 0"),
+        (f("", "%r = call i32 @llvm.abs.i32(i32 %x, i1 true) ret i32 %r"), &same, "@f(-1): A returns 1"),
+        (
+            f("", "%n = call i32 @llvm.cttz.i32(i32 %x, i1 true) %r = lshr i32 %n, 5 ret i32 %r"),
+            &f("", "ret i32 0"),
+            "",
+        ),
+    ] {
+        check("f.ll", &a, b, expected);
+    }
+}
+
+#[test]
+fn declines_what_it_cannot_run() {
+    let plain = "define void @f(i32 %x) { ret void }";
+    let wide = "define void @f(<2 x i32> %x) { ret void }";
+    let calling =
+        |name: &str| format!("declare ptr @{name}(i32) define void @f(i32 %x) {{ call ptr @{name}(i32 %x) ret void }}");
+    for (a, b, expected) in [
+        (plain, &*calling("missing"), "B, in @f: the function @missing is not defined"),
+        (&*calling("missing"), plain, "A, in @f: the function @missing is not defined"),
+        (wide, wide, "A, in @f: a function that takes or returns a vector"),
+    ] {
+        let (report, _) = compare("f.ll", a, b);
+        assert!(report.difference.is_none() && report.declined == report.tried, "{report:?}");
+        assert!(report.first_declined.as_ref().is_some_and(|why| why.starts_with(expected)), "{report:?}");
+    }
+}

@@ -53,7 +53,13 @@ pub fn of_constant(graph: &Graph, whole: Const) -> Result<Vec<Const>, String> {
     let (mut scalars, mut pending) = (Vec::new(), vec![whole]);
     while let Some(constant) = pending.pop() {
         match constant {
-            Const::Aggregate { .. } => pending.extend(graph.elements(constant).iter().rev()),
+            Const::Aggregate { .. } => {
+                // The graph leaves out the zeros at the end.
+                let (first, stated) = (pending.len(), graph.elements(constant));
+                pending.extend(stated);
+                pending.extend(graph.types().members(constant.ty()).skip(stated.len()).map(|(ty, _)| Const::zero(ty)));
+                pending[first..].reverse();
+            }
             _ => scalars.extend(of(graph, constant.ty())?.iter().map(|_| constant)),
         }
     }

@@ -59,7 +59,7 @@ impl<'a> Slots<'a> {
             Value::Node(symbol) if self.image.is_symbol(symbol) => Const::Address { symbol, offset: 0 },
             _ => {
                 let node = value.node().expect("a value is a constant or a node's");
-                // Only an opaque line's guessed type says nothing of what its users need.
+                // An opaque line's type is only a guess, which the verifier has not held its users to.
                 return match (graph.opaque_line(node), self.of_nodes.get(&node)) {
                     (Some(line), _) => Err(line.why.message.clone()),
                     (None, Some(&first)) => Ok((first..).take(count).collect()),

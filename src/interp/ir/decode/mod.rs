@@ -129,7 +129,7 @@ impl Decoder<'_> {
         self.place(Label::Block(block));
         for node in graph.instructions(block).filter(|&node| graph.op(node) != Op::Phi) {
             let decoded = match graph.opaque_line(node) {
-                Some(line) => Err(line.why.message.clone()),
+                Some(line) => Err(format!("this line is not understood: {}", line.why.message)),
                 None if graph.op(node).is_terminator() => self.terminator(node).map(|step| self.emit(node, step)),
                 None => self.instruction(node),
             };
