@@ -50,6 +50,7 @@ impl Data<'_> {
         let (graph, ty) = (self.graph, constant.ty());
         let (size, elements) = (graph.types().size(ty), graph.elements(constant));
         let is_bytes = matches!(graph.types().kind(ty), TypeKind::Array { element: Type::I8, .. });
+        let (types, lane_bits) = (graph.types(), graph.types().bits(graph.types().lane(ty)));
         match constant {
             Const::Int { bits, .. } | Const::Float { bits, .. } if bits != 0 => {
                 let word = [".byte", ".short", ".word", ".quad"][size.ilog2() as usize];
@@ -67,6 +68,11 @@ impl Data<'_> {
                 let bytes: String = elements.iter().map(escape).collect();
                 self.directive(offset, elements.len() as u64, format_args!(".ascii \"{bytes}\""));
             }
+            Const::Aggregate { .. } if types.lanes(ty).is_some() && lane_bits != 8 * types.size(types.lane(ty)) => {
+                for (byte, at) in pack(elements, lane_bits as usize).into_iter().zip(offset..) {
+                    self.constant(Const::int(Type::I8, byte.into()), at);
+                }
+            }
             _ => {
                 for (&element, (_, at)) in elements.iter().zip(graph.types().members(ty)) {
                     self.constant(element, offset + at);
@@ -74,4 +80,14 @@ impl Data<'_> {
             }
         }
     }
+}
+
+/// The lanes of a vector lie bit against bit, however odd their width.
+fn pack(lanes: &[Const], width: usize) -> Vec<u8> {
+    let mut bytes = vec![0; (lanes.len() * width).div_ceil(8)];
+    for bit in 0..lanes.len() * width {
+        let lane = lanes[bit / width].bits().unwrap_or(0);
+        bytes[bit / 8] |= ((lane >> (bit % width)) as u8 & 1) << (bit % 8);
+    }
+    bytes
 }

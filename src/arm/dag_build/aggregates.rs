@@ -4,7 +4,7 @@
 use super::{Builder, emit, offset_address};
 use crate::arm::refusal;
 use crate::ir::{
-    Const, Editor, Flags, Graph, Map, NewNode, NodeId, Op, Rewrite, Routine, Type, TypeKind, Value, because,
+    Const, Editor, Flags, Graph, Map, NewNode, NodeId, Op, Rewrite, Routine, Type, TypeKind, Types, Value, because,
 };
 use crate::source::Diagnostic;
 
@@ -15,22 +15,29 @@ const MOST_MEMBERS: usize = 4096;
 const MOST_STORED_ZEROS: u64 = 64;
 
 /// The type and byte offset of each member of `ty`. A scalar or vector is its own only member.
-pub fn layout(graph: &Graph, node: NodeId, ty: Type) -> Result<Vec<(Type, u64)>, Diagnostic> {
+pub fn members_of(types: &Types, ty: Type) -> Option<Vec<(Type, u64)>> {
     let (mut members, mut pending, mut seen) = (Vec::new(), vec![(ty, 0u64)], 0);
     while let Some((ty, offset)) = pending.pop() {
-        if !graph.types().is_aggregate(ty) {
+        if !types.is_aggregate(ty) {
             members.extend((ty != Type::VOID).then_some((ty, offset)));
             continue;
         }
-        let inner: Vec<(Type, u64)> = graph.types().members(ty).take(MOST_MEMBERS + 1).collect();
+        let inner: Vec<(Type, u64)> = types.members(ty).take(MOST_MEMBERS + 1).collect();
         seen += inner.len();
         if seen > MOST_MEMBERS {
-            return Err(refusal(graph, node, format!("a struct or array value with over {MOST_MEMBERS} members"))
-                .help("keep it in memory, and copy it with `llvm.memcpy`"));
+            return None;
         }
         pending.extend(inner.into_iter().rev().map(|(ty, at)| (ty, offset.saturating_add(at))));
     }
-    Ok(members)
+    Some(members)
+}
+
+/// As `members_of`, but refuses `node` if there are too many.
+pub fn layout(graph: &Graph, node: NodeId, ty: Type) -> Result<Vec<(Type, u64)>, Diagnostic> {
+    members_of(graph.types(), ty).ok_or_else(|| {
+        refusal(graph, node, format!("a struct or array value with over {MOST_MEMBERS} members"))
+            .help("keep it in memory, and copy it with `llvm.memcpy`")
+    })
 }
 
 pub fn handles_one(graph: &Graph, node: NodeId) -> bool {

@@ -2,13 +2,13 @@
 //!
 //! Afterwards each `Argument` node that is used is one word, float or double, and names its register.
 
-use super::Builder;
 use super::convention::{self, Member, Placed, Returned};
 use super::parts::Converter;
 use super::slots::slot;
+use super::{Builder, offset_address};
 use crate::arm::abi::{Location, REGISTER_BYTES};
 use crate::ir::{
-    Detail, Editor, FrameArea, NewNode, NodeId, Op, Operand, Place, Register, Rewrite, Type, Value, because,
+    Detail, Editor, FrameArea, Intrinsic, NewNode, NodeId, Op, Operand, Place, Register, Rewrite, Type, Value, because,
 };
 use crate::source::Diagnostic;
 
@@ -66,7 +66,7 @@ impl Builder {
             }
         }
 
-        let starts_list = |node: NodeId| editor.intrinsic(node) == Some(crate::ir::Intrinsic::VaStart);
+        let starts_list = |node: NodeId| editor.intrinsic(node) == Some(Intrinsic::VaStart);
         if signature.variadic && editor.body(function).any(starts_list) {
             let start = plan.rest.next_in_list();
             let registers: Vec<Register> = (start / 4..4).map(|number| Register::Core(number as u8)).collect();
@@ -159,7 +159,7 @@ impl Builder {
     ) {
         for (index, &register) in (0..).zip(registers) {
             let word = rewrite.create(place, in_register(Type::I32, register).named_after(home));
-            let address = super::offset_address(rewrite, first, home.into(), 4 * index);
+            let address = offset_address(rewrite, first, home.into(), 4 * index);
             self.chain.append(rewrite, first, NewNode::store(word, address));
         }
     }

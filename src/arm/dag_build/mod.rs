@@ -9,6 +9,7 @@ mod aggregates;
 mod arguments;
 mod calls;
 mod convention;
+mod foreign;
 mod intrinsics;
 mod parts;
 mod slots;
@@ -20,6 +21,7 @@ use crate::source::Diagnostic;
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnostic> {
     let (function, cfg) = (analyses.function(), analyses.cfg(editor));
+    foreign::adapt(editor, function)?;
     // In this order a value is lowered before all its users but phis.
     let blocks = cfg.reverse_postorder.iter().map(|&block| editor.instructions(cfg.blocks[block]).collect());
     let blocks: Vec<Vec<NodeId>> = blocks.collect();

@@ -3,7 +3,7 @@
 
 use super::convention::Member;
 use super::{emit, resize};
-use crate::ir::{Editor, Extension, NewNode, NodeId, Op, Place, Rewrite, Type, TypeKind, Value};
+use crate::ir::{Const, Editor, Extension, NewNode, NodeId, Op, Place, Rewrite, Type, TypeKind, Value};
 
 /// The types that conversions need, which cannot be interned during a rewrite.
 #[derive(Clone, Copy)]
@@ -66,7 +66,7 @@ impl Converter {
             [whole] if member.ty.is_int() => resize(rewrite, self.before, whole, member.ty, Op::ZExt),
             [whole] => self.bitcast(rewrite, whole, member.ty),
             _ => {
-                let empty = crate::ir::Const::Undef(self.two_doubles).into();
+                let empty = Const::Undef(self.two_doubles).into();
                 let both = (0..).zip(wholes).fold(empty, |vector: Value, (index, half)| {
                     let insert = NewNode::new(Op::InsertElement, self.two_doubles);
                     emit(rewrite, self.before, insert.operands([vector, half, Value::i32(index)]))

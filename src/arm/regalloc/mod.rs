@@ -4,6 +4,7 @@
 //! that would cost less to spill, and they go back in the queue; failing that it is spilled itself. Spilling leaves
 //! tiny intervals round each mention, which nothing can evict, so the process ends.
 
+mod returns_twice;
 mod spill;
 
 use std::cmp::Reverse;
@@ -23,7 +24,9 @@ const MOST_EVICTIONS: usize = 10;
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     let function = analyses.function();
-    let Liveness { intervals, points } = Liveness::new(editor, &analyses.cfg(editor));
+    let cfg = analyses.cfg(editor);
+    returns_twice::protect_variables(editor, function, &cfg);
+    let Liveness { intervals, points } = Liveness::new(editor, &cfg);
     let depths = analyses.loop_depths(editor);
     let (fixed, free): (Vec<_>, Vec<_>) = intervals.into_iter().partition(|it| editor.register(it.variable).is_some());
     let units = reserve_units(editor, function, &fixed, &points);

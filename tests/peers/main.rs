@@ -1,5 +1,7 @@
 //! The assembly in the company of gcc's code: it links with it, static and as PIE, and runs under qemu.
 
+mod signatures;
+
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
@@ -123,14 +125,14 @@ fn callee_saved_registers_are_kept_on_both_sides() -> std::fmt::Result {
         (0..40).try_for_each(|index| writeln!(ir, "store {ty} %v{index}, ptr %p{}", 39 - index))?;
         writeln!(ir, "ret void\n}}")?;
     }
-    check(&ir, include_str!("peers/saved.c"), "kept kept kept reversed\n");
+    check(&ir, include_str!("saved.c"), "kept kept kept reversed\n");
     Ok(())
 }
 
 #[test]
 #[ignore = "needs arm-linux-gnueabihf-gcc and qemu-arm"]
 fn globals_and_function_pointers_are_shared() {
-    check(include_str!("peers/shared.ll"), include_str!("peers/shared.c"), "from libc\n1 2 3\n30 42 7 1 1\n");
+    check(include_str!("shared.ll"), include_str!("shared.c"), "from libc\n1 2 3\n30 42 7 1 1\n");
 }
 
 #[test]
