@@ -161,3 +161,36 @@ fn awkward_names_assemble() -> std::fmt::Result {
     }
     Ok(())
 }
+
+#[test]
+#[ignore = "needs clang-19, arm-linux-gnueabihf-gcc and qemu-arm"]
+fn frames_and_switches_behave_as_gccs_do() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    std::fs::write(folder.join("frames.c"), include_str!("frames.c")).unwrap();
+    run(folder, "arm-linux-gnueabihf-gcc", "-w -static frames.c -o program");
+    let expected = run(folder, "qemu-arm", "program");
+    for level in ["-O0", "-O2"] {
+        let ir =
+            run(folder, "clang-19", &format!("--target=armv7a-linux-gnueabihf {level} -S -emit-llvm frames.c -o -"));
+        check(&ir, "", &expected);
+    }
+}
+
+#[test]
+#[ignore = "needs llc-19, arm-linux-gnueabihf-gcc and qemu-arm"]
+fn struct_values_cross_as_llvm_passes_them() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    let near = include_str!("values.ll");
+    let far = near.replace("@near.", "@was_near.").replace("@far.", "@near.").replace("@was_near.", "@far.");
+    std::fs::write(folder.join("far.ll"), far).unwrap();
+    let assembly = run(folder, "llc-19", "-relocation-model=pic far.ll -o -");
+    // The assembly rides in the C file, which goes on in ARM code after it.
+    let c = format!(
+        "__asm__({assembly:?} \".text\");\nvoid near(void) __asm__(\"near.run\"), far(void) __asm__(\"far.run\");\n\
+         int main(void) {{ near(); far(); }}"
+    );
+    let half = "-7 1.5 8589934512 3 6 -3 44\n5 3 -4294967298 3.5 4.5 -94975 -1133\n";
+    check(near, &c, &half.repeat(2));
+}
