@@ -7,7 +7,7 @@ declare void @llvm.va_start(ptr)
 ; CHECK: str r1, [sp, #4]
 ; CHECK: str r2, [sp, #8]
 ; CHECK: str r3, [sp, #12]
-; CHECK: vmov r0, r1, d
+; CHECK: vmov r0, r1, d0
 ; CHECK: add sp, sp, #12
 ; CHECK-NEXT: bx lr
 define double @variadic(ptr %list, ...) {

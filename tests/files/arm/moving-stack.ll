@@ -4,7 +4,7 @@ declare void @keep(ptr)
 ; CHECK: variable:
 ; CHECK-NEXT: push {r11, lr}
 ; CHECK-NEXT: mov r11, sp
-; CHECK: mov sp, r
+; CHECK: mov sp, {{r[0-9]}}
 ; CHECK: bl keep
 ; CHECK-NEXT: add sp, r11, #0
 define void @variable(i32 %n) {
@@ -16,7 +16,7 @@ define void @variable(i32 %n) {
 ; The callee may keep the address, so each turn needs new memory.
 ; CHECK: kept:
 ; CHECK: .Lkept.loop:
-; CHECK: mov sp, r
+; CHECK: mov sp, {{r[0-9]}}
 define void @kept() {
 entry:
   br label %loop
