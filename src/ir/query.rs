@@ -147,11 +147,14 @@ impl Graph {
         self.uses(node).take(2).count() == 1
     }
 
+    pub fn writes_memory(&self, node: NodeId) -> bool {
+        self.op(node).writes_memory() && !self.intrinsic(node).is_some_and(Intrinsic::is_pure)
+    }
+
     /// Whether `node` matters even if nothing uses its result.
     pub fn has_effect(&self, node: NodeId) -> bool {
-        let op = self.op(node);
-        op.is_terminator()
-            || op.writes_memory()
+        self.op(node).is_terminator()
+            || self.writes_memory(node)
             || self.flags(node).contains(Flags::VOLATILE)
             || self.operands(node).next_back().is_some_and(|operand| operand.role.writes())
     }

@@ -23,7 +23,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
         };
         for node in editor.instructions(block).collect::<Vec<_>>() {
             let is_volatile = editor.flags(node).contains(Flags::VOLATILE);
-            if editor.op(node).writes_memory() {
+            if editor.writes_memory(node) {
                 memory = Memory(node);
             }
             match editor.op(node) {

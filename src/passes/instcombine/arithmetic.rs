@@ -5,8 +5,8 @@ use crate::ir::{Detail, NewNode, NodeId, Op, Type, Value, because, eval};
 
 fn parts(combiner: &Combiner, node: NodeId) -> Option<(Op, Type, Value, Value)> {
     let graph = &*combiner.editor;
-    let op = graph.op(node);
-    op.is_int_binary().then(|| (op, graph.ty(node), graph.input(node, 0), graph.input(node, 1)))
+    let (op, ty) = (graph.op(node), graph.ty(node));
+    (op.is_int_binary() && ty.is_int()).then(|| (op, ty, graph.input(node, 0), graph.input(node, 1)))
 }
 
 pub fn constant_to_the_right(combiner: &mut Combiner, node: NodeId) -> Option<()> {

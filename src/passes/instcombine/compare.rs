@@ -5,7 +5,7 @@ use crate::ir::{Const, Detail, IntPredicate, NewNode, NodeId, Op, Type, because}
 
 pub fn simplify_icmp(combiner: &mut Combiner, node: NodeId) -> Option<()> {
     let Detail::IntCompare(predicate) = combiner.editor.detail(node) else { return None };
-    let (x, y) = combiner.binary(node, Op::ICmp)?;
+    let (x, y) = combiner.binary(node, Op::ICmp).filter(|_| combiner.editor.ty(node) == Type::I1)?;
     if x == y {
         let result = Const::bool(predicate.holds(1, 0, 0));
         return combiner.replace(node, result, because!("{} is {}: it compares {} with itself", node, result, x));

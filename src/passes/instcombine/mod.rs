@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod compare;
+mod members;
 mod values;
 
 use std::rc::Rc;
@@ -18,6 +19,7 @@ type Rule = fn(&mut Combiner, NodeId) -> Option<()>;
 const RULES: &[Rule] = &[
     erase_dead,
     values::fold_constants,
+    values::fold_intrinsic,
     arithmetic::constant_to_the_right,
     arithmetic::identity,
     arithmetic::cancel,
@@ -30,6 +32,7 @@ const RULES: &[Rule] = &[
     values::simplify_cast,
     values::zero_offset,
     values::load_constant,
+    members::extract_known,
 ];
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) {

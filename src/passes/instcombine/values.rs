@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Combiner;
-use crate::ir::{Const, Flags, Graph, NewNode, NodeId, Op, Type, TypeKind, Value, because, eval};
+use crate::ir::{Const, Flags, Graph, NewNode, NodeId, Op, Shape, Type, TypeKind, Value, because, eval};
 
 pub fn fold_constants(combiner: &mut Combiner, node: NodeId) -> Option<()> {
     let graph = &*combiner.editor;
@@ -15,6 +15,15 @@ pub fn fold_constants(combiner: &mut Combiner, node: NodeId) -> Option<()> {
         return None;
     };
     combiner.replace(node, result, because!("{} has only constant operands, and comes to {}", node, result))
+}
+
+/// Only on integers: the target's own library may round a function such as `sin` another way.
+pub fn fold_intrinsic(combiner: &mut Combiner, call: NodeId) -> Option<()> {
+    let (graph, ty) = (&*combiner.editor, combiner.editor.ty(call));
+    let intrinsic = graph.intrinsic(call).filter(|it| matches!(it.shape(), Shape::Int(_) | Shape::IntAndFlag))?;
+    let arguments: SmallVec<[u64; 3]> = graph.inputs(call).skip(1).map(Value::unsigned).collect::<Option<_>>()?;
+    let result = Const::from_bits(ty, eval::intrinsic(intrinsic, graph.value_type(graph.input(call, 1)), &arguments))?;
+    combiner.replace(call, result, because!("{} has only constant arguments, and comes to {}", call, result))
 }
 
 pub fn simplify_phi(combiner: &mut Combiner, phi: NodeId) -> Option<()> {
@@ -87,7 +96,7 @@ fn constant_offset(graph: &Graph, address: Value) -> Option<(Value, i64)> {
 /// The number of type `ty` that starts `offset` bytes into `data`.
 fn number_at(graph: &Graph, mut data: Const, mut offset: u64, ty: Type) -> Option<Const> {
     let types = graph.types();
-    while offset + types.size(ty) <= types.size(data.ty()) {
+    while ty.is_scalar() && offset + types.size(ty) <= types.size(data.ty()) {
         match (data, types.kind(data.ty())) {
             (Const::Zero(_), _) => return Some(Const::zero(ty)),
             (Const::Aggregate { .. }, &TypeKind::Array { element, .. }) => {

@@ -58,7 +58,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
 /// Why `alloca` must stay in memory, if it must.
 fn obstacle(graph: &Graph, alloca: NodeId) -> Option<Reason> {
     let ty = graph.detail_type(alloca).expect("an alloca has a type");
-    if !ty.is_scalar() || graph.inputs(alloca).any(|count| count.signed() != Some(1)) {
+    if !graph.types().lane(ty).is_scalar() || graph.inputs(alloca).any(|count| count.signed() != Some(1)) {
         return Some(because!("{} stays in memory: it holds more than one value", alloca));
     }
     graph.uses(alloca).find_map(|access| {
