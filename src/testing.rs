@@ -16,9 +16,9 @@ pub fn record(name: &str, text: &str, pipeline: Pipeline) -> Result<(Graph, Reco
     let render = |errors: &[Diagnostic]| Diagnostic::render_all(errors, Some(&source));
     let (graph, record) =
         pipeline::record(source.clone(), options(pipeline), Default::default()).map_err(|it| render(&it))?;
-    match &record.stop {
-        Some(stop) => Err(render(&stop.errors)),
-        None => Ok((graph, record)),
+    match &record.errors()[..] {
+        [] => Ok((graph, record)),
+        errors => Err(render(errors)),
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value as Json};
 
-use super::{FAILURE, Failure, check, output};
+use super::{FAILURE, Failure, check_the_rest, output};
 use crate::debugger::event::Event;
 use crate::debugger::{Debugger, Position, Timeline};
 use crate::ir::Graph;
@@ -42,7 +42,7 @@ pub fn debug((graph, record): (Graph, Record), commands: &[String], as_json: boo
         }
         Ok(())
     })?;
-    check(debugger.record()).map(|()| status)
+    check_the_rest(debugger.graph(), debugger.record()).map(|()| status)
 }
 
 pub fn trace((graph, record): (Graph, Record)) -> Result<(), Failure> {
@@ -55,5 +55,5 @@ pub fn trace((graph, record): (Graph, Record)) -> Result<(), Failure> {
             writeln!(output)
         })
     })?;
-    check(&record)
+    check_the_rest(&graph, &record)
 }

@@ -14,7 +14,7 @@ use clap::Parser;
 
 use crate::ir::{Graph, Stage, print};
 use crate::pipeline::table::{LEVELS, PASSES, Properties};
-use crate::pipeline::{self, Options, Record};
+use crate::pipeline::{self, Options, Record, SetAside};
 use crate::source::{Diagnostic, Source, Span};
 use crate::{arm, interp, tui};
 use arguments::{Arguments, Build, Command, Emit, Program};
@@ -118,18 +118,38 @@ fn record_file(file: &std::path::Path, build: &Build, options: Options) -> Resul
             Diagnostic::notice(Span::NONE, "--out-of-ssa is for the back end, which this command does not run");
         notices.push(notice.help(format!("to leave SSA in the IR, end --passes with `out-of-ssa<{method}>`")));
     }
-    if !notices.is_empty() {
-        _ = writeln!(io::stderr(), "{}", Diagnostic::render_all(&notices, Some(&source)));
-    }
+    tell(&notices, &source);
     if build.print_after_all || build.print_changed {
         _ = print_passes(&mut graph, &record, build.print_after_all);
     }
     Ok((graph, record))
 }
 
-/// Fails if the record ends early.
+/// Fails unless every function reached the end of the record.
 fn check(record: &Record) -> Result<(), Failure> {
-    record.stop.as_ref().map_or(Ok(()), |stop| Err(Failure::located(&stop.errors, &record.source)))
+    match &record.errors()[..] {
+        [] => Ok(()),
+        errors => Err(Failure::located(errors, &record.source)),
+    }
+}
+
+/// Fails if the record ends early. A function that is set aside only gets a notice, for the first thing in its way.
+fn check_the_rest(graph: &Graph, record: &Record) -> Result<(), Failure> {
+    if record.stop.is_some() {
+        return check(record);
+    }
+    let notice = |SetAside { function, why, .. }: &SetAside| {
+        let message = format!("{} is set aside: {}", print::value(graph, *function), why.errors[0].message);
+        Diagnostic { message, is_notice: true, ..why.errors[0].clone() }
+    };
+    tell(&record.set_aside.iter().map(notice).collect::<Vec<_>>(), &record.source);
+    Ok(())
+}
+
+fn tell(notices: &[Diagnostic], source: &Source) {
+    if !notices.is_empty() {
+        _ = writeln!(io::stderr(), "{}", Diagnostic::render_all(notices, Some(source)));
+    }
 }
 
 fn compile(program: &Program, emit: Emit) -> Result<String, Failure> {
@@ -161,7 +181,10 @@ fn run(program: &Program, after: Option<&str>) -> Result<u8, Failure> {
     }
     pipeline.rows.truncate(length);
     let (graph, record) = record(program, options)?;
-    check(&record)?;
+    if graph.function_named("main").is_some_and(|main| record.why_set_aside(main).is_some()) {
+        check(&record)?;
+    }
+    check_the_rest(&graph, &record)?;
     let status = interp::run(&graph, &mut io::stdin().lock(), &mut BufWriter::new(io::stdout().lock()), None);
     status.map_err(|error| Failure::located(&[error], &record.source))
 }

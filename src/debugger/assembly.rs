@@ -7,7 +7,7 @@ use super::lineage::{Ancestry, Roots};
 use crate::arm::asm;
 use crate::ir::print::Line;
 use crate::ir::{Control, Editor, Flags, Graph, NodeId, Step};
-use crate::pipeline::{self, Record};
+use crate::pipeline::{self, Record, SetAside};
 
 #[derive(Debug)]
 pub struct Listing {
@@ -44,6 +44,11 @@ pub fn listing(
 ) -> Result<Listing, String> {
     let record = timeline.record.clone();
     let basis = basis(&record, step)?;
+    // Before the back end, a function that it refuses may yet be in a state that it takes.
+    let holds = |it: &&SetAside| !it.why.faults.is_empty() || basis > record.end_of_middle_end();
+    if let Some(set_aside) = record.why_set_aside(function).filter(holds) {
+        return Err(set_aside.why.errors[0].render(Some(&record.source)));
+    }
     if basis > record.end_of_middle_end() {
         timeline.seek(record.journal.last_step());
         return Ok(list(timeline.graph(), function, &Ancestry::new(&record.journal, basis)));

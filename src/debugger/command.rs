@@ -59,6 +59,7 @@ pub enum View {
     Diff,
     Cfg,
     Dag,
+    Tree,
     Asm,
     Stacks,
     Overlay(Overlay),
@@ -69,6 +70,7 @@ const VIEWS: &[(&str, View)] = &[
     ("diff", View::Diff),
     ("cfg", View::Cfg),
     ("dag", View::Dag),
+    ("tree", View::Tree),
     ("asm", View::Asm),
     ("stacks", View::Stacks),
 ];
@@ -136,7 +138,8 @@ pub const COMMANDS: &[Spec] = &[
     spec(&["print", "p"], print, &[
         ("ir|diff|cfg|asm", "Print what that pane shows"),
         ("methods", "Compare the ways out of SSA on the current function"),
-        ("dag", "Print the selection DAG, as it is or at the nearest step that has one"),
+        ("dag", "Draw the selection DAG, as it is or at the nearest step that has one"),
+        ("tree", "Print the function's syntax tree"),
         ("dom|frontiers|loops|critical", "Print the dominator tree, dominance frontiers, loops or critical edges"),
         ("live|ranges|interference", "Print the live sets, live ranges, or interference and congruence classes"),
         ("stacks", "Print each slot's stack, while mem2reg is renaming"),

@@ -54,6 +54,9 @@ impl Debugger {
     /// Moves the graph to the last checkpoint of the middle end, or further back, to before a pass left SSA.
     fn last_step_in_ssa(&mut self, function: NodeId) -> Result<Step, String> {
         let record = self.timeline.record.clone();
+        if record.why_set_aside(function).is_some_and(|it| !it.why.faults.is_empty()) {
+            return Err("this function holds a line that is not supported".to_owned());
+        }
         let checkpoint = record.journal.checkpoint_before(self.position.step.min(record.end_of_middle_end()));
         let mut step = checkpoint.ok_or(match record.journal.runs()[0].is_sound {
             true => "the front end has not finished: `next` runs it",

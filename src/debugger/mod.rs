@@ -5,6 +5,7 @@ mod breakpoint;
 mod chains;
 pub mod command;
 mod condition;
+pub mod dag;
 mod diff;
 pub mod event;
 mod lesson;
@@ -18,6 +19,7 @@ mod reply;
 pub mod rows;
 mod runs;
 mod timeline;
+mod tree;
 mod views;
 mod why;
 
@@ -38,9 +40,10 @@ pub use runs::{describe_analyses, is_unasked};
 pub use timeline::Timeline;
 
 use crate::analysis::{Fault, Reaching};
+use crate::frontend::Branch;
 use crate::ir::print::{self, Tag};
 use crate::ir::{Graph, Journal, NodeId};
-use crate::pipeline::Record;
+use crate::pipeline::{Record, Stop};
 use command::Command;
 use condition::Condition;
 use lineage::Lives;
@@ -61,6 +64,8 @@ pub struct Debugger {
     postponed: Option<(Position, reload::Bookmark)>,
     overlay: Option<Overlay>,
     findings: RefCell<overlay::Cached>,
+    recorded_dag: Option<dag::RecordedDag>,
+    tree: OnceCell<Vec<Branch>>,
 }
 
 impl Debugger {
@@ -78,6 +83,8 @@ impl Debugger {
             postponed: None,
             overlay: None,
             findings: RefCell::default(),
+            recorded_dag: None,
+            tree: OnceCell::new(),
         }
     }
 
@@ -179,10 +186,17 @@ impl Debugger {
         &self.breakpoints
     }
 
-    /// What the verifier found, if the cursor is in the state where it found it.
+    /// What the verifier found, if the cursor is in a state where it found it.
     pub fn faults(&self) -> &[Fault] {
         let stop = self.record().stop.as_ref().filter(|_| self.position.step == self.journal().last_step());
-        stop.map_or(&[], |stop| &stop.faults)
+        stop.or(self.refusal()).map_or(&[], |stop| &stop.faults)
+    }
+
+    /// Why the current function goes no further, if the cursor has come to where it was set aside.
+    pub fn refusal(&self) -> Option<&Stop> {
+        let set_aside = self.record().why_set_aside(self.function?)?;
+        let (last_run, _) = self.own_runs().last()?;
+        (self.position.step >= set_aside.step && self.position.run >= last_run).then_some(&set_aside.why)
     }
 
     /// What the pass at the cursor has done to the current function so far.

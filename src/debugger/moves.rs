@@ -14,9 +14,11 @@ use crate::ir::{Edit, PassRun};
 impl Debugger {
     pub(super) fn move_by(&mut self, unit: Unit, direction: Direction, count: u32) -> Reply {
         let journal = self.journal();
+        let last_run = &journal.runs()[Position::last(journal).run];
         let is_wanted = |run: &PassRun| {
             let is_ours = run.function.is_none() || run.function == self.function;
-            !run.is_sound || (is_ours && (unit == Unit::Pass || run.end > run.begin))
+            let ends_record = self.record().stop.is_some() && std::ptr::eq(run, last_run);
+            ends_record || (is_ours && (unit == Unit::Pass || run.end > run.begin || !run.is_sound))
         };
         let moved = (0..count).try_fold(self.position, |from, _| {
             let to = match unit {

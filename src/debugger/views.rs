@@ -8,14 +8,15 @@ use super::{Debugger, Reply, assembly};
 use crate::analysis::{Bypass, Cfg};
 use crate::draw::layout::{Drawing, Sketch, SketchBox, SketchEdge};
 use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Graph, Level, Map, NodeId, NoteKind, Op};
+use crate::ir::{Graph, Map, NodeId, NoteKind, Op};
 
 impl Debugger {
     pub(super) fn view(&mut self, view: View) -> Result<Reply, String> {
         let function = self.function.ok_or("the module defines no function")?;
         let graph = self.graph();
         let rows = match view {
-            View::Dag => self.dag(function)?,
+            View::Dag => self.print_dag(function)?,
+            View::Tree => self.print_tree(function)?,
             _ if !graph.is_born(function) => {
                 let name = print::value(graph, function);
                 vec![Row::text(Tag::Comment, format_args!("; {name} is not created yet: `next` runs the front end"))]
@@ -89,22 +90,6 @@ impl Debugger {
         }
         let legend = self.findings().map_or(String::new(), |findings| findings.draw(graph, &mut sketch, selected));
         (sketch, legend)
-    }
-
-    fn dag(&mut self, function: NodeId) -> Result<Vec<Row>, String> {
-        let (graph, runs) = (self.graph(), self.journal().runs());
-        if graph.level(function) == Level::Dag {
-            return Ok(self.listing(function));
-        }
-        let pass = if graph.level(function) == Level::Ir { "dag-build" } else { "isel" };
-        let run = runs.iter().find(|run| run.function == Some(function) && *run.name == *pass && run.is_sound);
-        let step = run.ok_or("the record ends before this function has a DAG")?.end;
-        self.timeline.seek(step);
-        let heading = Row::text(Tag::Comment, format_args!("; the DAG at step {step}, after {pass}"));
-        let lines = print::rows(self.graph(), function).map(|node| Row::Text(Row::Node(node).full_line(self.graph())));
-        let rows = std::iter::once(heading).chain(lines).collect();
-        self.timeline.seek(self.position.step);
-        Ok(rows)
     }
 
     fn assembly(&mut self, function: NodeId) -> Result<Vec<Row>, String> {

@@ -176,7 +176,8 @@ impl Story<'_> {
     /// The last of the line of `node`, which is `heir`, and the assembly that descends from either.
     fn ending(&mut self, node: NodeId, heir: NodeId) {
         let (graph, journal) = (self.debugger.graph(), self.debugger.journal());
-        if self.debugger.record().stop.is_some() {
+        let record = self.debugger.record();
+        if record.stop.is_some() || graph.function_of(node).is_some_and(|it| record.why_set_aside(it).is_some()) {
             return;
         }
         let ancestry = Ancestry::new(journal, journal.birth(node).unwrap_or(0));

@@ -3,3 +3,4 @@
 pub mod highlight;
 pub mod layout;
 pub mod theme;
+pub mod tracks;

@@ -11,6 +11,7 @@ mod lexer;
 mod literal;
 mod lower;
 mod operator;
+mod outline;
 mod preprocess;
 mod program;
 mod runtime;
@@ -21,6 +22,8 @@ mod types;
 
 use std::panic::resume_unwind;
 use std::thread;
+
+pub use outline::Branch;
 
 use crate::ir::Editor;
 use crate::source::{Diagnostic, Source, Span};
@@ -34,9 +37,24 @@ const NOT_ASSIGNABLE: &str = "only a variable or an array element can be assigne
 
 /// Builds the module of `source`, or reports its errors in source order.
 pub fn lower(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>> {
+    on_deep_stack(|| translate(source, editor))
+}
+
+/// The syntax tree of a source that `lower` takes.
+pub fn outline(source: &Source) -> Result<Vec<Branch>, Vec<Diagnostic>> {
+    on_deep_stack(|| {
+        let texts = lexer::Texts::new();
+        let (mut tokens, _) = preprocess::preprocess(source, &texts).map_err(|error| vec![error])?;
+        keywords::mark(&mut tokens, source.language)?;
+        let tree = syntax::parse(source, &tokens).map_err(|error| vec![error])?;
+        Ok(outline::list(source, tree.root()))
+    })
+}
+
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Vec<Diagnostic>> + Send) -> Result<T, Vec<Diagnostic>> {
     thread::scope(|scope| {
         let builder = thread::Builder::new().name("front end".into()).stack_size(STACK_BYTES);
-        let worker = builder.spawn_scoped(scope, || translate(source, editor));
+        let worker = builder.spawn_scoped(scope, work);
         let worker = worker.map_err(|error| vec![Diagnostic::new(format!("cannot start the front end: {error}"))])?;
         // The editor cancels a recording by unwinding, which must reach the caller.
         worker.join().unwrap_or_else(|payload| resume_unwind(payload))

@@ -66,7 +66,7 @@ pub struct PassRun {
     pub begin: Step,
     /// Equal to `begin` if the pass changed nothing.
     pub end: Step,
-    /// False if the pass was cut short or left a fault. The record ends with such a run.
+    /// False if the pass was cut short or left a fault. It is the last run on its function.
     pub is_sound: bool,
     pub analyses: AnalysisUse,
 }

@@ -14,7 +14,7 @@ pub use plan::{Pipeline, ways_out_of_ssa};
 
 use crate::analysis::{Analyses, Fault, verify_function, verify_module};
 use crate::arm::Cpu;
-use crate::ir::{Control, Editor, Graph, Journal, NodeId, NoteKind, PassRun, Stage, Step, print};
+use crate::ir::{Control, Editor, Graph, Journal, NodeId, NoteKind, PassRun, Set, Stage, Step, print};
 use crate::source::{Diagnostic, Language, Source};
 use table::{FRONT_END, INTO_SSA, Pass, Properties, Run};
 
@@ -37,18 +37,29 @@ pub struct Record {
     pub journal: Journal,
     /// Why the record ends early, if it does.
     pub stop: Option<Stop>,
+    pub set_aside: Vec<SetAside>,
+}
+
+/// A function that holds something unsupported. No pass runs on it from `step` on, and the others go on without it.
+#[derive(Debug)]
+pub struct SetAside {
+    pub function: NodeId,
+    pub step: Step,
+    pub why: Stop,
 }
 
 #[derive(Debug, Default)]
 pub struct Stop {
     pub errors: Vec<Diagnostic>,
-    /// What the verifier found in the record's last state.
+    /// What the verifier found.
     pub faults: Vec<Fault>,
+    /// The input is beyond a pass, which said so. Otherwise something is broken.
+    is_refusal: bool,
 }
 
 impl From<Diagnostic> for Stop {
     fn from(error: Diagnostic) -> Stop {
-        Stop { errors: vec![error], faults: Vec::new() }
+        Stop { errors: vec![error], ..Stop::default() }
     }
 }
 
@@ -61,6 +72,19 @@ impl Record {
             Diagnostic::notice(graph.span(note.node), format!("`{pass}` goes wrong at {}: {reason}", note.node))
         });
         self.journal.notices().iter().cloned().chain(warnings).collect()
+    }
+
+    /// All that keeps some function from the end of the pipeline.
+    pub fn errors(&self) -> Vec<Diagnostic> {
+        let stops = self.stop.iter().chain(self.set_aside.iter().map(|it| &it.why));
+        let mut errors: Vec<Diagnostic> = stops.flat_map(|stop| stop.errors.iter().cloned()).collect();
+        // What is wrong with the module as a whole is said of each function.
+        errors.dedup();
+        errors
+    }
+
+    pub fn why_set_aside(&self, function: NodeId) -> Option<&SetAside> {
+        self.set_aside.iter().find(|it| it.function == function)
     }
 
     /// What `goto` would take to name `run`.
@@ -86,21 +110,35 @@ pub fn record(
 ) -> Result<(Graph, Record), Vec<Diagnostic>> {
     let mut graph = Graph::default();
     let mut editor = Editor::new(&mut graph, control);
-    let faults = lower(&mut editor, &source, &options)?;
+    let (faults, mut set_aside) = lower(&mut editor, &source, &options)?;
     let stop = if faults.is_empty() {
-        let mut functions: Vec<Analyses> = editor.defined_functions().map(Analyses::new).collect();
-        let (middle_end, all) = (options.pipeline.middle_end_length(), options.pipeline.rows.len());
-        let by_function = (0..functions.len()).flat_map(|function| (0..middle_end).map(move |row| (function, row)));
-        let count = functions.len();
-        let by_pass = (middle_end..all).flat_map(|row| (0..count).map(move |function| (function, row)));
-        let mut runs = by_function.chain(by_pass);
-        runs.try_for_each(|(function, row)| run_row(&mut editor, &options, row, &mut functions[function])).err()
+        run_all(&mut editor, &options, &mut set_aside).err()
     } else {
         let blame = if source.language == Language::Llvm { None } else { Some(FRONT_END) };
         Some(describe_faults(&editor, faults, blame))
     };
     let journal = editor.finish();
-    Ok((graph, Record { source, options, journal, stop }))
+    Ok((graph, Record { source, options, journal, stop, set_aside }))
+}
+
+fn run_all(editor: &mut Editor, options: &Options, set_aside: &mut Vec<SetAside>) -> Result<(), Stop> {
+    let unread: Set<NodeId> = set_aside.iter().map(|it| it.function).collect();
+    let functions = editor.defined_functions().filter(|function| !unread.contains(function));
+    let mut functions: Vec<Option<Analyses>> = functions.map(Analyses::new).map(Some).collect();
+    let (middle_end, all, count) = (options.pipeline.middle_end_length(), options.pipeline.rows.len(), functions.len());
+    let by_function = (0..count).flat_map(|function| (0..middle_end).map(move |row| (function, row)));
+    let by_pass = (middle_end..all).flat_map(|row| (0..count).map(move |function| (function, row)));
+    for (index, row) in by_function.chain(by_pass) {
+        let Some(analyses) = &mut functions[index] else { continue };
+        match run_row(editor, options, row, analyses) {
+            Err(why) if why.is_refusal => {
+                set_aside.push(SetAside { function: analyses.function(), step: editor.journal().last_step(), why });
+                functions[index] = None;
+            }
+            outcome => outcome?,
+        }
+    }
+    Ok(())
 }
 
 /// Takes one function, as it stands, through the middle end.
@@ -116,7 +154,12 @@ pub fn run_back_end(editor: &mut Editor, function: NodeId, options: &Options) ->
     rows.try_for_each(|row| run_row(editor, options, row, &mut analyses))
 }
 
-fn lower(editor: &mut Editor, source: &Source, options: &Options) -> Result<Vec<Fault>, Vec<Diagnostic>> {
+/// Gives the faults that stop everything, and the functions that hold an unsupported line.
+fn lower(
+    editor: &mut Editor,
+    source: &Source,
+    options: &Options,
+) -> Result<(Vec<Fault>, Vec<SetAside>), Vec<Diagnostic>> {
     source.check_is_text().map_err(|error| vec![error])?;
     editor.begin_pass(PassRun::new(FRONT_END, Stage::FrontEnd), Step::MAX);
     let lowered = guard::guard(FRONT_END, || match source.language {
@@ -126,8 +169,24 @@ fn lower(editor: &mut Editor, source: &Source, options: &Options) -> Result<Vec<
     lowered.map_err(|error| vec![error])??;
     let is_suspect = source.language == Language::Llvm || options.verify_each;
     let faults = if is_suspect { verify_module(editor) } else { Vec::new() };
+    let (faults, set_aside) = set_unsupported_aside(editor, faults);
     editor.end_pass(faults.is_empty());
-    Ok(faults)
+    Ok((faults, set_aside))
+}
+
+/// Any other fault in a function with an unsupported line may only follow from that line, so it goes with the function.
+fn set_unsupported_aside(editor: &Editor, faults: Vec<Fault>) -> (Vec<Fault>, Vec<SetAside>) {
+    let owner = |fault: &Fault| editor.function_of(fault.node);
+    let is_unsupported = |fault: &&Fault| editor.opaque_line(fault.node).is_some_and(|line| line.why.is_unsupported);
+    let holders: Set<NodeId> = faults.iter().filter(is_unsupported).filter_map(owner).collect();
+    if !faults.iter().all(|fault| owner(fault).is_some_and(|function| holders.contains(&function))) {
+        return (faults, Vec::new());
+    }
+    let set_aside = |faults: &[Fault]| {
+        let why = describe_faults(editor, faults.to_vec(), None);
+        Some(SetAside { function: owner(&faults[0])?, step: editor.journal().last_step(), why })
+    };
+    (Vec::new(), faults.chunk_by(|one, next| owner(one) == owner(next)).filter_map(set_aside).collect())
 }
 
 fn run_row(editor: &mut Editor, options: &Options, row: usize, analyses: &mut Analyses) -> Result<(), Stop> {
@@ -153,8 +212,10 @@ fn run_pass(
     editor.begin_pass(run, BUDGET.saturating_add(BUDGET_PER_NODE.saturating_mul(editor.node_count() as Step)));
 
     let (cached, before) = (analyses.cached(), options.verify_each.then(|| claims::Before::of(editor, function)));
-    let mut outcome =
-        guard::guard(pass.name, || call(pass, editor, analyses, options.cpu)).flatten().map_err(Stop::from);
+    let mut outcome = match guard::guard(pass.name, || call(pass, editor, analyses, options.cpu)) {
+        Ok(answer) => answer.map_err(|refusal| Stop { is_refusal: true, ..refusal.into() }),
+        Err(failure) => Err(failure.into()),
+    };
     let has_edits = editor.journal().last_step() > begin;
     editor.report_analyses(analyses.take_use(cached, !has_edits || pass.properties.contains(Properties::KEEPS_CFG)));
     if let Some(before) = before.filter(|_| outcome.is_ok()) {
@@ -188,5 +249,5 @@ fn describe_faults(graph: &Graph, faults: Vec<Fault>, blame: Option<&str>) -> St
         let lead = blame.map_or("invalid IR".to_owned(), |pass| format!("`{pass}` left invalid IR"));
         Diagnostic::at(graph.span(*node), format!("{lead} at {node}{place}: {message}"))
     };
-    Stop { errors: faults.iter().map(describe).collect(), faults }
+    Stop { errors: faults.iter().map(describe).collect(), faults, is_refusal: false }
 }

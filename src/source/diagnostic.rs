@@ -12,6 +12,8 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// A notice stops nothing.
     pub is_notice: bool,
+    /// The input may well be valid, but is beyond phiscope.
+    pub is_unsupported: bool,
 }
 
 impl Diagnostic {
@@ -20,11 +22,15 @@ impl Diagnostic {
     }
 
     pub fn at(span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { message: message.into(), span, help: None, is_notice: false }
+        Diagnostic { message: message.into(), span, help: None, is_notice: false, is_unsupported: false }
     }
 
     pub fn notice(span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic { is_notice: true, ..Diagnostic::at(span, message) }
+    }
+
+    pub fn unsupported(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { is_unsupported: true, ..Diagnostic::at(span, message) }
     }
 
     pub fn help(self, help: impl Into<String>) -> Diagnostic {

@@ -199,12 +199,20 @@ impl App {
         })
     }
 
+    /// A pane only reads the debugger, so what it needs from another step is fetched beforehand.
+    pub(super) fn prepare_pane(&mut self, id: PaneId) {
+        if id == PaneId::Dag && self.session.as_mut().and_then(|session| session.debugger.look_up_dag()).is_some() {
+            self.panes.content_changed(id);
+        }
+    }
+
     /// Lets `work` use a pane, brought up to date.
     pub(super) fn with_pane<T>(
         &mut self,
         id: PaneId,
         work: impl FnOnce(&dyn Pane, View, &mut Scroll) -> Option<T>,
     ) -> Option<T> {
+        self.prepare_pane(id);
         let view = View {
             session: self.session.as_ref()?,
             theme: &self.theme,

@@ -65,6 +65,11 @@ pub fn why(view: View) -> (Styled, Option<String>) {
         text.push(format_args!("the record ends here: {}", stop.errors[0].message), Style::new());
         return (text, None);
     }
+    if let Some(refusal) = debugger.refusal().filter(|_| position.at == At::End) {
+        let mut text = Styled::new(" ✗    ", theme.ui(Ui::Error));
+        text.push(format_args!("this function goes no further: {}", refusal.errors[0].message), Style::new());
+        return (text, None);
+    }
     if let Some((taught, lesson)) = debugger.taught().zip(position.lesson(journal)) {
         let mut text = Styled::new(" how  ", theme.ui(Ui::Key));
         text.push_line(&taught.sentence, theme, view.selection());
@@ -104,7 +109,7 @@ pub fn hints(focus: PaneId, shows_all: bool) -> Vec<(&'static str, &'static str)
         PaneId::Diff => &[("Enter", "go to edit"), ("o", "origin"), ("w", "why"), ("b", "break")],
         PaneId::Chains => &[("Enter", "select"), ("o", "origin"), ("w", "why"), ("b", "break")],
         PaneId::Cfg => &[("Enter", "follow edge"), ("o", "origin"), ("w", "why"), ("b", "break")],
-        PaneId::Ir | PaneId::Arm => &[("o", "origin"), ("w", "why"), ("b", "break")],
+        PaneId::Ir | PaneId::Arm | PaneId::Tree | PaneId::Dag => &[("o", "origin"), ("w", "why"), ("b", "break")],
     };
     let panes = (!shows_all).then_some(("Tab", "panes"));
     let rest = [

@@ -53,7 +53,7 @@ const fn bind(actions: &'static [(&'static str, Action)], does: &'static str) ->
 #[rustfmt::skip]
 pub const KEYS: &[(&str, &[Binding])] = {
     use Action::*;
-    use PaneId::{Arm, Cfg, Chains, Diff, Ir, Passes, Source};
+    use PaneId::{Arm, Cfg, Chains, Dag, Diff, Ir, Passes, Source, Tree};
     &[
         ("Move through time", &[
             bind(&[("n", Pass("next")), ("N", Pass("prev"))], "Forwards, backwards by a pass"),
@@ -83,6 +83,7 @@ pub const KEYS: &[(&str, &[Binding])] = {
             bind(&[("Tab", NextPane(1)), ("BackTab", NextPane(-1))], "The next pane, the one before"),
             bind(&[("1", Focus(Passes)), ("2", Focus(Source)), ("3", Focus(Ir)), ("4", Focus(Chains)),
                    ("5", Focus(Diff)), ("6", Focus(Cfg)), ("7", Focus(Arm))], "Passes, source, IR, def-use, diff, CFG, ARMv7"),
+            bind(&[("8", Focus(Tree)), ("9", Focus(Dag))], "The syntax tree in place of def-use, the DAG in place of the CFG"),
             bind(&[("m", Run("print methods"))], "Compare the ways out of SSA on this function"),
             bind(&[("z", Zoom)], "Give this pane the whole screen, or take it back"),
         ]),

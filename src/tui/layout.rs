@@ -13,12 +13,29 @@ pub struct Arrangement {
     pub focus: PaneId,
     /// What stands beside the IR where there is room for two panes only.
     companion: PaneId,
+    /// The def-use chains or the syntax tree, which share a place.
+    under_ir: PaneId,
+    /// The CFG or the DAG, likewise.
+    drawing: PaneId,
+    /// Whether the function was a DAG when last looked at.
+    is_dag: bool,
     pub is_zoomed: bool,
 }
 
 impl Default for Arrangement {
     fn default() -> Arrangement {
-        Arrangement { focus: Ir, companion: Diff, is_zoomed: false }
+        Arrangement { focus: Ir, companion: Diff, under_ir: Chains, drawing: Cfg, is_dag: false, is_zoomed: false }
+    }
+}
+
+/// The pane that `pane` shares its place with.
+pub fn alternative(pane: PaneId) -> Option<PaneId> {
+    match pane {
+        Chains => Some(Tree),
+        Tree => Some(Chains),
+        Cfg => Some(Dag),
+        Dag => Some(Cfg),
+        _ => None,
     }
 }
 
@@ -27,6 +44,18 @@ impl Arrangement {
         self.focus = pane;
         if pane != Ir {
             self.companion = pane;
+        }
+        match pane {
+            Chains | Tree => self.under_ir = pane,
+            Cfg | Dag => self.drawing = pane,
+            _ => {}
+        }
+    }
+
+    /// No pass changes the CFG of a DAG, so the DAG takes its place meanwhile, unless the user is at work there.
+    pub fn follow_level(&mut self, is_dag: bool) {
+        if std::mem::replace(&mut self.is_dag, is_dag) != is_dag && self.focus != self.drawing {
+            self.drawing = if is_dag { Dag } else { Cfg };
         }
     }
 
@@ -42,10 +71,11 @@ impl Arrangement {
             let [left, right] = Layout::horizontal([Fill(11), Fill(9)]).areas(area);
             return vec![(Ir, left), (self.companion, right)];
         }
-        let [first, second, third, fourth] = Layout::horizontal([Fill(30), Fill(59), Fill(42), Fill(29)]).areas(area);
+        let [first, second, third, arm] = Layout::horizontal([Fill(30), Fill(59), Fill(42), Fill(29)]).areas(area);
         let [passes, source] = Layout::vertical([Fill(9), Fill(11)]).areas(first);
-        let [ir, chains] = Layout::vertical([Fill(7), Fill(3)]).areas(second);
-        let [diff, cfg] = Layout::vertical([Fill(17), Fill(24)]).areas(third);
-        vec![(Passes, passes), (Source, source), (Ir, ir), (Chains, chains), (Diff, diff), (Cfg, cfg), (Arm, fourth)]
+        let [ir, under_ir] = Layout::vertical([Fill(7), Fill(3)]).areas(second);
+        let [diff, drawing] = Layout::vertical([Fill(17), Fill(24)]).areas(third);
+        let panes = [Passes, Source, Ir, self.under_ir, Diff, self.drawing, Arm];
+        panes.into_iter().zip([passes, source, ir, under_ir, diff, drawing, arm]).collect()
     }
 }

@@ -16,10 +16,10 @@ impl App {
         self.with_pane(self.arrangement.focus, |pane, view, scroll| pane.target(view, scroll.cursor))
     }
 
-    /// The node that a key is about: the selection, unless the cursor is on a row that does not select.
+    /// The node that a key is about: the selection, unless the focused pane names another.
     pub(super) fn subject(&mut self) -> Option<NodeId> {
         let pointed = self.with_pane(self.arrangement.focus, |pane, view, scroll| {
-            pane.target(view, scroll.cursor).filter(|_| !pane.selects())?.node()
+            pane.target(view, scroll.cursor).filter(|_| pane.names_subject())?.node()
         });
         pointed.or(self.session.as_ref()?.selection)
     }

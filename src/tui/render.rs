@@ -10,11 +10,13 @@ use ratatui::widgets::{
 };
 
 use super::app::{App, Hotspot, Tone};
+use super::keys::Action;
 use super::panes::{PaneId, View};
 use super::scroll::Scroll;
 use super::styled::Styled;
-use super::{bars, keys};
+use super::{bars, keys, layout};
 use crate::draw::theme::Ui;
+use crate::ir::Level;
 
 impl App {
     pub fn render(&mut self, frame: &mut Frame) {
@@ -24,6 +26,8 @@ impl App {
         frame.buffer_mut().set_style(whole, self.theme.ui(Ui::Text));
         self.hotspots.clear();
         self.draw_header(frame.buffer_mut(), header);
+        let level = self.view().and_then(|view| Some(view.graph().level(view.debugger().function()?)));
+        self.arrangement.follow_level(level == Some(Level::Dag));
         for (id, area) in self.arrangement.place(body) {
             self.draw_pane(frame.buffer_mut(), id, area);
         }
@@ -54,6 +58,7 @@ impl App {
     fn state(&self) -> Option<Styled> {
         let stop = self.session.as_ref().and_then(|session| session.debugger.record().stop.as_ref());
         let notices = self.session.as_ref().map_or(0, |session| session.notices.len());
+        let set_aside = self.session.as_ref().map_or(0, |session| session.debugger.record().set_aside.len());
         let (state, ui) = match (&self.recording, &self.file_error, stop) {
             (Some(job), ..) => (format!(" recording: {} edits ", job.edits_so_far()), Ui::Notice),
             (_, Some(_), _) => (" ✗ last good record (!) ".to_owned(), Ui::Error),
@@ -62,6 +67,7 @@ impl App {
                 (format!(" ✗ {} faults (!) ", stop.faults.len()), Ui::Error)
             }
             (_, _, Some(_)) => (" ✗ ends early (!) ".to_owned(), Ui::Error),
+            _ if set_aside > 0 => (format!(" ✗ {set_aside} set aside (!) "), Ui::Error),
             _ if notices > 0 => (" (!) ".to_owned(), Ui::Notice),
             _ => return None,
         };
@@ -76,6 +82,7 @@ impl App {
     }
 
     fn draw_pane(&mut self, buffer: &mut Buffer, id: PaneId, area: Rect) {
+        self.prepare_pane(id);
         let Some(session) = &self.session else { return };
         let view = View { session, theme: &self.theme, search: &self.search, is_folded: self.is_folded };
         let is_focused = self.arrangement.focus == id;
@@ -108,6 +115,13 @@ impl App {
             }
         }
         self.hotspots.push((area, Hotspot::Pane(id)));
+        if let Some(other) = layout::alternative(id) {
+            let tab = Styled::new(format_args!(" {} {} ", other as usize + 1, other.name()), view.theme.ui(Ui::Muted));
+            let edge = Rect { height: area.height.min(1), ..area.inner(Margin::new(1, 0)) };
+            if title.width() + tab.width() < edge.width.into() {
+                self.hotspots.push((draw_at_right(buffer, edge, &tab), Hotspot::Action(Action::Focus(other))));
+            }
+        }
     }
 
     fn draw_why(&mut self, buffer: &mut Buffer, area: Rect) {
@@ -173,9 +187,11 @@ impl App {
     }
 }
 
-fn draw_at_right(buffer: &mut Buffer, area: Rect, text: &Styled) {
+fn draw_at_right(buffer: &mut Buffer, area: Rect, text: &Styled) -> Rect {
     let width = text.width().min(area.width.into()) as u16;
-    text.draw(buffer, Rect { x: area.right() - width, width, ..area }, 0);
+    let place = Rect { x: area.right() - width, width, ..area };
+    text.draw(buffer, place, 0);
+    place
 }
 
 /// Thumbs on the border of `area`, for whichever of its contents' width and height does not fit.

@@ -72,6 +72,10 @@ impl Session {
         self.chosen.is_some()
     }
 
+    pub fn chosen(&self) -> Option<NodeId> {
+        self.chosen
+    }
+
     pub fn choose(&mut self, node: Option<NodeId>) {
         self.chosen = node;
         self.find_selection();

@@ -194,6 +194,36 @@ fn jumps_along_chains_and_back() {
 }
 
 #[test]
+fn the_selection_leads_from_the_tree_through_the_ir_and_the_dag_to_the_assembly() {
+    let mut user = User::opens("gcd.c", LARGE);
+    user.types("8/binary  m %\n").has_selected("%rem = srem").sees("▶ 4     int r = m % n;").sees("▶  sdiv");
+    user.types("9").sees("DAG %while.body after dag-build").sees("! srem: expand").sees("%m.1: i32 from %while.cond");
+    user.types("3/icmp\n").sees("DAG %while.cond after").sees("▶· · · · binary  n > 0");
+    user.types(">9").sees("DAG %while.cond after isel").sees("= CMP");
+}
+
+#[test]
+fn the_dag_takes_the_place_of_the_cfg_while_the_function_is_one() {
+    let mut user = User::opens("gcd.c", LARGE);
+    user.types("n/srem\n").sees("6 CFG 4 blocks").types(":goto dag-build\n").sees("9 DAG %while.body ─");
+    user.sees("! srem: expand").types(":goto legalize-ops\n").misses("! srem").sees("i32 = sdiv");
+    user.clicks("6 CFG").sees("6 CFG 4 blocks").clicks("9 DAG").types("3:goto schedule\n").sees("6 CFG 4 blocks");
+}
+
+#[test]
+fn a_breakpoint_can_be_set_on_a_node_of_a_dag_that_is_yet_to_be_built() {
+    let mut user = User::opens("gcd.c", LARGE);
+    user.types("fmain\n9/dag.call @putint\nbc").sees("dag-build").has_selected("dag.call @putint");
+}
+
+#[test]
+fn an_unsupported_line_costs_only_its_function() {
+    let mut user = User::opens_text("a.ll", include_str!("../../tests/files/dialect/set_aside.ll"));
+    user.sees("1 set aside (!)").sees("; opaque").sees("is not supported").types("f").sees("@barrier  ✗ set aside");
+    user.types("main\n>").sees("mov   r0, #42");
+}
+
+#[test]
 fn follows_edges_of_the_cfg() {
     let mut user = User::opens("gcd.c", SMALL);
     user.types("6\n")
@@ -329,7 +359,7 @@ fn warns_of_breakpoints_on_what_is_gone() {
 fn says_why_a_record_ends_early_and_that_a_pass_is_off() {
     let mut user =
         User::with(SMALL, |app| app.open(Source::from_text("a.ll", "define i8 @f(<3 x i8> %x) {\n ret i8 0\n}"), None));
-    user.types("n").sees("the record ends here: the ARM back end does not support");
+    user.types("n").sees("this function goes no further: the ARM back end does not support");
     User::opens("gcd.c", SMALL).types("nxj").sees("-O2 (1 off)");
     User::opens_text("a.c", "int g;").sees("defines no function").misses("Press n");
 }

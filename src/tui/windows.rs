@@ -11,7 +11,7 @@ use super::styled::Styled;
 use crate::debugger::rows::Row;
 use crate::debugger::{Overlay, command};
 use crate::draw::theme::Ui;
-use crate::ir::{NodeId, print};
+use crate::ir::{NodeId, Set, print};
 use crate::samples::SAMPLES;
 use crate::source::Diagnostic;
 
@@ -52,8 +52,14 @@ impl App {
 
     pub(super) fn offer_functions(&mut self) -> Option<()> {
         let view = self.view()?;
-        let entry =
-            |&function: &NodeId| (view.styled(&print::value(view.graph(), function)), Some(Target::Node(function)));
+        let set_aside: Set<NodeId> = view.debugger().record().set_aside.iter().map(|it| it.function).collect();
+        let entry = |&function: &NodeId| {
+            let mut text = view.styled(&print::value(view.graph(), function));
+            if set_aside.contains(&function) {
+                text.push("  ✗ set aside", self.theme.ui(Ui::Error));
+            }
+            (text, Some(Target::Node(function)))
+        };
         let entries = view.debugger().functions().iter().map(entry).collect();
         self.popup = Some(Popup::new("functions", Kind::Picker(Default::default()), entries));
         Some(())
@@ -61,8 +67,8 @@ impl App {
 
     pub(super) fn show_errors(&mut self) {
         let record = self.session.as_ref().map(|session| session.debugger.record());
-        let stop =
-            record.and_then(|record| Some(Diagnostic::render_all(&record.stop.as_ref()?.errors, Some(&record.source))));
+        let stop = record.map(|record| Diagnostic::render_all(&record.errors(), Some(&record.source)));
+        let stop = stop.filter(|errors| !errors.is_empty());
         let notices = self.session.as_ref().filter(|session| !session.notices.is_empty());
         let notices = notices.map(|it| Diagnostic::render_all(&it.notices, Some(&it.debugger.record().source)));
         let errors = self.file_error.clone().or(stop).into_iter().chain(notices).collect::<Vec<_>>().join("\n");

@@ -104,7 +104,8 @@ impl Verifier<'_> {
     fn check_instruction(&mut self, node: NodeId) {
         let graph = self.graph;
         if let Some(line) = graph.opaque_line(node) {
-            return self.fault(node, format!("this line is not understood: {}", line.why.message));
+            let lead = if line.why.is_unsupported { "" } else { "this line is not understood: " };
+            return self.fault(node, format!("{lead}{}", line.why.message));
         }
         if self.level == Level::Ir
             && let Err(message) = types::check(graph, node)

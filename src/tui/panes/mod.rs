@@ -1,12 +1,14 @@
-//! The seven panes. Each is a list of rows with a cursor, and prints only the rows that are on screen.
+//! The panes. Each is a list of rows with a cursor, and prints only the rows that are on screen.
 
 mod arm;
 mod cfg;
 mod chains;
+mod dag;
 mod diff;
 mod ir;
 mod passes;
 mod source;
+mod tree;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -33,16 +35,18 @@ pub enum PaneId {
     Diff,
     Cfg,
     Arm,
+    Tree,
+    Dag,
 }
 
 impl PaneId {
-    pub const ALL: [PaneId; 7] = {
+    pub const ALL: [PaneId; 9] = {
         use PaneId::*;
-        [Passes, Source, Ir, Chains, Diff, Cfg, Arm]
+        [Passes, Source, Ir, Chains, Diff, Cfg, Arm, Tree, Dag]
     };
 
     pub fn name(self) -> &'static str {
-        ["Passes", "Source", "IR", "Def-use", "Diff", "CFG", "ARMv7"][self as usize]
+        ["Passes", "Source", "IR", "Def-use", "Diff", "CFG", "ARMv7", "Tree", "DAG"][self as usize]
     }
 
     fn create(self) -> Box<dyn Pane> {
@@ -54,6 +58,8 @@ impl PaneId {
             PaneId::Diff => Box::<diff::Diff>::default(),
             PaneId::Cfg => Box::<cfg::Flow>::default(),
             PaneId::Arm => Box::new(arm::Arm),
+            PaneId::Tree => Box::new(tree::Tree),
+            PaneId::Dag => Box::<dag::Dag>::default(),
         }
     }
 }
@@ -185,6 +191,11 @@ pub trait Pane {
         true
     }
 
+    /// Whether a key is about the node under the cursor, and not the selection, where the two differ.
+    fn names_subject(&self) -> bool {
+        !self.selects()
+    }
+
     /// A row's text for a search, which a pane may be able to give more cheaply than by drawing it.
     fn text(&self, view: View, index: usize) -> String {
         self.row(view, index).text.text
@@ -265,7 +276,7 @@ struct Slot {
     stale: Staleness,
 }
 
-pub struct Panes([Slot; 7]);
+pub struct Panes([Slot; PaneId::ALL.len()]);
 
 impl Default for Panes {
     fn default() -> Panes {

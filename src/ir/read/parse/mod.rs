@@ -143,5 +143,5 @@ impl<'s> Parser<'s, '_, '_> {
 }
 
 fn unsupported(span: Span, what: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::at(span, format!("{what} is not supported"))
+    Diagnostic::unsupported(span, format!("{what} is not supported"))
 }

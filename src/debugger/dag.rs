@@ -1,0 +1,199 @@
+//! The selection DAG of a block, as rows with their edges drawn beside them.
+
+use std::rc::Rc;
+
+use super::Debugger;
+use super::rows::{self, Row};
+use crate::arm::{self, Cpu};
+use crate::draw::tracks::{Port, Station, Tracks};
+use crate::ir::print::{self, Line, Tag};
+use crate::ir::{Detail, Graph, Level, Map, NodeId, Op, Set, Step, Value};
+
+pub const LEGEND: &str = "│ data  ║ chain  ! illegal";
+
+/// It holds its own text, so that it can be shown while the cursor is at another step.
+#[derive(Debug)]
+pub struct BlockDag {
+    pub block: NodeId,
+    pub nodes: Vec<DagNode>,
+    /// Where in `nodes` each is.
+    pub rows: Map<NodeId, usize>,
+    pub stations: Vec<Station>,
+    pub tracks: Tracks,
+}
+
+#[derive(Debug)]
+pub struct DagNode {
+    pub node: NodeId,
+    pub line: Line,
+    /// It is an argument, or a value of another block.
+    pub is_outside: bool,
+    /// What the target's tables have against it.
+    pub illegality: Option<String>,
+}
+
+/// A function's DAG as some pass left it, for a cursor that is before or after the function's time as a DAG.
+#[derive(Debug)]
+pub struct RecordedDag {
+    function: NodeId,
+    pub step: Step,
+    pub pass: &'static str,
+    pub blocks: Vec<Rc<BlockDag>>,
+}
+
+impl Debugger {
+    /// The DAG nearest to the cursor, if the current function is not one just now. `look_up_dag` fetches it.
+    pub fn recorded_dag(&self) -> Option<&RecordedDag> {
+        let (function, pass) = self.nearest_dag()?;
+        self.recorded_dag.as_ref().filter(|dag| (dag.function, dag.pass) == (function, pass))
+    }
+
+    fn nearest_dag(&self) -> Option<(NodeId, &'static str)> {
+        let function = self.function?;
+        match self.graph().level(function) {
+            Level::Ir => Some((function, "dag-build")),
+            Level::Dag => None,
+            Level::Machine => Some((function, "isel")),
+        }
+    }
+
+    /// Travels to the nearest DAG and back, unless that is done already.
+    pub fn look_up_dag(&mut self) -> Option<()> {
+        let (function, pass) = self.nearest_dag().filter(|_| self.recorded_dag().is_none())?;
+        let step = self.own_runs().find(|(_, run)| *run.name == *pass && run.is_sound)?.1.end;
+        self.timeline.seek(step);
+        let blocks = self.graph().blocks(function).map(|block| Rc::new(self.block_dag(block))).collect();
+        self.recorded_dag = Some(RecordedDag { function, step, pass, blocks });
+        self.timeline.seek(self.position.step);
+        Some(())
+    }
+
+    pub fn block_dag(&self, block: NodeId) -> BlockDag {
+        BlockDag::new(self.graph(), block, self.record().options.cpu)
+    }
+
+    /// What stands for `node` at a later `step`, by the line of its heirs.
+    pub fn heir_at(&self, node: NodeId, step: Step) -> NodeId {
+        let heir = |&node: &NodeId| self.lives().death(self.journal(), node).filter(|death| death.0 <= step)?.1;
+        std::iter::successors(Some(node), heir).last().unwrap_or(node)
+    }
+
+    /// `print dag`: every block of the current function.
+    pub(super) fn print_dag(&mut self, function: NodeId) -> Result<Vec<Row>, String> {
+        self.look_up_dag();
+        let (heading, blocks) = match self.recorded_dag() {
+            Some(RecordedDag { step, pass, blocks, .. }) => {
+                (format!("; the DAG at step {step}, after {pass}"), blocks.clone())
+            }
+            None if self.nearest_dag().is_some() => return Err("the record ends before this function has a DAG".into()),
+            None => {
+                let blocks = self.graph().blocks(function).map(|block| Rc::new(self.block_dag(block)));
+                (format!("; the DAG at step {}", self.position.step), blocks.collect())
+            }
+        };
+        let mut rows = vec![Row::text(Tag::Comment, format_args!("{heading}   {LEGEND}"))];
+        for dag in blocks {
+            rows.push(Row::Text(rows::label(self.graph(), dag.block)));
+            let width = dag.tracks.width();
+            for (node, cells) in dag.nodes.iter().zip(&dag.tracks.rows) {
+                let (mut line, mark) = (Line::default(), if node.illegality.is_some() { '!' } else { ' ' });
+                let tracks: String = cells.iter().map(|cell| cell.character).collect();
+                line.plain(format_args!("{mark} {tracks:width$} ")).append(&node.line);
+                rows.push(Row::Text(line));
+            }
+        }
+        Ok(rows)
+    }
+}
+
+impl BlockDag {
+    fn new(graph: &Graph, block: NodeId, cpu: Cpu) -> BlockDag {
+        let order = inputs_first(graph, block);
+        let (mut nodes, mut stations, mut ports) = (Vec::new(), Vec::new(), Map::<Value, Port>::default());
+        for (row, node) in order.into_iter().enumerate() {
+            let is_outside = graph.parent(node) != Some(block);
+            let gives = values_of(graph, node, is_outside);
+            let operands = graph.operands(node).filter(|_| !is_outside && graph.op(node) != Op::Phi);
+            let takes = operands.filter_map(|operand| ports.get(&operand.value).copied()).collect();
+            ports.extend(gives.iter().enumerate().map(|(index, &value)| (value, Port { row, index })));
+            stations.push(Station { gives: gives.iter().map(|value| value.is_chain()).collect(), takes });
+            let illegality = (!is_outside).then(|| arm::illegality(graph, node, cpu)).flatten();
+            let mut line = describe(graph, node, &gives, is_outside);
+            illegality.iter().for_each(|why| _ = line.push(Tag::Fault, format_args!("  ! {why}")));
+            nodes.push(DagNode { node, line, is_outside, illegality });
+        }
+        let rows = nodes.iter().map(|it| it.node).zip(0..).collect();
+        BlockDag { block, nodes, rows, tracks: Tracks::new(&stations), stations }
+    }
+}
+
+/// The block's nodes, and the values that it takes from elsewhere, each before its first user. A phi's inputs belong
+/// to other blocks' ends, and are left out.
+fn inputs_first(graph: &Graph, block: NodeId) -> Vec<NodeId> {
+    let is_drawn =
+        |node: &NodeId| graph.is_live(*node) && (graph.op(*node).is_instruction() || graph.op(*node) == Op::Argument);
+    let (mut order, mut seen) = (Vec::new(), Set::default());
+    for root in graph.instructions(block) {
+        let mut pending = Vec::from_iter(seen.insert(root).then_some((root, 0)));
+        while let Some((node, index)) = pending.pop() {
+            if graph.parent(node) != Some(block) || graph.op(node) == Op::Phi || index == graph.operand_count(node) {
+                order.push(node);
+                continue;
+            }
+            pending.push((node, index + 1));
+            pending.extend(
+                graph.input(node, index).node().filter(is_drawn).filter(|&it| seen.insert(it)).map(|it| (it, 0)),
+            );
+        }
+    }
+    order
+}
+
+/// Its results, and its chain if it has an effect.
+fn values_of(graph: &Graph, node: NodeId, is_outside: bool) -> Vec<Value> {
+    let is_chained = || graph.has_effect(node) || graph.uses(node).any(|it| it.operand.value.is_chain());
+    graph.results(node).chain((!is_outside && is_chained()).then_some(Value::Chain(node))).collect()
+}
+
+/// As in `#22 %rem: i32 = srem %m, %n`. The chain's type is `ch`, as in LLVM.
+fn describe(graph: &Graph, node: NodeId, gives: &[Value], is_outside: bool) -> Line {
+    const MOST_INPUTS: usize = 12;
+    let mut line = Line::default();
+    line.link(Tag::Id, node, format_args!("{:1$}", node.to_string(), rows::id_width(graph)));
+    if graph.has_name(node) {
+        line.append(&print::value(graph, node)).plain(": ");
+    }
+    let name =
+        |&value: &Value| if value.is_chain() { "ch".to_owned() } else { print::ty(graph, graph.value_type(value)) };
+    line.push(Tag::Type, gives.iter().map(name).collect::<Vec<_>>().join(","));
+    let traits = graph.traits(node);
+    if is_outside {
+        match graph.parent(node).filter(|_| traits.op != Op::Argument) {
+            Some(home) => line.push(Tag::Comment, " from ").append(&print::value(graph, home)),
+            None => line.push(Tag::Comment, " argument"),
+        };
+        return line;
+    }
+    line.plain(" = ").link(Tag::Opcode, node, format_args!("{}{}", traits.op.name(), traits.condition().suffix()));
+    match traits.detail {
+        Detail::IntCompare(predicate) => line.plain(" ").push(Tag::Keyword, predicate.name()),
+        Detail::FloatCompare(predicate) => line.plain(" ").push(Tag::Keyword, predicate.name()),
+        Detail::Intrinsic(intrinsic) => line.plain(" ").push(Tag::Keyword, intrinsic.name()),
+        Detail::Type(ty) => line.plain(" ").push(Tag::Type, print::ty(graph, ty)),
+        _ => &mut line,
+    };
+    for (index, input) in graph.operands(node).filter(|operand| operand.is_input()).enumerate() {
+        line.plain(if index == 0 { " " } else { ", " });
+        if index == MOST_INPUTS {
+            line.plain("…");
+            break;
+        }
+        line.append(&print::value(graph, input.value));
+        if let Value::Result(_, result) = input.value {
+            line.push(Tag::Local, format_args!(":{result}"));
+        }
+        input.pinned.iter().for_each(|register| _ = line.plain(" in ").push(Tag::Register, register));
+    }
+    traits.shift().iter().for_each(|shift| _ = line.plain(", ").push(Tag::Keyword, shift));
+    line
+}
