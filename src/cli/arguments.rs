@@ -86,6 +86,8 @@ pub enum Emit {
     Asm,
     /// LLVM's text IR, as the middle end leaves it
     Llvm,
+    /// The same as LLVM's bitcode, made by `llvm-as`
+    Bitcode,
 }
 
 #[derive(Args)]

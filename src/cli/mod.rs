@@ -78,8 +78,10 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         }
         Some(Command::Trace { program }) => batch::trace(record(&program, program.build.options()?)?)?,
         Some(Command::Compile { program, output, emit }) => {
-            let text = compile(&program, emit)?;
-            output::write(output.as_deref(), &program.file, &text)?;
+            if emit == Emit::Bitcode {
+                output::refuse_terminal(output.as_deref())?;
+            }
+            output::write(output.as_deref(), &program.file, &compile(&program, emit)?)?;
         }
         Some(Command::Run { program, after }) => return run(&program, after.as_deref()),
         Some(Command::Compare(comparison)) => return compare::run(&comparison),
@@ -152,16 +154,17 @@ fn tell(notices: &[Diagnostic], source: &Source) {
     }
 }
 
-fn compile(program: &Program, emit: Emit) -> Result<String, Failure> {
+fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {
     let mut options = program.build.options()?;
-    if emit == Emit::Llvm {
+    if emit != Emit::Asm {
         options.pipeline.rows.truncate(options.pipeline.middle_end_length());
     }
     let (graph, record) = record(program, options)?;
     check(&record)?;
     Ok(match emit {
-        Emit::Asm => arm::asm::module(&graph, record.options.cpu),
-        Emit::Llvm => print::module(&graph),
+        Emit::Asm => arm::asm::module(&graph, record.options.cpu).into_bytes(),
+        Emit::Llvm => print::module(&graph).into_bytes(),
+        Emit::Bitcode => crate::source::bitcode::assemble(&print::module(&graph))?,
     })
 }
 

@@ -1,7 +1,7 @@
 //! Writing results without leaving half of one behind.
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use crate::source::Diagnostic;
@@ -17,10 +17,21 @@ pub fn to_standard_output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
     }
 }
 
-/// Writes `text` to `path`, or to standard output if there is none or it is `-`. It never overwrites `input`.
-pub fn write(path: Option<&Path>, input: &Path, text: &str) -> Result<(), Diagnostic> {
+/// Binary output would garble a terminal.
+pub fn refuse_terminal(path: Option<&Path>) -> Result<(), Diagnostic> {
+    let is_standard = path.is_none_or(|path| path == Path::new("-") || path == Path::new("/dev/stdout"));
+    if is_standard && io::stdout().is_terminal() {
+        return Err(
+            Diagnostic::new("bitcode is binary, and is not written to a terminal").help("name a file with `-o`")
+        );
+    }
+    Ok(())
+}
+
+/// Writes `bytes` to `path`, or to standard output if there is none or it is `-`. It never overwrites `input`.
+pub fn write(path: Option<&Path>, input: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let Some(path) = path.filter(|&path| path != Path::new("-")) else {
-        return to_standard_output(|output| output.write_all(text.as_bytes()));
+        return to_standard_output(|output| output.write_all(bytes));
     };
     let target = fs::canonicalize(path).unwrap_or(path.to_owned());
     if fs::canonicalize(input).is_ok_and(|input| input == target) {
@@ -34,19 +45,19 @@ pub fn write(path: Option<&Path>, input: &Path, text: &str) -> Result<(), Diagno
             folder.display()
         )));
     }
-    replace(&target, text)
+    replace(&target, bytes)
         .map_err(|error| Diagnostic::new(format!("cannot write {}: {}", path.display(), error.kind())))
 }
 
 /// A file is written beside its target and then renamed. A device or a pipe cannot be, and is written directly.
-fn replace(target: &Path, text: &str) -> io::Result<()> {
+fn replace(target: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(target).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return fs::write(target, text);
+        return fs::write(target, bytes);
     }
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(bytes)?;
     if let Some(metadata) = existing {
         file.as_file().set_permissions(metadata.permissions())?;
     }

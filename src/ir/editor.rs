@@ -178,6 +178,10 @@ impl<'g> Editor<'g> {
         Detail::Opaque(self.graph.opaque_lines.len() as u32 - 1)
     }
 
+    pub fn input_notes(&mut self) -> &mut super::InputNotes {
+        Arc::make_mut(&mut self.graph.input_notes)
+    }
+
     /// Adopts the target of LLVM input. It decides the size of types, so it comes before any is interned.
     pub fn set_target(&mut self, data_layout: Option<String>, triple: Option<String>, layout: DataLayout) {
         assert_eq!(self.node_count(), 0, "the target is set before anything is built");

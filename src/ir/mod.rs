@@ -34,7 +34,7 @@ pub use predicate::{FloatPredicate, IntPredicate};
 pub(crate) use reason::because;
 pub use reason::{Mention, Reason};
 pub use rewrite::Rewrite;
-pub use target::Architecture;
+pub use target::{Architecture, InputNotes};
 pub use types::{DataLayout, Extension, Param, Passing, Signature, Type, TypeKind, Types};
 
 /// Hash tables with a fixed hasher. Look things up in them; never let their order decide anything.

@@ -29,7 +29,12 @@ impl Default for Stems {
 }
 
 impl Stems {
+    /// Digits in quotes are a name like any other, as in LLVM, and not a number.
     pub fn parse(&mut self, text: &str) -> Name {
+        let quoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        if let Some(digits) = quoted.filter(|digits| digits.parse::<u32>().is_ok()) {
+            return Name { stem: self.0.insert_full(digits.into()).0 as u32, ordinal: 0 };
+        }
         let ordinal = |digits: &str| {
             let plain = digits.bytes().all(|byte| byte.is_ascii_digit()) && (digits == "0" || !digits.starts_with('0'));
             digits.parse::<u32>().ok().filter(|&number| plain && number < 1 << 30).map(|number| number + 1)

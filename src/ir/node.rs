@@ -178,6 +178,8 @@ bitflags::bitflags! {
         const INTERNAL = 1 << 6;
         /// A variable that stands for a register itself, and not for a value that was given one.
         const PHYSICAL = 1 << 7;
+        /// A definition that gives way to another of its name when the program is linked.
+        const WEAK = 1 << 12;
     }
 }
 

@@ -106,6 +106,15 @@ impl Graph {
         self.made_by(self.input(call, 0), Op::Function)
     }
 
+    /// Whether `call` passes what `function` takes, and wants its result or none.
+    pub fn call_agrees(&self, call: NodeId, function: NodeId) -> bool {
+        let declared = self.signature(function);
+        let mut passed = self.inputs(call).skip(1).map(|argument| self.value_type(argument));
+        declared.params.iter().all(|param| passed.next() == Some(param.ty))
+            && (declared.variadic || passed.next().is_none())
+            && [Type::VOID, declared.result.ty].contains(&self.ty(call))
+    }
+
     /// The intrinsic that `node` calls, if it is a call of one.
     pub fn intrinsic(&self, node: NodeId) -> Option<Intrinsic> {
         let callee = (self.op(node) == Op::Call).then(|| self.callee(node))??;

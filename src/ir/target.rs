@@ -1,6 +1,18 @@
-//! The machine that LLVM input was made for. C and SysY, and IR that names none, are for 32-bit ARM.
+//! What LLVM input says that no node holds, above all the machine that it was made for. C and SysY, and IR that names
+//! none, are for 32-bit ARM.
 
-use super::Graph;
+use super::{Graph, Map, NodeId};
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct InputNotes {
+    /// The program was C, which lets a call disagree with its callee.
+    pub is_from_c: bool,
+    /// The text of each global or function that could not be read, and so has no node.
+    pub unread: Vec<String>,
+    /// Where the IR spells each node whose span a debug location has taken to another file.
+    pub written_at: Map<NodeId, Span>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Architecture {
@@ -11,6 +23,15 @@ pub enum Architecture {
 }
 
 impl Graph {
+    pub fn is_from_c(&self) -> bool {
+        self.input_notes.is_from_c
+    }
+
+    /// Where `node` stands in the file that was read. Its `span` may lead on to the source of that file.
+    pub fn written_at(&self, node: NodeId) -> Span {
+        self.input_notes.written_at.get(&node).copied().unwrap_or(self.span(node))
+    }
+
     /// The input's `target triple`.
     pub fn triple(&self) -> Option<&str> {
         self.target[1].as_deref().filter(|triple| !triple.is_empty())

@@ -247,7 +247,8 @@ fn describe_faults(graph: &Graph, faults: Vec<Fault>, blame: Option<&str>) -> St
             return Diagnostic { message: format!("at {node}{place}, {message}"), ..line.why.clone() };
         }
         let lead = blame.map_or("invalid IR".to_owned(), |pass| format!("`{pass}` left invalid IR"));
-        Diagnostic::at(graph.span(*node), format!("{lead} at {node}{place}: {message}"))
+        let span = if blame.is_some() { graph.span(*node) } else { graph.written_at(*node) };
+        Diagnostic::at(span, format!("{lead} at {node}{place}: {message}"))
     };
     Stop { errors: faults.iter().map(describe).collect(), faults, is_refusal: false }
 }

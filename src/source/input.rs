@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 
-use super::{Diagnostic, Language, MOST_BYTES, Source};
+use super::{Diagnostic, Language, MOST_BYTES, Source, bitcode};
 
 #[derive(Clone, Debug)]
 pub struct Input {
@@ -52,10 +52,14 @@ impl Input {
 
         let mut bytes = Vec::new();
         reader.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        let is_bitcode = bitcode::has_magic(&bytes) || (self.language.is_none() && bitcode::has_extension(path));
+        if is_bitcode && bytes.len() as u64 <= MOST_BYTES {
+            bytes = bitcode::disassemble(&bytes, path)?;
+        }
         if bytes.len() as u64 > MOST_BYTES {
             return Err(Diagnostic::new(format!("{name} is over the limit of {} MiB", MOST_BYTES >> 20)));
         }
-        let named = self.language.or(Language::from_extension(path));
+        let named = is_bitcode.then_some(Language::Llvm).or(self.language).or(Language::from_extension(path));
         let mut source = Source::decode(path, named.unwrap_or(Language::Llvm), &bytes, self.encoding);
         source.preprocessing = self.preprocessing.clone();
         if self.language.is_none() && named != Some(Language::Llvm) && is_ir(&source.text, named.is_some()) {
@@ -84,10 +88,6 @@ fn is_ir(text: &str, is_named_otherwise: bool) -> bool {
 }
 
 fn unknown_language(path: &Path) -> Diagnostic {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bc")) {
-        return Diagnostic::new(format!("{} is LLVM bitcode, which phiscope does not read", path.display()))
-            .help("turn it into text with `llvm-dis`");
-    }
     Diagnostic::new(format!("cannot tell the language of {}", path.display()))
         .help("name it .c, .sy or .ll, or pass `--lang c`, `--lang sysy` or `--lang llvm`")
 }

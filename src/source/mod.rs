@@ -1,6 +1,7 @@
 //! The user's text: files, places in them, and messages about those places.
 
 mod attach;
+pub mod bitcode;
 mod diagnostic;
 mod file_line;
 mod input;

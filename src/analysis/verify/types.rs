@@ -205,15 +205,14 @@ impl Rules<'_> {
         arguments.iter().zip(&signature.params).try_for_each(|(&argument, param)| self.expect(argument, param.ty))?;
         let types: Vec<Type> = arguments.iter().map(|&argument| self.graph.value_type(argument)).collect();
         types.iter().try_for_each(|&ty| self.values(&[], ty))?;
-        self.graph.callee(call).map_or(Ok(()), |function| self.direct_call(call, function, &types))
+        self.graph.callee(call).map_or(Ok(()), |function| self.direct_call(call, function))
     }
 
-    /// LLVM lets a call disagree with its callee, and calls the result undefined. It is never what was meant.
-    fn direct_call(&self, call: NodeId, function: NodeId, arguments: &[Type]) -> Checked {
+    /// LLVM lets a call disagree with its callee, and calls the result undefined. Only C without prototypes means it.
+    fn direct_call(&self, call: NodeId, function: NodeId) -> Checked {
         let declared = self.graph.signature(function);
-        let params: Vec<Type> = declared.params.iter().map(|param| param.ty).collect();
-        let agrees = (arguments == params || (declared.variadic && arguments.starts_with(&params)))
-            && [Type::VOID, declared.result.ty].contains(&self.graph.ty(call));
+        let is_excused = self.graph.is_from_c() && self.graph.intrinsic(call).is_none();
+        let agrees = is_excused || self.graph.call_agrees(call, function);
         ensure(agrees, || {
             format!("the call does not match `{}`", print::node(self.graph, function)).replace(" {`", "`")
         })?;

@@ -51,7 +51,8 @@ fn declare(graph: &Graph, node: NodeId, kind: &str, align_log2: u32, text: &mut 
     let name = symbol::global(graph, node);
     text.push('\n');
     if !graph.flags(node).contains(Flags::INTERNAL) {
-        writeln!(text, "  .global {name}").expect("writing to a string");
+        let binding = if graph.flags(node).contains(Flags::WEAK) { "weak" } else { "global" };
+        writeln!(text, "  .{binding} {name}").expect("writing to a string");
     }
     writeln!(text, "  .type {name}, %{kind}\n  .p2align {align_log2}").expect("writing to a string");
     name

@@ -26,6 +26,7 @@ pub struct Graph {
     pub(super) aggregates: Interner<Box<[Const]>>,
     /// The input's `target datalayout` and `target triple`, if it is LLVM IR that has them.
     pub(super) target: [Option<String>; 2],
+    pub(super) input_notes: std::sync::Arc<super::InputNotes>,
     pub(super) opaque_lines: Vec<super::OpaqueLine>,
     nodes: Vec<Node>,
     cells: Vec<Cell>,
@@ -106,6 +107,7 @@ impl Default for Graph {
             stems: Stems::default(),
             aggregates: Interner::default(),
             target: [None, None],
+            input_notes: Default::default(),
             opaque_lines: Vec::new(),
             nodes: Vec::new(),
             cells: Vec::new(),

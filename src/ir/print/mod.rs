@@ -2,14 +2,17 @@
 
 mod instruction;
 mod line;
+mod module;
+mod sparse;
 mod value;
 mod variables;
 
 use std::fmt::Write;
 
 pub use line::{Line, Tag};
+pub use module::module;
 
-use super::{Detail, Flags, FrameArea, Graph, Level, Map, Mention, NodeId, Op, Reason, Set, Snapshot, Type, Value};
+use super::{Detail, Flags, FrameArea, Graph, Level, Map, Mention, NodeId, Op, Reason, Snapshot, Type, Value};
 use crate::source::{Source, printable};
 
 /// A node as one line, for a person: very long constants and operand lists are cut short.
@@ -78,40 +81,6 @@ pub fn function(graph: &Graph, function: NodeId) -> String {
     text
 }
 
-/// The module as LLVM reads it. LLVM wants bare numbers to count up in order, so here alone they are renumbered.
-pub fn module(graph: &Graph) -> String {
-    let mut printer = Printer::new(graph);
-    let mut text = String::new();
-    for (key, setting) in ["datalayout", "triple"].iter().zip(&graph.target) {
-        if let Some(setting) = setting {
-            writeln!(text, "target {key} = {}", value::quoted(setting)).expect("writing to a string");
-        }
-    }
-    for ty in graph.types().named_structs() {
-        let definition = printer.line(|printer| {
-            printer.ty(ty);
-            printer.plain(" = type ");
-            printer.fields(ty);
-        });
-        writeln!(text, "{definition}").expect("writing to a string");
-    }
-    printer.renumber(graph.globals().chain(graph.functions()));
-    for global in graph.globals() {
-        printer.row(global, &mut text);
-    }
-    for function in graph.functions() {
-        if !text.is_empty() {
-            text.push('\n');
-        }
-        let started = variables::needing_a_start(graph, function);
-        let body = rows(graph, function).skip(1).map(|node| graph.assigned_variable(node).unwrap_or(node));
-        let start = graph.arguments(function).chain(graph.entry(function)).chain(started.iter().copied());
-        printer.renumber(start.chain(body).chain(graph.locals(function)));
-        printer.function(function, &started, &mut text);
-    }
-    text
-}
-
 struct Printer<'g> {
     graph: &'g Graph,
     out: Line,
@@ -158,12 +127,6 @@ impl<'g> Printer<'g> {
         }
     }
 
-    fn renumber(&mut self, nodes: impl Iterator<Item = NodeId>) {
-        let mut seen = Set::default();
-        self.numbers
-            .extend(nodes.filter(|&node| self.graph.traits(node).name.is_number() && seen.insert(node)).zip(0..));
-    }
-
     fn row(&mut self, node: NodeId, text: &mut String) {
         let snapshot = Snapshot::of(self.graph, node);
         let indent = if snapshot.traits.op.is_instruction() || snapshot.traits.op == Op::Slot { "  " } else { "" };
@@ -200,15 +163,28 @@ impl<'g> Printer<'g> {
         }
     }
 
-    fn global(&mut self, Snapshot { node, traits, operands }: &Snapshot) {
+    /// `@name = internal constant `, or the like.
+    fn global_header(&mut self, Snapshot { node, traits, operands }: &Snapshot) {
         self.reference(*node);
         self.plain(" = ");
         if operands.is_empty() {
-            self.keyword("external");
-        } else if traits.flags.contains(Flags::INTERNAL) {
-            self.keyword("internal");
+            self.keyword("external")
+        } else {
+            self.linkage(traits.flags)
         }
         self.keyword(if traits.flags.contains(Flags::CONSTANT) { "constant" } else { "global" });
+    }
+
+    fn linkage(&mut self, flags: Flags) {
+        if flags.contains(Flags::INTERNAL) {
+            self.keyword("internal");
+        } else if flags.contains(Flags::WEAK) {
+            self.keyword("weak");
+        }
+    }
+
+    fn global(&mut self, snapshot @ Snapshot { traits, operands, .. }: &Snapshot) {
+        self.global_header(snapshot);
         match (operands.first(), traits.detail) {
             (Some(initialiser), _) => self.typed(initialiser.value),
             (None, Detail::Type(ty)) => self.ty(ty),
@@ -221,8 +197,8 @@ impl<'g> Printer<'g> {
         let graph = self.graph;
         let (signature, is_defined) = (graph.signature(function), graph.entry(function).is_some());
         self.keyword(if is_defined { "define" } else { "declare" });
-        if is_defined && graph.flags(function).contains(Flags::INTERNAL) {
-            self.keyword("internal");
+        if is_defined {
+            self.linkage(graph.flags(function));
         }
         self.result(signature.result);
         self.plain(" ");

@@ -2,28 +2,43 @@
 
 use std::borrow::Cow;
 
-use super::dialect;
+use super::debug::Locator;
+use super::dialect::{self, Liberty};
 use super::numbering::{Body, Numbering};
-use super::syntax::{Module, Name, Operand, Statement, Symbol, SymbolKind, Term};
+use super::syntax::{Module, Name, Operand, Statement, Symbol, SymbolKind, Term, UnreadSymbol};
 use crate::ir::{self, Const, Detail, Editor, Graph, Map, NewNode, NodeId, Op, Place, Type, Value, because, print};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Source, Span};
+
+/// Later ones are named only where they are used.
+const MAX_UNREAD_NOTICES: usize = 5;
 
 /// Returns the errors.
-pub fn module(Module { symbols, liberties, unread }: Module, editor: &mut Editor) -> Vec<Diagnostic> {
-    let mut builder =
-        Builder { editor, symbols: Map::default(), errors: Vec::new(), notices: dialect::notices(liberties) };
+pub fn module(module: Module, source: &Source, editor: &mut Editor) -> Vec<Diagnostic> {
+    let Module { symbols, mut liberties, unread, unread_symbols, debug, is_from_c } = module;
+    let notices = unread_symbols.iter().take(MAX_UNREAD_NOTICES).map(unread_notice).collect();
+    editor.input_notes().is_from_c = is_from_c;
+    editor.input_notes().unread = unread_symbols.into_iter().map(|symbol| symbol.line.text).collect();
+    let locator = Locator::new(source, &debug);
+    let mut builder = Builder { editor, locator, symbols: Map::default(), errors: Vec::new(), notices };
+    let (aliases, symbols): (Vec<_>, Vec<_>) =
+        symbols.into_iter().partition(|it| matches!(it.kind, SymbolKind::Alias(_)));
     let nodes: Vec<NodeId> = symbols.iter().map(|symbol| builder.declare(symbol)).collect();
+    builder.resolve_aliases(&aliases);
     for (symbol, node) in symbols.into_iter().zip(nodes) {
         match symbol.kind {
             SymbolKind::Global { initialiser: Some(initialiser), .. } => {
-                let value = builder.constant(&initialiser);
+                let (value, span) = (builder.constant(&initialiser), builder.editor.span(node));
                 let reason = because!("the addresses that {} starts with are all known now", node);
-                builder.editor.rewrite_at(symbol.span, reason).set_input(node, 0, value);
+                builder.editor.rewrite_at(span, reason).set_input(node, 0, value);
             }
             SymbolKind::Definition(body) => builder.function(node, body),
             _ => {}
         }
     }
+    if is_from_c {
+        liberties.extend(loose_calls(builder.editor).map(|span| (Liberty::LooseCall, span)));
+    }
+    builder.notices.extend(dialect::notices(liberties).into_iter().chain(builder.locator.into_notice()));
     let mut notices = builder.notices;
     notices.sort_by_key(|notice| notice.span.start);
     notices.into_iter().for_each(|notice| builder.editor.notice(notice));
@@ -31,9 +46,23 @@ pub fn module(Module { symbols, liberties, unread }: Module, editor: &mut Editor
     if builder.errors.is_empty() { Vec::new() } else { [builder.errors, unread].concat() }
 }
 
+fn unread_notice(UnreadSymbol { name, line }: &UnreadSymbol) -> Diagnostic {
+    let what = name.as_ref().map_or("this line".to_owned(), |name| format!("@{name}"));
+    Diagnostic::notice(line.why.span, format!("{what} cannot be read, because {}", line.why.message))
+        .help("it is left out of the program, and any line that uses it is opaque")
+}
+
+fn loose_calls(graph: &Graph) -> impl Iterator<Item = Span> {
+    let calls = graph.functions().flat_map(|function| graph.body(function)).filter(|&it| graph.op(it) == Op::Call);
+    let is_loose = |&call: &NodeId| graph.callee(call).is_some_and(|callee| !graph.call_agrees(call, callee));
+    calls.filter(is_loose).map(|call| graph.written_at(call))
+}
+
 struct Builder<'s, 'e, 'g> {
     editor: &'e mut Editor<'g>,
-    symbols: Map<Cow<'s, str>, NodeId>,
+    locator: Locator<'e>,
+    /// An alias may stand for an address some bytes into a node.
+    symbols: Map<Cow<'s, str>, (NodeId, i64)>,
     errors: Vec<Diagnostic>,
     notices: Vec<Diagnostic>,
 }
@@ -65,17 +94,50 @@ impl<'s> Builder<'s, '_, '_> {
                 let global = NewNode::new(Op::Global, Type::PTR).detail(Detail::Type(symbol.ty));
                 (global.operands(contents).aligned(*align), if initialiser.is_some() { "defines" } else { "declares" })
             }
+            SymbolKind::Alias(_) => unreachable!("an alias has no node"),
             SymbolKind::Declaration => (NewNode::function(symbol.ty), "declares"),
             SymbolKind::Implied => (NewNode::function(symbol.ty), "needs a declaration for"),
             SymbolKind::Definition(_) => (NewNode::function(symbol.ty), "defines"),
         };
-        let name = &symbol.name;
-        let node = (self.editor.rewrite_at(symbol.span, because!("the input {} {}", verb, name.span)))
+        let (name, located) = (&symbol.name, self.locator.span(symbol.location));
+        let reason = because!("the input {} {}", verb, name.span);
+        let node = (self.editor.rewrite_at(located.unwrap_or(symbol.span), reason))
             .create(Place::Module, new.flags(symbol.flags).named_exactly(&name.text));
-        if self.symbols.insert(name.text.clone(), node).is_some() {
+        self.note_written_at(node, symbol.span);
+        self.define(name, (node, 0));
+        node
+    }
+
+    fn define(&mut self, name: &Name<'s>, address: (NodeId, i64)) {
+        if self.symbols.insert(name.text.clone(), address).is_some() {
             self.errors.push(Diagnostic::at(name.span, format!("@{} is defined or declared twice", name.text)));
         }
-        node
+    }
+
+    fn note_written_at(&mut self, node: NodeId, span: Span) {
+        if self.editor.span(node) != span {
+            self.editor.input_notes().written_at.insert(node, span);
+        }
+    }
+
+    /// An alias may name another, so each waits for its target.
+    fn resolve_aliases(&mut self, aliases: &[Symbol<'s>]) {
+        let (mut waiting, mut ready): (Map<&str, Vec<_>>, Vec<_>) = Default::default();
+        for alias in aliases {
+            let SymbolKind::Alias(target @ Operand { term: Term::Address { symbol, .. }, .. }) = &alias.kind else {
+                continue;
+            };
+            let queue = if self.symbols.contains_key(symbol) { &mut ready } else { waiting.entry(symbol).or_default() };
+            queue.push((&alias.name, target));
+        }
+        // What waits at the end has no target, which `constant` reports. Errors are sorted, so the order does not show.
+        while let Some((name, target)) = ready.pop() {
+            if let Const::Address { symbol, offset } = self.constant(target) {
+                self.define(name, (symbol, offset));
+            }
+            ready.extend(waiting.remove(&*name.text).unwrap_or_default());
+        }
+        waiting.into_values().flatten().for_each(|(_, target)| _ = self.constant(target));
     }
 
     /// The value of any operand that does not depend on a function.
@@ -83,7 +145,7 @@ impl<'s> Builder<'s, '_, '_> {
         match &operand.term {
             Term::Const(constant) => *constant,
             Term::Address { symbol, offset } => match self.symbols.get(&**symbol) {
-                Some(&symbol) => Const::Address { symbol, offset: *offset },
+                Some(&(symbol, base)) => Const::Address { symbol, offset: base.wrapping_add(*offset) },
                 None => {
                     self.errors.push(Diagnostic::at(operand.span, format!("@{symbol} is not defined or declared")));
                     Const::Poison(operand.ty)
@@ -93,15 +155,19 @@ impl<'s> Builder<'s, '_, '_> {
                 let elements = elements.iter().map(|element| self.constant(element)).collect();
                 self.editor.aggregate(operand.ty, elements)
             }
-            Term::Local(_) | Term::Step(_) => Const::Poison(operand.ty),
+            Term::Local(_) | Term::Step(_) | Term::Expression(_) => Const::Poison(operand.ty),
         }
     }
 
     fn function(&mut self, function: NodeId, body: Body<'s>) {
-        let mut scope = Scope { numbering: body.numbering, ..Scope::default() };
-        if !scope.numbering.errors.is_empty() {
-            return self.errors.append(&mut scope.numbering.errors);
+        if !body.numbering.errors.is_empty() {
+            return self.errors.extend(body.numbering.errors);
         }
+        let header = self.editor.span(function);
+        let is_located = header != self.editor.written_at(function);
+        let spans = if is_located { self.locator.body(&body, header) } else { Vec::new() };
+        let located = |block: usize, statement: usize| spans.get(block).map(|it| *it.get(statement).unwrap_or(&header));
+        let mut scope = Scope { numbering: body.numbering, ..Scope::default() };
         self.variables(function, &body.variables, &body.types, &mut scope);
         let params = self.editor.signature(function).params.clone();
         let mut rewrite = self.editor.rewrite(function, because!("the input gives {} these arguments", function));
@@ -116,9 +182,11 @@ impl<'s> Builder<'s, '_, '_> {
             scope.defined.insert(text, node);
         }
         drop(rewrite);
-        for block in &body.blocks {
-            let node = (self.editor.rewrite_at(block.name.span, because!("the input starts a block here")))
+        for (index, block) in body.blocks.iter().enumerate() {
+            let span = located(index, 0).unwrap_or(block.name.span);
+            let node = (self.editor.rewrite_at(span, because!("the input starts a block here")))
                 .create(Place::EndOf(function), NewNode::block().named_exactly(&block.name.text));
+            self.note_written_at(node, block.name.span);
             scope.defined.insert(block.name.text.clone(), node);
         }
         for (variable, argument, span) in assigned_arguments {
@@ -126,9 +194,13 @@ impl<'s> Builder<'s, '_, '_> {
             (self.editor.rewrite_at(span, because!("{} is assigned later, and starts as the argument", variable)))
                 .create(Place::EndOf(entry), NewNode::copy(ty, variable, argument));
         }
-        for block in body.blocks {
+        for (index, block) in body.blocks.into_iter().enumerate() {
             let node = scope.defined[&block.name.text];
-            block.statements.into_iter().for_each(|statement| self.statement(node, statement, &mut scope));
+            for (position, statement) in block.statements.into_iter().enumerate() {
+                // An opaque line is of interest as it is written.
+                let span = located(index, position).filter(|_| !statement.last_step().op.is_opaque());
+                self.statement(node, span.unwrap_or(statement.span), statement, &mut scope);
+            }
         }
         // Errors are sorted by their place, so the table's order does not show.
         for (name, uses) in &scope.waiting {
@@ -162,7 +234,7 @@ impl<'s> Builder<'s, '_, '_> {
         self.notices.push(notice.help("LLVM lets a name be defined only once; `into-ssa` rebuilds that form"));
     }
 
-    fn statement(&mut self, block: NodeId, mut statement: Statement<'s>, scope: &mut Scope<'s>) {
+    fn statement(&mut self, block: NodeId, span: Span, mut statement: Statement<'s>, scope: &mut Scope<'s>) {
         for step in statement.steps.iter_mut().filter(|step| step.op.is_opaque()) {
             step.operands
                 .retain(|it| !matches!(&it.term, Term::Address { symbol, .. } if !self.symbols.contains_key(symbol)));
@@ -179,9 +251,10 @@ impl<'s> Builder<'s, '_, '_> {
         if let Some((variable, name)) = variable.zip(statement.name.as_ref()) {
             self.errors.extend(check_assigned_type(self.editor, variable, statement.last_step().ty, name.span).err());
         }
-        let mut rewrite = self.editor.rewrite_at(statement.span, reason);
+        let mut rewrite = self.editor.rewrite_at(span, reason);
         let name = statement.name.map(|name| name.text).unwrap_or_default();
-        let stem = if name.is_empty() { "condition" } else { &name };
+        let unnamed = if statement.steps.last().is_some_and(|it| it.op == Op::Br) { "condition" } else { "operand" };
+        let stem = if name.is_empty() { unnamed } else { &name };
         let mut made: Vec<NodeId> = Vec::new();
         for step in &statement.steps {
             let values = step.operands.iter().zip(&mut constants).map(|pair| match pair {
@@ -195,8 +268,13 @@ impl<'s> Builder<'s, '_, '_> {
             let new = NewNode::new(step.op, step.ty).operands(values).detail(step.detail).flags(step.flags);
             let is_last = made.len() + 1 == statement.steps.len();
             let new = new.operands(variable.filter(|_| is_last).map(ir::Operand::write));
-            let name =
-                if is_last { name.clone() } else { scope.numbering.fresh(format!("{}.{stem}", step.op.name())).into() };
+            let name = if is_last {
+                name.clone()
+            } else if step.ty == Type::VOID {
+                "".into()
+            } else {
+                scope.numbering.fresh(format!("{}.{stem}", step.op.name())).into()
+            };
             let user = rewrite.create(Place::EndOf(block), new.aligned(step.align).named_exactly(&name));
             step.operands.iter().enumerate().for_each(|(index, operand)| scope.note_use(user, index, operand));
             made.push(user);
@@ -207,6 +285,8 @@ impl<'s> Builder<'s, '_, '_> {
             }
             scope.defined.insert(name, node);
         }
+        drop(rewrite);
+        made.into_iter().for_each(|node| self.note_written_at(node, statement.span));
     }
 }
 

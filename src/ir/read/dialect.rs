@@ -1,4 +1,5 @@
-//! What students' compilers print that is not by LLVM's book, but is plain in meaning.
+//! What is not read just as it is written, and so gives a notice. Most is what students' compilers print that is not
+//! by LLVM's book, but is plain in meaning.
 
 use crate::source::{Diagnostic, Span};
 
@@ -14,6 +15,11 @@ pub enum Liberty {
     FlatInitialiser,
     SlashComment,
     UndefinedAttributes,
+    LooseCall,
+    ThreadLocal,
+    Section,
+    Alias,
+    Constructor,
 }
 
 impl Liberty {
@@ -44,6 +50,19 @@ impl Liberty {
                 "its elements fill the array in the order of memory",
             ),
             Liberty::SlashComment => ("LLVM's comments start with `;`, not `//`", "the rest of the line is skipped"),
+            Liberty::LooseCall => (
+                "this call does not match its callee, as C allows where there is no prototype",
+                "it is made as it is written; to LLVM its result is undefined",
+            ),
+            Liberty::ThreadLocal => {
+                ("`thread_local` is not kept", "it is read as an ordinary global, which is right for one thread")
+            }
+            Liberty::Section => ("`section` is not kept", "the symbol goes in the usual section"),
+            Liberty::Alias => ("an `alias` is not kept", "its uses name its target, and other modules cannot use it"),
+            Liberty::Constructor => (
+                "the lists of constructors and destructors are not kept",
+                "`main` starts by calling the constructors, and by handing the destructors to `atexit`",
+            ),
             Liberty::UndefinedAttributes => {
                 ("this attribute group is not defined", "it is skipped, as LLVM 19 skips it")
             }

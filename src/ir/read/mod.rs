@@ -1,16 +1,20 @@
 //! LLVM's text IR to the graph: `lexer`, then `parse` into `syntax`, then `numbering`, `settle`,
-//! `runtime` and `build`.
+//! `steps`, `runtime` and `build`, which asks `debug` for spans.
 //!
 //! The reader judges only spelling and names. IR that is merely wrong is built as it stands, for the verifier to
 //! report and the debugger to draw. `docs/llvm-input.md` lists what is read, skipped and refused.
 
 mod build;
+#[cfg(test)]
+mod clang_tests;
+mod debug;
 mod dialect;
 mod lexer;
 mod numbering;
 mod parse;
 mod runtime;
 mod settle;
+mod steps;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -30,7 +34,7 @@ pub fn read(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>>
     let mut errors = match parse::module(source, editor) {
         Ok(mut module) => {
             runtime::settle_calls(&mut module, editor);
-            build::module(module, editor)
+            build::module(module, source, editor)
         }
         Err(errors) => errors,
     };

@@ -1,6 +1,7 @@
 //! Cuts a function into blocks, and gives each unnamed argument, block and result the next number, as LLVM does.
 //! Finds the names that are variables.
 
+use super::debug::MetadataId;
 use super::syntax::{Line, Name, Operand, Statement};
 use crate::ir::{Map, Set, Type};
 use crate::source::{Diagnostic, Span};
@@ -12,6 +13,8 @@ pub struct Body<'s> {
     pub variables: Vec<Name<'s>>,
     /// The type of each name, once `settle::body` has found it.
     pub types: Map<String, Type>,
+    /// The variable of the source that lives at each address, where debug records say.
+    pub declared: Map<String, MetadataId>,
     pub numbering: Numbering,
 }
 
@@ -50,7 +53,14 @@ impl<'s> Body<'s> {
         });
         let mut numbering = Numbering { written: names.map(|it| it.text.to_string()).collect(), ..Default::default() };
         let arguments = arguments.into_iter().map(|name| numbering.define(name, NameKind::Value, header)).collect();
-        let mut body = Body { arguments, blocks: Vec::new(), variables: Vec::new(), types: Map::default(), numbering };
+        let mut body = Body {
+            arguments,
+            blocks: Vec::new(),
+            variables: Vec::new(),
+            types: Map::default(),
+            declared: Map::default(),
+            numbering,
+        };
         let targets = targets(&lines);
         if !matches!(lines.first(), Some(Line::Label(_))) {
             body.open_block(None, header);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::dialect::Liberty;
 use super::numbering::Body;
 use super::syntax::{Instruction, Module, Name, Statement, Symbol, SymbolKind, Term};
-use crate::ir::{Detail, Editor, Flags, Intrinsic, Map, Op, Set, Signature, Type, TypeKind};
+use crate::ir::{Detail, Editor, Intrinsic, Map, Op, Set, Signature, Type, TypeKind};
 
 fn signature_of(name: &str) -> Option<Signature> {
     let (result, params): (Type, &[Type]) = match name {
@@ -39,13 +39,13 @@ pub fn settle_calls(module: &mut Module, editor: &mut Editor) {
         }
         let SymbolKind::Definition(body) = &symbol.kind else { continue };
         let used = body.used_names();
-        for statement in body.statements() {
-            let Some(name) = callee(statement.last_step()) else { continue };
+        for (statement, step) in body.statements().flat_map(|it| it.steps.iter().map(move |step| (it, step))) {
+            let Some(name) = callee(step) else { continue };
             let signature = signature_of(&name.text);
             if signature.as_ref().is_some_and(|signature| !fits(statement, signature, &used)) {
                 unsettled.insert(name.text.clone());
             }
-            let ty = match (signature, statement.last_step().detail) {
+            let ty = match (signature, step.detail) {
                 _ if declared.contains(&name.text) => continue,
                 (Some(signature), _) => {
                     module.liberties.push((Liberty::Undeclared, name.span));
@@ -56,7 +56,7 @@ pub fn settle_calls(module: &mut Module, editor: &mut Editor) {
                 _ => continue,
             };
             declared.insert(name.text.clone());
-            missing.push(Symbol { span: name.span, name, ty, flags: Flags::empty(), kind: SymbolKind::Implied });
+            missing.push(Symbol::implied(name, ty));
         }
     }
 

@@ -57,7 +57,7 @@ fn close_stray_block(block: &mut Block, joins: &Set<String>) {
     if !block.is_terminated() {
         let steps = vec![Instruction::new(Op::Unreachable, Type::VOID, [])];
         let translation = Some("it follows a terminator, so it is never run");
-        block.statements.push(Statement { name: None, span, steps, translation, is_move: false });
+        block.statements.push(Statement::new(None, span, (steps, translation)));
     }
 }
 

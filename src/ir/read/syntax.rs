@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::debug::{DebugInfo, MetadataId};
 use super::dialect::Liberties;
 use super::numbering::Body;
-use crate::ir::{Const, Detail, Flags, Op, Type};
+use crate::ir::{Const, Detail, Flags, Op, OpaqueLine, Type};
 use crate::source::{Diagnostic, Span};
 
 pub struct Module<'s> {
@@ -14,6 +15,16 @@ pub struct Module<'s> {
     pub liberties: Liberties,
     /// Why each opaque line is not understood.
     pub unread: Vec<Diagnostic>,
+    pub unread_symbols: Vec<UnreadSymbol<'s>>,
+    pub debug: DebugInfo,
+    /// It has the `!llvm.ident` with which a C compiler signs its work.
+    pub is_from_c: bool,
+}
+
+/// A line of the top level that uses what is not supported. It gets no node, and any line that names it is opaque.
+pub struct UnreadSymbol<'s> {
+    pub name: Option<Cow<'s, str>>,
+    pub line: OpaqueLine,
 }
 
 /// A name without its sigil, quotes or escapes.
@@ -32,6 +43,14 @@ pub struct Symbol<'s> {
     pub ty: Type,
     pub flags: Flags,
     pub kind: SymbolKind<'s>,
+    pub location: Option<MetadataId>,
+}
+
+impl<'s> Symbol<'s> {
+    /// A function of type `ty` that the input needs but does not declare.
+    pub fn implied(name: Name<'s>, ty: Type) -> Symbol<'s> {
+        Symbol { span: name.span, name, ty, flags: Flags::empty(), kind: SymbolKind::Implied, location: None }
+    }
 }
 
 pub enum SymbolKind<'s> {
@@ -39,6 +58,8 @@ pub enum SymbolKind<'s> {
         initialiser: Option<Operand<'s>>,
         align: Option<u64>,
     },
+    /// Another name for an address.
+    Alias(Operand<'s>),
     Declaration,
     /// A declaration that the input needs but does not write.
     Implied,
@@ -50,6 +71,9 @@ pub enum Line<'s> {
     Statement(Statement<'s>),
 }
 
+/// The instructions that a statement means, and why they are not what it says, if they are not.
+pub type Meaning<'s> = (Vec<Instruction<'s>>, Option<&'static str>);
+
 /// An instruction of the input.
 pub struct Statement<'s> {
     pub name: Option<Name<'s>>,
@@ -60,14 +84,20 @@ pub struct Statement<'s> {
     pub translation: Option<&'static str>,
     /// A `move` makes a variable of its name, even if nothing else assigns that.
     pub is_move: bool,
+    pub location: Option<MetadataId>,
 }
 
 impl<'s> Statement<'s> {
+    pub fn new(name: Option<Name<'s>>, span: Span, (steps, translation): Meaning<'s>) -> Statement<'s> {
+        Statement { name, span, steps, translation, is_move: false, location: None }
+    }
+
     pub fn last_step(&self) -> &Instruction<'s> {
         self.steps.last().expect("a statement has a step")
     }
 }
 
+#[derive(Clone, Debug)]
 pub struct Instruction<'s> {
     pub op: Op,
     pub ty: Type,
@@ -104,13 +134,29 @@ pub enum Term<'s> {
         symbol: Cow<'s, str>,
         offset: i64,
     },
-    /// An array or struct with an address somewhere in it.
+    /// An array, vector or struct with an address or an expression somewhere in it.
     Aggregate(Vec<Operand<'s>>),
+    /// A constant expression. None is left by the time that the graph is built.
+    Expression(Box<Instruction<'s>>),
     /// The result of an earlier step of the same statement.
     Step(usize),
 }
 
-impl Operand<'_> {
+impl<'s> Operand<'s> {
+    pub fn from_symbol(symbol: impl Into<Cow<'s, str>>, span: Span) -> Self {
+        Operand { ty: Type::PTR, span, term: Term::Address { symbol: symbol.into(), offset: 0 } }
+    }
+
+    /// Calls `visit` with each global or function that a constant names.
+    pub fn visit_symbols(&self, visit: &mut impl FnMut(&Cow<'s, str>)) {
+        match &self.term {
+            Term::Address { symbol, .. } => visit(symbol),
+            Term::Aggregate(elements) => elements.iter().for_each(|element| element.visit_symbols(visit)),
+            Term::Expression(expression) => expression.operands.iter().for_each(|it| it.visit_symbols(visit)),
+            _ => {}
+        }
+    }
+
     pub fn from_constant(constant: Const, span: Span) -> Self {
         Operand { ty: constant.ty(), span, term: Term::Const(constant) }
     }

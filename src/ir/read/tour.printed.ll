@@ -5,13 +5,13 @@ target triple = "armv7-unknown-linux-gnueabihf"
 @part = global <{ i32, [9 x i32] }> <{ i32 -1, [9 x i32] zeroinitializer }>, align 4
 @text = internal constant [5 x i8] c"a\5C\22\0A\00", align 1
 @head = internal global %list { %pair { i8 1, i64 -2 }, ptr @tail }
-@tail = global %list zeroinitializer
+@tail = weak global %list zeroinitializer
 @inner = global ptr getelementptr (i8, ptr @part, i32 12)
 @field = global ptr getelementptr (i8, ptr @head, i32 32)
 @floats = constant [5 x float] [float 1.500000e+00, float -0.000000e+00, float 0x3FB99999A0000000, float 0x7FF4000000000000, float undef]
 @"odd name!" = global double 1.000000e-01
 @0 = external global ptr
-@once = global ptr @numbered, align 4
+@once = weak global ptr @numbered, align 4
 
 declare i32 @printf(ptr, ...)
 

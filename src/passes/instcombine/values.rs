@@ -78,7 +78,8 @@ pub fn load_constant(combiner: &mut Combiner, load: NodeId) -> Option<()> {
         constant_offset(graph, address).map(|(base, more)| (base, offset.wrapping_add(more)))
     });
     let (base, offset) = steps.take(MOST_STEPS).last()?;
-    let global = graph.made_by(base, Op::Global).filter(|&global| graph.flags(global).contains(Flags::CONSTANT))?;
+    let is_fixed = |&global: &NodeId| graph.flags(global) & (Flags::CONSTANT | Flags::WEAK) == Flags::CONSTANT;
+    let global = graph.made_by(base, Op::Global).filter(is_fixed)?;
     let value = number_at(graph, graph.initialiser(global)?, u64::try_from(offset).ok()?, graph.ty(load))?;
     combiner.replace(load, value, because!("{} is constant, and holds {} where {} reads it", global, value, load))
 }

@@ -2,15 +2,17 @@
 //!
 //! A word is skipped only if it is listed as a hint: a promise or a wish that the program means the same without.
 
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, unsupported};
+use crate::ir::read::dialect::Liberty;
 use crate::ir::read::lexer::Kind;
-use crate::ir::{Extension, Flags, Op, Param, Passing, Type};
+use crate::ir::read::lexer::unescape;
+use crate::ir::{Extension, Flags, Op, Param, Passing, Signature, Type};
 use crate::source::{Diagnostic, Span};
 
 #[rustfmt::skip]
 const LINKAGE_HINTS: &[&str] = &[
-    "ccc", "arm_aapcs_vfpcc", "common", "default", "dso_local", "dso_preemptable", "hidden", "linkonce_odr",
-    "local_unnamed_addr", "protected", "unnamed_addr", "weak_odr",
+    "ccc", "arm_aapcs_vfpcc", "default", "dso_local", "dso_preemptable", "hidden", 
+    "local_unnamed_addr", "protected", "unnamed_addr",
 ];
 
 /// Conventions that an optimiser picks when it sees both the function and all its calls.
@@ -18,7 +20,7 @@ const PRIVATE_CONVENTIONS: &[&str] = &["coldcc", "fastcc"];
 
 #[rustfmt::skip]
 const PARAMETER_HINTS: &[&str] = &[
-    "allocalign", "allocptr", "captures", "dead_on_return", "dead_on_unwind", "dereferenceable",
+    "alignstack", "allocalign", "allocptr", "captures", "dead_on_return", "dead_on_unwind", "dereferenceable",
     "dereferenceable_or_null", "immarg", "initializes", "noalias", "nocapture", "nofpclass", "nofree", "nonnull",
     "noundef", "range", "readnone", "readonly", "returned", "writable", "writeonly",
 ];
@@ -36,11 +38,14 @@ const FAST_MATH: &[&str] = &["afn", "arcp", "contract", "fast", "ninf", "nnan", 
 
 #[rustfmt::skip]
 const REFUSED: &[&str] = &[
-    "addrspace", "alias", "alignstack", "appending", "atomic", "byref", "dllexport", "dllimport",
-    "elementtype", "extern_weak", "externally_initialized", "gc", "ifunc", "inalloca", "inreg", "linkonce", "musttail",
-    "naked", "nest", "partition", "personality", "preallocated", "prefix", "prologue", "returns_twice", "section",
-    "strictfp", "swiftasync", "swifterror", "swiftself", "thread_local", "weak",
+    "addrspace", "alignstack", "appending", "atomic", "byref", "dllexport", "dllimport",
+    "elementtype", "extern_weak", "externally_initialized", "gc", "ifunc", "inalloca", "inreg", "musttail",
+    "naked", "nest", "partition", "preallocated", "prefix", "prologue", "returns_twice", 
+    "strictfp", "swiftasync", "swifterror", "swiftself", 
 ];
+
+/// The linker runs what these sections hold.
+const STARTUP_SECTIONS: &[&str] = &[".ctors", ".dtors", ".fini", ".init", ".preinit", "__DATA,__mod_"];
 
 #[derive(Clone, Copy, Default)]
 pub struct Linkage {
@@ -49,6 +54,9 @@ pub struct Linkage {
     pub is_external: bool,
     /// What follows is only a copy of that other definition.
     pub is_copy: bool,
+    pub thread_local: Option<Span>,
+    /// Where `arm_aapcscc` asks for floats to be passed in core registers.
+    pub soft_float: Option<Span>,
 }
 
 impl Parser<'_, '_, '_> {
@@ -58,6 +66,13 @@ impl Parser<'_, '_, '_> {
         loop {
             match self.text() {
                 "internal" | "private" => linkage.flags |= Flags::INTERNAL,
+                "weak" | "weak_odr" | "linkonce" | "linkonce_odr" | "common" => linkage.flags |= Flags::WEAK,
+                "arm_aapcscc" => linkage.soft_float = Some(self.span()),
+                "thread_local" => {
+                    linkage.thread_local = Some(self.span());
+                    self.skip_hint(&["thread_local"])?;
+                    continue;
+                }
                 "external" => linkage.is_external = true,
                 "available_externally" => linkage.is_copy = true,
                 word if LINKAGE_HINTS.contains(&word) => {}
@@ -68,6 +83,16 @@ impl Parser<'_, '_, '_> {
                 _ => return self.refuse_listed_word().map(|()| linkage),
             }
             self.advance();
+        }
+    }
+
+    /// `arm_aapcscc` differs from the usual convention only in where floats go, and not at all for variadic functions.
+    pub(super) fn check_convention(&self, linkage: Linkage, signature: &Signature) -> Parsed<()> {
+        let is_core = |param: &Param| param.ty.is_int() || [Type::PTR, Type::VOID].contains(&param.ty);
+        let is_alike = signature.variadic || signature.params.iter().chain([&signature.result]).all(is_core);
+        match linkage.soft_float {
+            Some(span) if !is_alike => Err(unsupported(span, "the calling convention `arm_aapcscc`")),
+            _ => Ok(()),
         }
     }
 
@@ -133,10 +158,26 @@ impl Parser<'_, '_, '_> {
         loop {
             if self.kind() == Kind::Hash && !self.is_at_debug_record() {
                 self.advance();
+            } else if self.text() == "section" {
+                self.section()?;
             } else if !self.skip_hint(FUNCTION_HINTS)? {
                 return self.refuse_listed_word();
             }
         }
+    }
+
+    fn section(&mut self) -> Parsed<()> {
+        self.advance();
+        let (span, quoted) = (self.span(), self.text());
+        self.expect_kind(Kind::String, "a section's name")?;
+        let name = unescape(quoted);
+        if STARTUP_SECTIONS.iter().any(|prefix| name.starts_with(prefix.as_bytes())) {
+            return Err(Diagnostic::at(span, "this `section` is not supported, and the whole program depends on it"));
+        }
+        if name != b"llvm.metadata" {
+            self.liberties.push((Liberty::Section, span));
+        }
+        Ok(())
     }
 
     /// Skips one of `hints` with its arguments, an `align`, or a `"key"="value"`.
@@ -190,9 +231,11 @@ impl Parser<'_, '_, '_> {
         while self.eat(",") {
             if self.text() == "align" {
                 align = Some(self.alignment()?);
-            } else if self.eat_kind(Kind::Metadata) {
-                self.skip_metadata()?;
-            } else if !self.skip_hint(&["comdat"])? {
+            } else if self.kind() == Kind::Metadata {
+                self.attachment()?;
+            } else if self.text() == "section" {
+                self.section()?;
+            } else if !self.skip_hint(&["comdat", "no_sanitize_address", "no_sanitize_hwaddress"])? {
                 self.refuse_listed_word()?;
                 return Err(self.expected("`align` or metadata"));
             }
@@ -209,28 +252,5 @@ impl Parser<'_, '_, '_> {
         self.expect("align")?;
         let is_valid = |bytes: &u64| bytes.is_power_of_two() && *bytes <= 1 << 32;
         self.word("a power of two", |word| word.parse().ok().filter(is_valid))
-    }
-
-    /// Skips any number of `!kind !node`.
-    pub(super) fn skip_attachments(&mut self) -> Parsed<()> {
-        while self.eat_kind(Kind::Metadata) {
-            self.skip_metadata()?;
-        }
-        Ok(())
-    }
-
-    /// Skips `!7`, `!{...}`, `!"text"` or `!DIExpression(...)`.
-    pub(super) fn skip_metadata(&mut self) -> Parsed<()> {
-        let is_bare = self.text() == "!";
-        self.expect_kind(Kind::Metadata, "metadata")?;
-        match self.text() {
-            "(" => self.skip_group("("),
-            _ if is_bare && !self.eat_kind(Kind::String) => self.skip_group("{"),
-            _ => Ok(()),
-        }
-    }
-
-    pub(super) fn is_at_debug_record(&self) -> bool {
-        self.text().starts_with("#dbg_")
     }
 }

@@ -38,8 +38,8 @@ impl<'s> Parser<'s, '_, '_> {
     fn line(&mut self, lines: &mut Vec<Line<'s>>) -> Parsed<()> {
         loop {
             if self.is_at_debug_record() {
-                self.advance();
-                self.skip_group("(")?;
+                let record = self.advance();
+                self.hint_arguments(record)?;
             } else {
                 lines.extend(self.statement()?.map(Line::Statement));
             }
@@ -66,13 +66,9 @@ impl<'s> Parser<'s, '_, '_> {
         let has_name = self.kind() == Kind::Local && end > start + 1 && self.text_at(start + 1) == "=";
         let name = has_name.then(|| self.name(Kind::Local)).transpose()?;
         self.at += usize::from(has_name);
-        let (mut text, mut operands) = (String::new(), Vec::new());
+        let (first, text, mut operands) = (self.at, self.verbatim(self.at..end), Vec::new());
         while self.at < end {
-            let is_first = text.is_empty();
-            if !is_first && self.tokens[self.at - 1].span.end < self.span().start {
-                text.push(' ');
-            }
-            text.push_str(self.text());
+            let is_first = self.at == first;
             operands.extend(self.mention()?.filter(|it| !is_first || it.ty != Type::LABEL));
         }
 
@@ -81,7 +77,7 @@ impl<'s> Parser<'s, '_, '_> {
         let detail = self.editor.opaque_detail(OpaqueLine { text, why });
         // A result is taken for `i32` until its uses say otherwise.
         let steps = vec![Instruction::new(op, if has_name { Type::I32 } else { Type::VOID }, operands).detail(detail)];
-        Ok(Statement { name, span, steps, translation: Some("this line is not understood"), is_move: false })
+        Ok(Statement::new(name, span, (steps, Some("this line is not understood"))))
     }
 
     /// Takes one token, and returns what it might name. A bare word can name only a block.
@@ -118,7 +114,7 @@ impl<'s> Parser<'s, '_, '_> {
         (start + 1..).find(ends_before).expect("the file ends")
     }
 
-    fn starts_line(&self, at: usize) -> bool {
+    pub(super) fn starts_line(&self, at: usize) -> bool {
         let gap = self.tokens[at - 1].span.end as usize..self.tokens[at].span.start as usize;
         self.source.text[gap].contains('\n')
     }

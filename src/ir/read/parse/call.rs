@@ -1,14 +1,13 @@
 //! The `call` instruction.
 
-use super::instruction::Meaning;
 use super::{Parsed, Parser, intrinsic, unsupported};
 use crate::ir::read::lexer::Kind;
-use crate::ir::read::syntax::{Instruction, Operand, Term};
+use crate::ir::read::syntax::{Instruction, Meaning, Operand, Term};
 use crate::ir::{Detail, Op, Param, Signature, Type, TypeKind};
 
 impl<'s> Parser<'s, '_, '_> {
     pub(super) fn call(&mut self) -> Parsed<Meaning<'s>> {
-        self.linkage(false)?;
+        let linkage = self.linkage(false)?;
         let start = self.span();
         let Param { ty: written, extension, .. } = self.result()?;
         let callee = self.callee()?;
@@ -17,13 +16,16 @@ impl<'s> Parser<'s, '_, '_> {
             _ => "".into(),
         };
         if intrinsic::is_hint(&name) {
-            return self.skip_hint_call().map(|()| (Vec::new(), None));
+            return self.skip_hint_call(&name).map(|()| (Vec::new(), None));
         }
-        let translation = intrinsic::translation(&name, callee.span)?;
+        let translated = name.strip_prefix("llvm.").filter(|_| !intrinsic::is_kept(&name));
         let result = self.editor.types().signature(written).map_or(written, |signature| signature.result.ty);
         self.refuse_unsupported(result, start)?;
         self.expect("(")?;
-        let mut arguments = self.list(")", Self::argument)?;
+        let mut arguments = self.list(")", Self::argument).map_err(|why| match translated {
+            Some(_) => unsupported(callee.span, format_args!("the intrinsic @{name}")),
+            None => why,
+        })?;
         self.skip_function_attributes()?;
         if self.text() == "[" {
             return Err(self.unsupported("an operand bundle"));
@@ -43,10 +45,14 @@ impl<'s> Parser<'s, '_, '_> {
             signature.extras = extras.to_vec();
         }
         signature.params.iter_mut().zip(passed).for_each(|(param, passed)| *param = Param { ty: param.ty, ..passed });
-        intrinsic::check_signature(self.editor.types(), &name, &signature, callee.span)?;
+        intrinsic::check_signature(self.editor.types(), &name, &signature, callee.span).map_err(|why| {
+            let is_plain = signature.params.iter().all(|param| param.ty.is_scalar());
+            if is_plain { why } else { unsupported(callee.span, format_args!("the intrinsic @{name}")) }
+        })?;
         intrinsic::check_volatility(&name, &arguments)?;
-        match translation {
-            Some(translation) => translation.apply(signature.result.ty, &arguments, callee.span),
+        self.check_convention(linkage, &signature)?;
+        match translated {
+            Some(name) => self.translate(name, signature.result.ty, &arguments, callee.span),
             None => Ok((vec![self.call_instruction(signature, callee, arguments)], None)),
         }
     }
@@ -65,8 +71,8 @@ impl<'s> Parser<'s, '_, '_> {
         if self.kind() != Kind::Global {
             return self.operand(Type::PTR);
         }
-        let name = self.name(Kind::Global)?;
-        Ok(Operand { ty: Type::PTR, span: name.span, term: Term::Address { symbol: name.text, offset: 0 } })
+        let name = self.used_symbol()?;
+        Ok(Operand::from_symbol(intrinsic::plain_relative(name.text), name.span))
     }
 
     fn argument(&mut self) -> Parsed<(Param, Operand<'s>)> {
@@ -75,8 +81,8 @@ impl<'s> Parser<'s, '_, '_> {
         Ok((param, self.operand(param.ty)?))
     }
 
-    fn skip_hint_call(&mut self) -> Parsed<()> {
-        self.skip_group("(")?;
+    fn skip_hint_call(&mut self, name: &str) -> Parsed<()> {
+        self.hint_arguments(name)?;
         self.skip_function_attributes()?;
         if self.text() == "[" { self.skip_group("[") } else { Ok(()) }
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use super::{Parsed, Parser, unsupported};
+use super::{Parsed, Parser, over_limit, unsupported};
 use crate::ir::read::lexer::{Kind, unescape};
 use crate::ir::read::syntax::Name;
 use crate::source::{Diagnostic, Span};
@@ -97,7 +97,7 @@ impl<'s> Parser<'s, '_, '_> {
 
     pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_NESTING {
-            return Err(self.unsupported(format_args!("nesting more than {MAX_NESTING} deep")));
+            return Err(over_limit(self.span(), format_args!("nesting more than {MAX_NESTING} deep")));
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -138,7 +138,14 @@ impl<'s> Parser<'s, '_, '_> {
         }
         self.source.check_decoded(span)?;
         match String::from_utf8(unescape(text)) {
-            Ok(text) if !text.is_empty() && !text.contains('\0') => Ok(Name { text: Cow::Owned(text), span }),
+            // With its quotes, so that the label `"0"` is not `%0`.
+            Ok(text) if text.parse::<u32>().is_ok() => Ok(Name { text: format!("\"{text}\"").into(), span }),
+            Ok(text) if !text.is_empty() && !text.contains('\0') => {
+                // A leading byte 1 says that the name is already the linker's, which on Apple's systems adds a `_`.
+                let mangling = if self.editor.is_for_apple() { "\u{1}_" } else { "\u{1}" };
+                let plain = text.strip_prefix(mangling).filter(|it| kind == Kind::Global && !it.is_empty());
+                Ok(Name { text: plain.unwrap_or(&text).to_owned().into(), span })
+            }
             _ => Err(unsupported(span, "a name that is empty, holds a zero byte or is not UTF-8")),
         }
     }

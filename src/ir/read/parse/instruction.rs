@@ -3,19 +3,16 @@
 use super::{Parsed, Parser};
 use crate::ir::read::dialect::Liberty;
 use crate::ir::read::lexer::Kind;
-use crate::ir::read::syntax::{Instruction, Operand, Statement};
+use crate::ir::read::syntax::{Instruction, Meaning, Operand, Statement};
 use crate::ir::{Const, Detail, Flags, FloatPredicate, IntPredicate, Op, Type, TypeKind, print};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Span};
 
 #[rustfmt::skip]
 const REFUSED_OPCODES: &[&str] = &[
     "addrspacecast", "atomicrmw", "callbr", "catchpad", "catchret", "catchswitch", "cleanuppad", "cleanupret",
     "cmpxchg", "fence", "indirectbr", "invoke",
-    "landingpad", "resume", "va_arg",
+    "landingpad", "resume",
 ];
-
-/// The instructions that a statement means, and why they are not what it says, if they are not.
-pub type Meaning<'s> = (Vec<Instruction<'s>>, Option<&'static str>);
 
 impl<'s> Parser<'s, '_, '_> {
     /// `None` for a call that is only a hint.
@@ -28,25 +25,32 @@ impl<'s> Parser<'s, '_, '_> {
         if name.is_some() {
             self.expect("=")?;
         }
+        self.location = None;
+        let opcode = self.text();
+        let (mut steps, translation) = if opcode == "va_arg" { self.va_arg()? } else { self.meaning(start)? };
+        let span = self.span_from(start);
+        let align = self.trailer()?;
+        if let Some(name) = name.as_ref().filter(|_| steps.last().is_none_or(|step| step.ty == Type::VOID)) {
+            return Err(Diagnostic::at(name.span, format!("this `{opcode}` has no result to name")));
+        }
+        let Some(last) = steps.last_mut() else { return Ok(None) };
+        last.align = align.filter(|_| matches!(last.op, Op::Alloca | Op::Load | Op::Store));
+        Ok(Some(Statement { location: self.location, ..Statement::new(name, span, (steps, translation)) }))
+    }
+
+    fn meaning(&mut self, start: Span) -> Parsed<Meaning<'s>> {
         let op = self.opcode()?;
         if op == Op::Copy {
             self.liberties.push((Liberty::Copy, self.span_from(start)));
         }
         let flags = self.instruction_flags(op);
         self.refuse_listed_word()?;
-        let (mut steps, translation) = match op {
-            Op::Call => self.call()?,
-            Op::Store => self.store(flags)?,
-            _ => (vec![Instruction { flags, ..self.instruction(op)? }], None),
-        };
-        let span = self.span_from(start);
-        let align = self.trailer()?;
-        if let Some(name) = name.as_ref().filter(|_| steps.last().is_none_or(|step| step.ty == Type::VOID)) {
-            return Err(Diagnostic::at(name.span, format!("this `{}` has no result to name", op.name())));
+        match op {
+            Op::Call => self.call(),
+            Op::Store => self.store(flags),
+            Op::GetElementPtr => self.instruction(op).map(|gep| self.split_vector_gep(Instruction { flags, ..gep })),
+            _ => Ok((vec![Instruction { flags, ..self.instruction(op)? }], None)),
         }
-        let Some(last) = steps.last_mut() else { return Ok(None) };
-        last.align = align.filter(|_| matches!(last.op, Op::Alloca | Op::Load | Op::Store));
-        Ok(Some(Statement { name, span, steps, translation, is_move: false }))
     }
 
     /// `move i32 %to, %from`, or `move i32 %to, i32 %from`.
@@ -63,7 +67,7 @@ impl<'s> Parser<'s, '_, '_> {
         let (span, steps) = (self.span_from(start), vec![Instruction::new(Op::Copy, ty, [source])]);
         self.trailer()?;
         self.liberties.push((Liberty::Move, span));
-        Ok(Statement { name: Some(name), span, steps, translation: None, is_move: true })
+        Ok(Statement { is_move: true, ..Statement::new(Some(name), span, (steps, None)) })
     }
 
     fn opcode(&mut self) -> Parsed<Op> {

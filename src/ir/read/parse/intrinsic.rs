@@ -1,22 +1,25 @@
-//! LLVM's own functions. Those on memory stay calls, hints are skipped, a few become the plain instructions that
-//! they mean, and the rest are refused.
+//! LLVM's own functions. The rows of the table of intrinsics stay calls, hints are skipped, `translate` knows a few
+//! more, and the rest are refused.
 
-use super::instruction::Meaning;
-use super::{Parsed, Parser, unsupported};
+use std::borrow::Cow;
+
+use super::{Parsed, Parser};
 use crate::ir::read::lexer::Kind;
-use crate::ir::read::syntax::{Instruction, Name, Operand, Symbol, SymbolKind, Term};
-use crate::ir::{Const, Flags, Intrinsic, Op, Signature, Type, TypeKind, Types};
+use crate::ir::read::syntax::{Meaning, Operand};
+use crate::ir::{Const, Flags, Intrinsic, Signature, Type, Types};
 use crate::source::{Diagnostic, Span};
 
 const MEMSET: &str = "llvm.memset.p0.i32";
 
 pub fn is_hint(name: &str) -> bool {
-    ["llvm.dbg.", "llvm.lifetime."].iter().any(|prefix| name.starts_with(prefix))
-        || matches!(name, "llvm.assume" | "llvm.donothing" | "llvm.experimental.noalias.scope.decl")
+    ["llvm.dbg.", "llvm.lifetime.", "llvm.prefetch", "llvm.var.annotation"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+        || matches!(name, "llvm.assume" | "llvm.donothing" | "llvm.sideeffect" | "llvm.experimental.noalias.scope.decl")
 }
 
 /// Whether `name` is one that the graph keeps, and not a variant such as `llvm.memcpy.element.unordered.atomic`.
-fn is_kept(name: &str) -> bool {
+pub fn is_kept(name: &str) -> bool {
     Intrinsic::from_name(name).is_some()
 }
 
@@ -46,34 +49,12 @@ pub fn check_volatility(name: &str, arguments: &[Operand]) -> Parsed<()> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Translation {
-    Expect,
-}
-
-/// `None` if a call of `name` stays a call.
-pub fn translation(name: &str, span: Span) -> Parsed<Option<Translation>> {
-    let Some(rest) = name.strip_prefix("llvm.").filter(|_| !is_kept(name)) else { return Ok(None) };
-    Ok(Some(match rest.split('.').next() {
-        Some("expect") => Translation::Expect,
-        _ => return Err(unsupported(span, format_args!("the intrinsic @{name}"))),
-    }))
-}
-
-impl Translation {
-    /// The meaning of a call that returns `ty`.
-    pub fn apply<'s>(self, ty: Type, arguments: &[Operand<'s>], span: Span) -> Parsed<Meaning<'s>> {
-        let make =
-            |op: Op, ty: Type, operands: &[&Operand<'s>]| Instruction::new(op, ty, operands.iter().copied().cloned());
-        let agree = |count: usize| arguments.iter().take(count).all(|argument| argument.ty == ty);
-        let (steps, why) = match (self, arguments) {
-            (Translation::Expect, [a, _, ..]) if ty.is_int() && agree(2) => {
-                (vec![make(Op::Freeze, ty, &[a])], "`llvm.expect` gives back its first argument")
-            }
-            _ => return Err(Diagnostic::at(span, "the arguments or the result do not fit this intrinsic")),
-        };
-        Ok((steps, Some(why)))
+/// The intrinsic that does the same as `name`, if that only asks for certain machine code.
+pub fn plain_relative(name: Cow<'_, str>) -> Cow<'_, str> {
+    if name.starts_with("llvm.memcpy.inline") || name.starts_with("llvm.memset.inline") {
+        return name.replacen(".inline", "", 1).into();
     }
+    if name == "llvm.debugtrap" { "llvm.trap".into() } else { name }
 }
 
 impl<'s> Parser<'s, '_, '_> {
@@ -94,22 +75,12 @@ impl<'s> Parser<'s, '_, '_> {
     /// Many compilers clear a local array by storing `zeroinitializer`. That needs no array as a value.
     pub(super) fn zero_fill(&mut self, address: Operand<'s>, ty: Type, flags: Flags) -> Meaning<'s> {
         let span = address.span;
-        self.implied_memset.get_or_insert(span);
-        let callee = Operand { ty: Type::PTR, span, term: Term::Address { symbol: MEMSET.into(), offset: 0 } };
+        let callee = Operand::from_symbol(MEMSET, span);
         let length = Const::i32(self.editor.types().size(ty) as i32);
         let rest = [Const::zero(Type::I8), length, Const::bool(flags.contains(Flags::VOLATILE))];
         let arguments = std::iter::once(address).chain(rest.map(|it| Operand::from_constant(it, span))).collect();
         let call = self.call_instruction(memset_signature(), callee, arguments);
         (vec![call], Some("storing an array or struct of zeros is `llvm.memset`"))
-    }
-
-    pub(super) fn declare_implied_memset(&mut self, symbols: &mut Vec<Symbol<'s>>) {
-        let Some(span) = self.implied_memset else { return };
-        if symbols.iter().all(|symbol| symbol.name.text != MEMSET) {
-            let (name, kind) = (Name { text: MEMSET.into(), span }, SymbolKind::Implied);
-            let ty = self.editor.intern_type(TypeKind::Function(memset_signature()));
-            symbols.push(Symbol { name, span, ty, flags: Flags::empty(), kind });
-        }
     }
 }
 

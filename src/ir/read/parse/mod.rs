@@ -4,18 +4,25 @@ mod attribute;
 mod body;
 mod call;
 mod cursor;
+mod expression;
 mod instruction;
 mod intrinsic;
+mod metadata;
+mod relative;
+mod startup;
 mod symbol;
 mod target;
+mod translate;
 mod types;
+mod unread;
 mod value;
 
 use super::MAX_ERRORS;
+use super::debug::{DebugInfo, MetadataId};
 use super::dialect::{Liberties, Liberty};
 use super::lexer::{self, Kind, Token};
 use super::syntax::{Module, Symbol};
-use crate::ir::{Editor, Set};
+use crate::ir::{Editor, Map, Set};
 use crate::source::{Diagnostic, Source, Span};
 
 type Parsed<T> = Result<T, Diagnostic>;
@@ -29,22 +36,45 @@ struct Parser<'s, 'e, 'g> {
     /// How many types and constants enclose the one being read.
     depth: usize,
     types: types::TypeTable<'s>,
-    /// The first place that was read as a call of `llvm.memset` but is not written as one.
-    implied_memset: Option<Span>,
     liberties: Liberties,
     /// Why each opaque line is not understood.
     unread: Vec<Diagnostic>,
     /// How many tokens beyond opaque lines were read in vain.
     reread: usize,
+    unreadable: unread::Unreadable<'s>,
+    relative: relative::RelativeTables<'s>,
+    hooks: Vec<startup::Hook<'s>>,
+    starts_threads: bool,
+    is_from_c: bool,
+    debug: DebugInfo,
+    /// The `!dbg` of the symbol or instruction being read.
+    location: Option<MetadataId>,
+    /// The source variable that lives at each address of the function being read.
+    declared: Map<String, MetadataId>,
 }
 
 /// The globals and functions of `source`, in its order, or the first error in each that has one.
 pub fn module<'s>(source: &'s Source, editor: &mut Editor) -> Result<Module<'s>, Vec<Diagnostic>> {
+    let module = read(source, editor, Default::default())?;
+    if module.unread_symbols.is_empty() {
+        return Ok(module);
+    }
+    // A symbol may be used before it turns out that it cannot be read.
+    read(source, editor, unread::closure(&module))
+}
+
+fn read<'s>(
+    source: &'s Source,
+    editor: &mut Editor,
+    unreadable: unread::Unreadable<'s>,
+) -> Result<Module<'s>, Vec<Diagnostic>> {
     let mut tokens = lexer::tokens(&source.text);
     let comments = tokens.extract_if(.., |token| token.kind == Kind::SlashComment);
     let liberties = comments.map(|comment| (Liberty::SlashComment, comment.span)).collect();
     let mut strays = tokens.iter().filter(|token| token.kind == Kind::Unknown);
     strays.try_for_each(|token| source.check_decoded(token.span)).map_err(|error| vec![error])?;
+    let starts_threads =
+        tokens.iter().any(|token| matches!(source.slice(token.span), "@pthread_create" | "@thrd_create"));
     let mut parser = Parser {
         source,
         editor,
@@ -52,28 +82,47 @@ pub fn module<'s>(source: &'s Source, editor: &mut Editor) -> Result<Module<'s>,
         at: 0,
         depth: 0,
         types: Default::default(),
-        implied_memset: None,
+        unreadable,
+        relative: Default::default(),
+        hooks: Vec::new(),
+        starts_threads,
+        is_from_c: false,
+        debug: DebugInfo::default(),
+        location: None,
+        declared: Map::default(),
         liberties,
         unread: Vec::new(),
         reread: 0,
     };
     // Both may come after their first use.
     parser.find_target().and_then(|()| parser.find_named_types()).map_err(|error| vec![error])?;
-    let (mut symbols, mut errors) = (Vec::new(), Vec::new());
+    parser.find_relative_tables();
+    let (mut symbols, mut unread_symbols, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     while parser.kind() != Kind::End && errors.len() < MAX_ERRORS {
-        let start = parser.at;
+        let (start, liberty_count) = (parser.at, parser.liberties.len());
+        parser.location = None;
         match parser.entity() {
             Ok(symbol) => symbols.extend(symbol),
+            Err(why) if why.is_unsupported => {
+                parser.liberties.truncate(liberty_count);
+                unread_symbols.push(parser.unread_symbol(start, why));
+            }
             Err(error) => {
                 errors.push(error);
                 parser.recover_after(start);
             }
         }
     }
-    parser.declare_implied_memset(&mut symbols);
+    if errors.is_empty() {
+        errors.extend(parser.call_hooks_from_main(&mut symbols).err());
+    }
     parser.find_undefined_attributes();
-    let Parser { liberties, unread, .. } = parser;
-    if errors.is_empty() { Ok(Module { symbols, liberties, unread }) } else { Err([errors, unread].concat()) }
+    let Parser { liberties, unread, debug, is_from_c, .. } = parser;
+    if errors.is_empty() {
+        Ok(Module { symbols, liberties, unread, unread_symbols, debug, is_from_c })
+    } else {
+        Err([errors, unread].concat())
+    }
 }
 
 impl<'s> Parser<'s, '_, '_> {
@@ -95,12 +144,9 @@ impl<'s> Parser<'s, '_, '_> {
                 self.expect("=")?;
                 self.skip_group("{")?;
             }
-            (Kind::Metadata, _) => {
-                self.advance();
-                self.expect("=")?;
-                self.eat("distinct");
-                self.skip_metadata()?;
-            }
+            (Kind::Metadata, _) => self.metadata_definition()?,
+            // A summary for link-time optimisation.
+            (_, "^") => self.skip_line(),
             (Kind::Word, word) if word.starts_with('$') => {
                 self.skip_comdat_name();
                 self.expect("=")?;
@@ -125,6 +171,13 @@ impl<'s> Parser<'s, '_, '_> {
         }
     }
 
+    fn skip_line(&mut self) {
+        self.advance();
+        while self.kind() != Kind::End && !self.starts_line(self.at) {
+            self.advance();
+        }
+    }
+
     fn skip_comdat_name(&mut self) {
         self.advance();
         self.eat_kind(Kind::String);
@@ -142,6 +195,11 @@ impl<'s> Parser<'s, '_, '_> {
     }
 }
 
+/// Refuses what is good LLVM. That costs only the function or global that holds it.
 fn unsupported(span: Span, what: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::unsupported(span, format!("{what} is not supported"))
+}
+
+fn over_limit(span: Span, what: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::at(span, format!("{what} is over the limit"))
 }

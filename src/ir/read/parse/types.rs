@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::cursor::MAX_NESTING;
 use super::target::Alignments;
-use super::{Parsed, Parser, unsupported};
+use super::{Parsed, Parser, over_limit, unsupported};
 use crate::ir::read::lexer::Kind;
 use crate::ir::{Map, Param, Signature, Type, TypeKind, print};
 use crate::source::{Diagnostic, Span};
@@ -25,12 +25,12 @@ pub struct TypeTable<'s> {
     pub alignments: Alignments,
 }
 
-#[derive(Clone, Copy)]
 enum Named {
     /// Its definition starts at this token.
     Unread(usize),
     Reading,
     Read(Type),
+    Refused(Diagnostic),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -263,6 +263,7 @@ impl Parser<'_, '_, '_> {
             // What a pointer points to does not matter, and this is how a struct can point to itself.
             Some(_) if self.text() == "*" => return Ok(Type::PTR),
             Some(Named::Reading) => return Err(fault("contains itself")),
+            Some(Named::Refused(why)) => return Err(why.clone()),
             Some(&Named::Read(ty)) => return Ok(ty),
             Some(&Named::Unread(at)) if self.text_at(at) == "opaque" => {
                 return Err(fault("is opaque, and has no size"));
@@ -273,7 +274,12 @@ impl Parser<'_, '_, '_> {
         let resume = std::mem::replace(&mut self.at, definition);
         let read = self.definition(&name.text);
         self.at = resume;
-        self.types.named.insert(name.text, read.as_ref().map_or(Named::Unread(definition), |&ty| Named::Read(ty)));
+        let state = match &read {
+            Ok(ty) => Named::Read(*ty),
+            Err(why) if why.is_unsupported => Named::Refused(why.clone()),
+            Err(_) => Named::Unread(definition),
+        };
+        self.types.named.insert(name.text, state);
         read
     }
 
@@ -298,6 +304,6 @@ impl Parser<'_, '_, '_> {
         } else {
             return Ok(ty);
         };
-        Err(unsupported(self.span_from(start), excess))
+        Err(over_limit(self.span_from(start), excess))
     }
 }

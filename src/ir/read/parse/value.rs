@@ -1,10 +1,11 @@
 //! Operands and constants.
 
-use super::{Parsed, Parser, unsupported};
+use super::expression::starts_expression;
+use super::{Parsed, Parser};
 use crate::ir::read::dialect::Liberty;
 use crate::ir::read::lexer::Kind;
 use crate::ir::read::syntax::{Operand, Term};
-use crate::ir::{Const, Op, Type, TypeKind, Value, print};
+use crate::ir::{Const, Op, Type, TypeKind, print};
 use crate::source::{Diagnostic, Span};
 
 impl<'s> Parser<'s, '_, '_> {
@@ -35,19 +36,30 @@ impl<'s> Parser<'s, '_, '_> {
                 self.nested(|parser| parser.aggregate(ty))?
             }
             "splat" if types.lanes(ty).is_some() => self.nested(|parser| parser.splat(ty))?,
-            "getelementptr" if ty == Type::PTR => self.nested(Self::constant_gep)?,
-            "bitcast" if ty == Type::PTR => self.nested(Self::constant_bitcast)?,
+            word if word.starts_with(char::is_alphabetic)
+                && let Some(op) = Op::from_name(word).filter(|&op| starts_expression(op)) =>
+            {
+                self.nested(|parser| parser.expression(op, ty))?
+            }
             _ if ty == Type::PTR && self.kind() == Kind::Global => {
-                let symbol = self.name(Kind::Global)?.text;
+                let symbol = self.used_symbol()?.text;
                 if symbol.starts_with("llvm.") {
                     return Err(Diagnostic::at(start, format!("@{symbol} has no address: it can only be called")));
                 }
                 Term::Address { symbol, offset: 0 }
             }
             "asm" => return Err(self.unsupported("inline assembly")),
-            word if Op::from_name(word).is_some_and(|op| op.is_cast() || op.is_int_binary())
-                || matches!(word, "icmp" | "fcmp" | "select" | "addrspacecast" | "blockaddress") =>
-            {
+            word @ ("addrspacecast"
+            | "blockaddress"
+            | "dso_local_equivalent"
+            | "no_cfi"
+            | "ptrauth"
+            | "fneg"
+            | "extractelement"
+            | "insertelement"
+            | "shufflevector"
+            | "extractvalue"
+            | "insertvalue") => {
                 return Err(self.unsupported(format_args!("the constant expression `{word}`")));
             }
             _ => Term::Const(self.literal(ty)?),
@@ -145,7 +157,7 @@ impl<'s> Parser<'s, '_, '_> {
         Ok(self.gather(ty, elements))
     }
 
-    fn gather(&mut self, ty: Type, elements: Vec<Operand<'s>>) -> Term<'s> {
+    pub(super) fn gather(&mut self, ty: Type, elements: Vec<Operand<'s>>) -> Term<'s> {
         match elements.iter().map(Operand::constant).collect() {
             Some(constants) => Term::Const(self.editor.aggregate(ty, constants)),
             None => Term::Aggregate(elements),
@@ -186,41 +198,6 @@ impl<'s> Parser<'s, '_, '_> {
         }
         let message = format!("{} has {wanted} elements, but this has {found}", print::ty(self.editor, ty));
         Err(Diagnostic::at(self.span_from(start), message))
-    }
-
-    fn constant_gep(&mut self) -> Parsed<Term<'s>> {
-        let start = self.span();
-        self.advance();
-        self.instruction_flags(Op::GetElementPtr);
-        self.expect("(")?;
-        let over = self.sized_type()?;
-        self.expect(",")?;
-        let operands = self.list(")", Self::typed_constant)?;
-        let span = self.span_from(start);
-        let [Operand { term: Term::Address { symbol, offset }, .. }, indices @ ..] = operands.as_slice() else {
-            return Err(unsupported(span, "a constant `getelementptr` that does not start from a global"));
-        };
-        let numbers = indices.iter().map(|index| index.constant().map(Value::Const).filter(|it| it.signed().is_some()));
-        match numbers.collect::<Option<Vec<_>>>().and_then(|it| self.editor.gep_terms(over, it.into_iter())) {
-            Some((more, _)) => Ok(Term::Address { symbol: symbol.clone(), offset: offset.wrapping_add(more) }),
-            None => {
-                Err(Diagnostic::at(span, format!("these indices do not lead into {}", print::ty(self.editor, over))))
-            }
-        }
-    }
-
-    fn constant_bitcast(&mut self) -> Parsed<Term<'s>> {
-        let start = self.span();
-        self.advance();
-        self.expect("(")?;
-        let source = self.typed_constant()?;
-        self.expect("to")?;
-        let to = self.ty()?;
-        self.expect(")")?;
-        if (source.ty, to) != (Type::PTR, Type::PTR) {
-            return Err(Diagnostic::at(self.span_from(start), "`bitcast` makes a pointer only from a pointer"));
-        }
-        Ok(source.term)
     }
 }
 
