@@ -188,7 +188,7 @@ fn run(program: &Program, after: Option<&str>) -> Result<u8, Failure> {
         check(&record)?;
     }
     check_the_rest(&graph, &record)?;
-    let status = interp::run(&graph, &mut io::stdin().lock(), &mut BufWriter::new(io::stdout().lock()), None);
+    let status = interp::run_on_host(&graph);
     status.map_err(|error| Failure::located(&[error], &record.source))
 }
 

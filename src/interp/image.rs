@@ -1,5 +1,6 @@
 //! The linker's and loader's job: an address for each function and global, and the globals' first contents.
 
+use super::library::data;
 use super::memory::{GUARD_BYTES, Memory};
 use crate::ir::{Const, Flags, Graph, Map, NodeId, Op, Type, print, truncate};
 use crate::source::Diagnostic;
@@ -14,7 +15,7 @@ pub struct Image<'g> {
     pub graph: &'g Graph,
     /// In order of address.
     pub functions: Vec<NodeId>,
-    /// A global that is only declared has none.
+    /// A global that is only declared has none, unless it is the library's.
     addresses: Map<NodeId, u64>,
 }
 
@@ -31,7 +32,11 @@ impl<'g> Image<'g> {
         let first_writable = image.place(start, gap, defined().filter(is_constant))?;
         let end = image.place(first_writable, gap, defined().filter(|global| !is_constant(global)))?;
 
+        let declared = graph.globals().filter(|&global| graph.initialiser(global).is_none());
+        image.addresses.extend(declared.filter_map(|global| Some((global, data::variable(&graph.name(global))?))));
+
         let mut memory = Memory::new(start..end, stack_bytes);
+        data::initialise(&mut memory);
         for (global, contents) in defined() {
             let size = graph.types().size(contents.ty());
             let bytes = memory.write(image.addresses[&global], size).expect("a global is in memory");

@@ -1,17 +1,21 @@
 //! One little-endian, byte-addressed memory, all of it below 4 GiB. From address 0 upwards:
 //!
 //! ```text
-//! nothing | functions | constants | variables | nothing | free stack <- live stack
+//! nothing | the library's data | functions | constants | variables | nothing | free stack <- live stack | nothing | heap
 //! ```
 //!
-//! It is one zeroed allocation, whose pages the operating system commits only when they are first touched.
+//! All but the heap is one zeroed allocation, whose pages the operating system commits only when they are first touched.
 
 use std::ops::Range;
 
 use super::Stop;
+use super::heap::Heap;
 
 /// The stretch of nothing at address 0 and after the globals, which catches a null pointer or an overrun.
 pub const GUARD_BYTES: u64 = 64 << 10;
+
+/// It takes the end of the first stretch of nothing, so that it is in the same place for every program.
+pub const LIBRARY_DATA: Range<u64> = GUARD_BYTES - (8 << 10)..GUARD_BYTES;
 
 #[derive(Default)]
 pub struct Memory {
@@ -22,6 +26,13 @@ pub struct Memory {
     stack: Range<u64>,
     /// The lowest live byte of the stack.
     pub stack_pointer: u64,
+    pub heap: Heap,
+}
+
+/// Where the bytes of an access are kept.
+enum Place {
+    Fixed(Range<usize>),
+    Heap(Range<usize>),
 }
 
 impl Memory {
@@ -29,7 +40,8 @@ impl Memory {
         let bottom = (globals.end + GUARD_BYTES).next_multiple_of(GUARD_BYTES);
         let stack = bottom..bottom + stack_bytes;
         let bytes = vec![0; stack.end as usize];
-        Memory { bytes, first_writable: globals.start, globals, stack_pointer: stack.end, stack }
+        let heap = Heap::new(stack.end + GUARD_BYTES);
+        Memory { bytes, first_writable: globals.start, globals, stack_pointer: stack.end, stack, heap }
     }
 
     /// Makes the globals below `address` constant.
@@ -37,7 +49,7 @@ impl Memory {
         self.first_writable = address;
     }
 
-    /// The address after the last byte.
+    /// The address after the stack.
     pub fn end(&self) -> u64 {
         self.stack.end
     }
@@ -78,43 +90,49 @@ impl Memory {
 
     #[inline(always)]
     pub fn read(&self, address: u64, size: u64) -> Result<&[u8], Stop> {
-        Ok(&self.bytes[self.check("read", self.globals.start, address, size)?])
+        Ok(match self.check("read", self.globals.start, address, size)? {
+            Place::Fixed(range) => &self.bytes[range],
+            Place::Heap(range) => &self.heap.bytes()[range],
+        })
     }
 
     #[inline(always)]
     pub fn write(&mut self, address: u64, size: u64) -> Result<&mut [u8], Stop> {
-        let range = self.check("write", self.first_writable, address, size)?;
-        Ok(&mut self.bytes[range])
+        Ok(match self.check("write", self.first_writable, address, size)? {
+            Place::Fixed(range) => &mut self.bytes[range],
+            Place::Heap(range) => &mut self.heap.bytes_mut()[range],
+        })
     }
 
     /// The two ranges may overlap.
     pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Stop> {
         let from = self.check("read", self.globals.start, from, size)?;
         let to = self.check("write", self.first_writable, to, size)?;
-        self.bytes.copy_within(from, to.start);
+        match (to, from) {
+            (Place::Fixed(to), Place::Fixed(from)) => self.bytes.copy_within(from, to.start),
+            (Place::Heap(to), Place::Heap(from)) => self.heap.bytes_mut().copy_within(from, to.start),
+            (Place::Fixed(to), Place::Heap(from)) => self.bytes[to].copy_from_slice(&self.heap.bytes()[from]),
+            (Place::Heap(to), Place::Fixed(from)) => self.heap.bytes_mut()[to].copy_from_slice(&self.bytes[from]),
+        }
         Ok(())
     }
 
-    /// The bytes at `address` up to the first zero, but no more than `limit`.
-    pub fn string(&self, address: u64, limit: u64) -> Result<&[u8], Stop> {
-        let mut length = 0;
-        while length < limit && self.load(address + length, 1)? != 0 {
-            length += 1;
-        }
-        self.read(address, length)
+    /// What lies from `address` on, unchecked. It is for finding out how much to `read`, as of a string.
+    pub fn tail(&self, address: u64) -> &[u8] {
+        self.heap.tail(address).or_else(|| self.bytes.get(usize::try_from(address).ok()?..)).unwrap_or_default()
     }
 
     #[inline(always)]
-    fn check(&self, access: &str, first_global: u64, address: u64, size: u64) -> Result<Range<usize>, Stop> {
+    fn check(&self, access: &str, first_global: u64, address: u64, size: u64) -> Result<Place, Stop> {
         let end = address.saturating_add(size);
         let (floor, ceiling) =
             if address >= self.stack_pointer { (address, self.stack.end) } else { (first_global, self.globals.end) };
-        if floor <= address && end <= ceiling {
-            Ok(address as usize..end as usize)
+        if (floor <= address && end <= ceiling) || (end <= LIBRARY_DATA.end && LIBRARY_DATA.start <= address) {
+            Ok(Place::Fixed(address as usize..end as usize))
         } else if size == 0 {
-            Ok(0..0)
+            Ok(Place::Fixed(0..0))
         } else {
-            Err(self.wild(access, address, size))
+            self.heap.check(address, size).map(Place::Heap).ok_or_else(|| self.wild(access, address, size))
         }
     }
 
@@ -129,7 +147,7 @@ impl Memory {
         } else if (self.stack.start..self.stack_pointer).contains(&address) {
             "which is in a part of the stack that no running function owns"
         } else {
-            "which goes outside the globals and the stack"
+            self.heap.trouble(address).unwrap_or("which goes outside the globals and the stack")
         };
         Stop::fault(format_args!("wild address: a {size}-byte {access} at {address:#x}, {trouble}"))
     }

@@ -1,6 +1,7 @@
 //! Runs a module. `image` lays it out in `memory`, `ir` executes its functions, and `library` stands in for those
 //! that it only declares. Memory and the library know nothing of instructions, so that every level can share them.
 
+mod heap;
 mod image;
 mod ir;
 mod library;
@@ -10,7 +11,7 @@ mod task;
 mod tests;
 mod varargs;
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufWriter};
 
 use crate::ir::{Graph, NodeId, print};
 use crate::source::Diagnostic;
@@ -25,13 +26,21 @@ const CLOSED_PIPE_STATUS: u8 = 141;
 
 /// Runs `main` and returns its exit status, or what stopped it. `fuel` limits the steps executed, of which most
 /// instructions take one. Output is not buffered here, but is flushed before waiting for input and at the end.
+/// No file is changed.
+#[cfg(test)]
 pub fn run(
     graph: &Graph,
-    input: &mut dyn BufRead,
-    output: &mut dyn Write,
+    input: &mut dyn io::BufRead,
+    output: &mut dyn io::Write,
     fuel: Option<u64>,
 ) -> Result<u8, Diagnostic> {
     run_with_stack(graph, Library::new(input, output), fuel, STACK_BYTES)
+}
+
+/// Runs `main` as a process would be: on the standard streams, and free to change files.
+pub fn run_on_host(graph: &Graph) -> Result<u8, Diagnostic> {
+    let (mut input, mut output, mut errors) = (io::stdin().lock(), BufWriter::new(io::stdout().lock()), io::stderr());
+    run_with_stack(graph, Library::new(&mut input, &mut output).on_disk(&mut errors), None, STACK_BYTES)
 }
 
 fn run_with_stack(graph: &Graph, mut library: Library, fuel: Option<u64>, stack_bytes: u64) -> Result<u8, Diagnostic> {

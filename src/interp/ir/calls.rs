@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::code::{Call, Code};
 use super::{CALL_BYTES, Callee, Frame, Machine, resolve};
 use crate::interp::Stop;
-use crate::interp::library::{Argument, Exit, Library};
+use crate::interp::library::{Access, Argument, Exit, Library};
 use crate::interp::task::{Progress, Reply, Task};
 use crate::ir::{Type, print, truncate};
 
@@ -66,7 +66,7 @@ impl<'p> Machine<'p> {
     ) -> Result<Reply, Stop> {
         match *callee {
             Callee::Library(function) => {
-                library.call(function, arguments, result, &mut self.memory, self.image.width(Type::PTR))
+                library.call(function, arguments, result, Access::new(&mut self.memory, self.image.graph, None))
             }
             Callee::Undefined(function) => Err(Stop::unsupported(format_args!(
                 "the function {} is not defined, and is not in the run-time library",

@@ -1,4 +1,4 @@
-//! The program's standard input and output.
+//! The program's standard input, output and error.
 
 use std::io::{BufRead, ErrorKind, Write};
 
@@ -7,40 +7,30 @@ use crate::interp::Stop;
 pub struct Console<'io> {
     input: &'io mut dyn BufRead,
     output: &'io mut dyn Write,
+    pub errors: Option<&'io mut dyn Write>,
     /// How many bytes the input has in its buffer, and so can give without waiting.
     buffered: usize,
-    /// As in C, the end of the input is for good, even on a terminal.
-    has_ended: bool,
 }
 
 impl<'io> Console<'io> {
     pub fn new(input: &'io mut dyn BufRead, output: &'io mut dyn Write) -> Console<'io> {
-        Console { input, output, buffered: 0, has_ended: false }
+        Console { input, output, errors: None, buffered: 0 }
     }
 
-    /// Takes the next byte of the input, if there is one and it is `wanted`.
-    pub fn take_if(&mut self, wanted: impl FnOnce(u8) -> bool) -> Result<Option<u8>, Stop> {
-        let byte = self.peek()?.filter(|&byte| wanted(byte));
-        if byte.is_some() {
-            self.input.consume(1);
-            self.buffered -= 1;
-        }
-        Ok(byte)
+    /// Takes the byte that `peek` gave.
+    pub fn advance(&mut self) {
+        self.input.consume(1);
+        self.buffered -= 1;
     }
 
-    /// The bytes that the input has ready.
-    pub fn waiting(&mut self) -> &[u8] {
-        self.input.fill_buf().unwrap_or_default()
-    }
-
-    fn peek(&mut self) -> Result<Option<u8>, Stop> {
-        while !self.has_ended {
+    pub fn peek(&mut self) -> Result<Option<u8>, Stop> {
+        loop {
             // Whoever is to type the answer must first see the question.
             if self.buffered == 0 {
                 self.flush()?;
             }
             match self.input.fill_buf() {
-                Ok([]) => self.has_ended = true,
+                Ok([]) => return Ok(None),
                 Ok(bytes) => {
                     self.buffered = bytes.len();
                     return Ok(Some(bytes[0]));
@@ -49,12 +39,16 @@ impl<'io> Console<'io> {
                 Err(error) => return Err(Stop::fault(format_args!("the program's input cannot be read: {error}"))),
             }
         }
-        Ok(None)
     }
 
-    /// Returns how many bytes it wrote, which is all.
-    pub fn write(&mut self, bytes: &[u8]) -> Result<u64, Stop> {
-        self.output.write_all(bytes).map(|()| bytes.len() as u64).map_err(Stop::from_failed_write)
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Stop> {
+        self.output.write_all(bytes).map_err(Stop::from_failed_write)
+    }
+
+    /// Output so far goes first, so that a terminal shows the two in order.
+    pub fn write_error(&mut self, bytes: &[u8]) -> Result<(), Stop> {
+        self.flush()?;
+        self.errors.as_mut().map_or(Ok(()), |errors| errors.write_all(bytes)).map_err(Stop::from_failed_write)
     }
 
     pub fn flush(&mut self) -> Result<(), Stop> {

@@ -1,18 +1,25 @@
 //! `exit`, and the functions that `atexit` has it call.
 
-use super::{Call, Library};
+use super::{Call, EOF, Library, Row, row};
 use crate::interp::Stop;
 use crate::interp::memory::Memory;
 use crate::interp::task::{Progress, Task};
 use crate::ir::Type;
 
-pub fn exit(call: &mut Call) -> Result<u64, Stop> {
-    let status = call.bits(0) as u8;
-    if call.exit_handlers.is_empty() { Err(Stop::Exit(status)) } else { call.continue_with(Exit(status)) }
+pub const ROWS: &[Row] = &[row("void exit(byte)", exit), row("int atexit(handler_t)", at_exit)];
+
+const MAX_HANDLERS: usize = 1 << 16;
+
+fn exit(call: &mut Call) -> Result<u64, Stop> {
+    let status = call.word(0) as u8;
+    if call.library.exit_handlers.is_empty() { Err(Stop::Exit(status)) } else { call.continue_with(Exit(status)) }
 }
 
-pub fn at_exit(call: &mut Call) -> Result<u64, Stop> {
-    call.exit_handlers.push(call.bits(0));
+fn at_exit(call: &mut Call) -> Result<u64, Stop> {
+    if call.library.exit_handlers.len() == MAX_HANDLERS {
+        return Ok(EOF);
+    }
+    call.library.exit_handlers.push(call.arguments[0]);
     Ok(0)
 }
 

@@ -1,188 +1,210 @@
-//! `printf`. Where C leaves the outcome undefined, as for `%d` with a double, the program is stopped instead.
+//! The `printf` family. Where C leaves the outcome undefined, as for `%d` with a double, the program is stopped.
 
-use super::{Argument, Call, float_text};
+use super::access::{Event, NARROW, UNLIMITED, WIDE, number};
+use super::errno::{EILSEQ, EOVERFLOW};
+use super::format::Conversion;
+use super::stdio::PIECE_BYTES;
+use super::streams::StreamId;
+use super::style::Style;
+use super::{Call, EOF, Row, row, wchar};
 use crate::interp::Stop;
-use crate::interp::memory::Memory;
 use crate::ir::{Type, sign_extend, truncate};
+
+/// The forms that end in `_chk` are those of `_FORTIFY_SOURCE`. Their further arguments are ignored.
+pub const ROWS: &[Row] = &[
+    row("int printf(const char *, ...)", to_output),
+    row("int vprintf(const char *, va_list)", to_output),
+    row("int __printf_chk(int, const char *, ...)", to_output),
+    row("int __vprintf_chk(int, const char *, va_list)", to_output),
+    row("int fprintf(FILE *, const char *, ...)", to_stream),
+    row("int vfprintf(FILE *, const char *, va_list)", to_stream),
+    row("int __fprintf_chk(FILE *, int, const char *, ...)", to_stream),
+    row("int __vfprintf_chk(FILE *, int, const char *, va_list)", to_stream),
+    row("int sprintf(char *, const char *, ...)", to_string),
+    row("int vsprintf(char *, const char *, va_list)", to_string),
+    row("int __sprintf_chk(char *, int, size_t, const char *, ...)", to_string),
+    row("int __vsprintf_chk(char *, int, size_t, const char *, va_list)", to_string),
+    row("int snprintf(char *, size_t, const char *, ...)", to_buffer),
+    row("int vsnprintf(char *, size_t, const char *, va_list)", to_buffer),
+    row("int __snprintf_chk(char *, size_t, int, size_t, const char *, ...)", to_buffer),
+    row("int __vsnprintf_chk(char *, size_t, int, size_t, const char *, va_list)", to_buffer),
+];
 
 /// The largest width or precision.
 const MAX_FIELD: usize = 1 << 20;
 
-/// Returns how many bytes it wrote.
-pub(super) fn print(call: &mut Call) -> Result<u64, Stop> {
-    let mut format = call.memory.string(call.bits(0), u64::MAX)?;
-    let (mut arguments, mut written) = (call.arguments[1..].iter().copied(), 0);
-    loop {
-        let (text, rest) = format.split_at(format.iter().position(|&byte| byte == b'%').unwrap_or(format.len()));
-        written += call.console.write(text)?;
-        if rest.is_empty() {
-            return Ok(written);
+#[derive(Clone, Copy)]
+pub enum Sink {
+    Stream(StreamId),
+    /// `room` counts characters, the terminator among them.
+    Buffer {
+        start: u64,
+        room: u64,
+    },
+}
+
+pub fn to_output(call: &mut Call) -> Result<u64, Stop> {
+    print(call, Sink::Stream(call.output()?), NARROW)
+}
+
+fn to_stream(call: &mut Call) -> Result<u64, Stop> {
+    print(call, Sink::Stream(call.file(0)?), NARROW)
+}
+
+fn to_string(call: &mut Call) -> Result<u64, Stop> {
+    print(call, Sink::Buffer { start: call.word(0), room: UNLIMITED }, NARROW)
+}
+
+fn to_buffer(call: &mut Call) -> Result<u64, Stop> {
+    print(call, Sink::Buffer { start: call.word(0), room: call.word(1) }, NARROW)
+}
+
+/// Returns how many characters the whole text has. Both it and the format are of `unit`s.
+pub fn print(call: &mut Call, sink: Sink, unit: u64) -> Result<u64, Stop> {
+    let address = call.begin_variadics()?;
+    let length = call.memory.length(address, unit, UNLIMITED)?;
+    // Only ASCII has a meaning in a format. The rest is copied from memory.
+    let characters = call.memory.memory.read(address, length * unit)?.chunks(unit as usize);
+    let format: Vec<u8> = characters.map(|character| number(character).min(0xff) as u8).collect();
+
+    let (mut printer, mut rest) = (Printer { sink, unit, count: 0, has_failed: false }, &format[..]);
+    while !rest.is_empty() && !printer.has_failed {
+        let plain = rest.iter().take_while(|&&byte| byte != b'%').count();
+        if plain > 0 {
+            printer.copy(call, address + (length - rest.len() as u64) * unit, plain as u64, unit)?;
+            rest = &rest[plain..];
+        } else {
+            let mut conversion = Conversion::new(rest);
+            printer.convert(call, &mut conversion)?;
+            rest = conversion.rest;
         }
-        let length = rest[1..].iter().position(|byte| !b"-+ #0'123456789.*$hljztL".contains(byte));
-        let (spelling, rest) = rest.split_at(length.map_or(rest.len(), |length| length + 2));
-        let mut conversion = Conversion { spelling, arguments: &mut arguments, pointer_bits: call.pointer_bits };
-        written += call.console.write(&conversion.render(call.memory)?)?;
-        format = rest;
     }
+    if let Sink::Buffer { start, room: room @ 1.. } = sink {
+        call.memory.store(start + printer.count.min(room - 1) * unit, unit, 0)?;
+    }
+    Ok(if printer.has_failed { EOF } else { printer.count })
 }
 
-/// `%a`
-pub fn hex_float(value: f64) -> String {
-    String::from_utf8(Style::default().float(b'a', value)).expect("a number is ASCII")
+struct Printer {
+    sink: Sink,
+    unit: u64,
+    count: u64,
+    has_failed: bool,
 }
 
-/// One `%...` of the format.
-struct Conversion<'a> {
-    spelling: &'a [u8],
-    arguments: &'a mut dyn Iterator<Item = Argument>,
-    pointer_bits: u32,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Style {
-    is_left: bool,
-    /// What stands where a negative number has its minus.
-    plus: &'static str,
-    is_alternate: bool,
-    pads_with_zeros: bool,
-    width: usize,
-    precision: Option<usize>,
-}
-
-impl Conversion<'_> {
-    fn render(&mut self, memory: &Memory) -> Result<Vec<u8>, Stop> {
-        let mut rest = &self.spelling[1..];
-        let style = self.style(&mut rest)?;
-        Ok(match rest {
-            [size @ .., letter @ (b'd' | b'i' | b'u' | b'o' | b'x' | b'X')] => {
-                let width = match size {
-                    b"hh" => 8,
-                    b"h" => 16,
-                    b"" => 32,
-                    b"l" | b"z" | b"t" => self.pointer_bits,
-                    b"ll" | b"j" => 64,
-                    _ => return Err(self.fault("is not supported")),
-                };
-                let bits = self.integer(width.max(32))?;
+impl Printer {
+    fn convert(&mut self, call: &mut Call, conversion: &mut Conversion) -> Result<(), Stop> {
+        let style = style(call, conversion)?;
+        let ascii = match conversion.size_and_letter() {
+            (size, letter @ (b'd' | b'i' | b'u' | b'o' | b'x' | b'X')) => {
+                let width = conversion.integer_width(call, size)?;
+                let bits = conversion.argument(call, Type::int(width.max(32)))?;
                 match letter {
                     b'd' | b'i' => style.signed(sign_extend(bits, width)),
-                    _ => style.unsigned(*letter, truncate(bits, width), ""),
+                    _ => style.unsigned(letter, truncate(bits, width), ""),
                 }
             }
-            [letter] | [b'l' | b'L', letter] if b"aAeEfFgG".contains(letter) => {
-                style.float(*letter, f64::from_bits(self.argument("a double", |ty| ty == Type::DOUBLE)?))
+            (b"" | b"l" | b"L", letter) if b"aAeEfFgG".contains(&letter) => {
+                style.float(letter, f64::from_bits(conversion.argument(call, Type::DOUBLE)?))
             }
-            b"c" => style.text(&[self.integer(32)? as u8]),
-            b"s" => {
-                let address = self.argument("a pointer", |ty| ty == Type::PTR)?;
-                style.text(memory.string(address, style.precision.map_or(u64::MAX, |limit| limit as u64))?)
+            (size @ (b"" | b"l"), b'c') => {
+                let (character, unit) = (conversion.argument(call, Type::I32)?.to_le_bytes(), unit_of(size));
+                return self.padded(call, style, 1, |this, call| this.emit(call, &character[..unit as usize], unit));
             }
-            b"p" => match self.integer(self.pointer_bits)? {
-                0 => style.text(b"(nil)"),
+            (size @ (b"" | b"l"), b's') => {
+                let (string, unit) = (conversion.argument(call, Type::PTR)?, unit_of(size));
+                let length = call.memory.length(string, unit, style.precision.map_or(UNLIMITED, |it| it as u64))?;
+                return self.padded(call, style, length, |this, call| this.copy(call, string, length, unit));
+            }
+            (b"", b'p') => match conversion.argument(call, Type::PTR)? {
+                0 => return self.padded(call, style, 5, |this, call| this.emit(call, b"(nil)", NARROW)),
                 address => Style { is_alternate: true, ..style }.unsigned(b'x', address, style.plus),
             },
-            b"%" => b"%".to_vec(),
-            _ => return Err(self.fault("is not supported")),
-        })
+            (size, b'n') => {
+                let (width, to) = (conversion.integer_width(call, size)?, conversion.argument(call, Type::PTR)?);
+                return call.memory.store(to, (width / 8).into(), self.count);
+            }
+            (b"", b'%') => b"%".to_vec(),
+            _ => return Err(conversion.unsupported()),
+        };
+        self.emit(call, &ascii, NARROW)
     }
 
-    /// Takes the flags, width and precision from the front of `rest`.
-    fn style(&mut self, rest: &mut &[u8]) -> Result<Style, Stop> {
-        let flags;
-        (flags, *rest) = rest.split_at(rest.iter().take_while(|byte| b"-+ #0'".contains(byte)).count());
-        let has = |flag: u8| flags.contains(&flag);
-        let width = self.number(rest)?;
-        let mut precision = None;
-        if let Some(after_point) = rest.strip_prefix(b".") {
-            *rest = after_point;
-            precision = usize::try_from(self.number(rest)?).ok();
+    /// `write` gives `length` characters.
+    fn padded(
+        &mut self,
+        call: &mut Call,
+        style: Style,
+        length: u64,
+        write: impl FnOnce(&mut Printer, &mut Call) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let spaces = vec![b' '; (style.width as u64).saturating_sub(length) as usize];
+        let (before, after) = spaces.split_at(if style.is_left { 0 } else { spaces.len() });
+        self.emit(call, before, NARROW)?;
+        write(self, call)?;
+        self.emit(call, after, NARROW)
+    }
+
+    fn copy(&mut self, call: &mut Call, from: u64, length: u64, unit: u64) -> Result<(), Stop> {
+        for offset in (0..length * unit).step_by(PIECE_BYTES as usize) {
+            let piece = call.memory.memory.read(from + offset, PIECE_BYTES.min(length * unit - offset))?.to_vec();
+            self.emit(call, &piece, unit)?;
         }
-        let (is_left, width) = (has(b'-') || width < 0, width.unsigned_abs() as usize);
-        if width.max(precision.unwrap_or(0)) > MAX_FIELD {
-            return Err(self.fault(&format!("has a width or precision above {MAX_FIELD}")));
+        Ok(())
+    }
+
+    fn emit(&mut self, call: &mut Call, text: &[u8], unit: u64) -> Result<(), Stop> {
+        if self.has_failed || text.is_empty() {
+            return Ok(());
         }
-        let plus = [(b'+', "+"), (b' ', " ")].into_iter().find(|&(flag, _)| has(flag)).map_or("", |(_, plus)| plus);
-        Ok(Style { is_left, plus, is_alternate: has(b'#'), pads_with_zeros: has(b'0') && !is_left, width, precision })
-    }
-
-    /// Digits, or a `*` that stands for the next argument.
-    fn number(&mut self, rest: &mut &[u8]) -> Result<i32, Stop> {
-        if let Some(after_star) = rest.strip_prefix(b"*") {
-            *rest = after_star;
-            return Ok(self.integer(32)? as i32);
+        if unit != self.unit {
+            let (characters, size) = (text.chunks(unit as usize).map(number), self.unit as usize);
+            if !characters.clone().all(wchar::is_ascii) {
+                self.has_failed = true;
+                return call.fail(EILSEQ, 0).map(drop);
+            }
+            let converted: Vec<u8> = characters.flat_map(|it| it.to_le_bytes().into_iter().take(size)).collect();
+            return self.emit(call, &converted, self.unit);
         }
-        let digits;
-        (digits, *rest) = rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
-        Ok(digits.iter().fold(0, |value: i32, digit| value.saturating_mul(10).saturating_add((digit - b'0').into())))
-    }
-
-    fn integer(&mut self, width: u32) -> Result<u64, Stop> {
-        let is_pointer_sized = width == self.pointer_bits;
-        let wanted = if width == 32 { "a 32-bit integer" } else { "a 64-bit integer" };
-        self.argument(wanted, |ty| ty == Type::int(width) || (ty == Type::PTR && is_pointer_sized))
-    }
-
-    fn argument(&mut self, wanted: &str, fits: impl Fn(Type) -> bool) -> Result<u64, Stop> {
-        match self.arguments.next() {
-            Some(argument) if fits(argument.ty) => Ok(argument.bits),
-            Some(_) => Err(self.fault(&format!("needs {wanted}, but its argument has another type"))),
-            None => Err(self.fault("has no argument")),
+        let length = text.len() as u64 / unit;
+        match self.sink {
+            Sink::Stream(stream) if unit == WIDE => self.has_failed = !call.write_wide(stream, text)?,
+            Sink::Stream(stream) => self.has_failed = !call.write(stream, text)?,
+            Sink::Buffer { start, room } => {
+                let kept = length.min(room.saturating_sub(self.count + 1));
+                call.memory.tell(Event::Prints { size: length })?;
+                call.memory.put(start.wrapping_add(self.count * unit), &text[..(kept * unit) as usize])?;
+            }
         }
-    }
-
-    fn fault(&self, what: &str) -> Stop {
-        Stop::fault(format_args!("the conversion `{}` {what}", String::from_utf8_lossy(self.spelling)))
+        self.count += length;
+        if self.count > i32::MAX as u64 {
+            self.has_failed = true;
+            call.fail(EOVERFLOW, 0)?;
+        }
+        Ok(())
     }
 }
 
-impl Style {
-    fn signed(self, value: i64) -> Vec<u8> {
-        self.unsigned(b'u', value.unsigned_abs(), if value < 0 { "-" } else { self.plus })
-    }
+pub fn unit_of(size: &[u8]) -> u64 {
+    if size == b"l" { WIDE } else { NARROW }
+}
 
-    fn unsigned(self, letter: u8, value: u64, sign: &str) -> Vec<u8> {
-        let (digits, base) = match letter {
-            _ if value == 0 => (String::new(), ""),
-            b'o' => (format!("{value:o}"), ""),
-            b'x' => (format!("{value:x}"), "0x"),
-            b'X' => (format!("{value:X}"), "0X"),
-            _ => (value.to_string(), ""),
-        };
-        let least_zeros = usize::from(letter == b'o' && self.is_alternate);
-        let zeros = "0".repeat(self.precision.unwrap_or(1).saturating_sub(digits.len()).max(least_zeros));
-        let prefix = format!("{sign}{}", if self.is_alternate { base } else { "" });
-        let style = Style { pads_with_zeros: self.pads_with_zeros && self.precision.is_none(), ..self };
-        style.pad(&prefix, (zeros + &digits).as_bytes())
+/// Takes the flags, width and precision.
+fn style(call: &mut Call, conversion: &mut Conversion) -> Result<Style, Stop> {
+    let mut number = |conversion: &mut Conversion| match conversion.skip(b'*') {
+        true => conversion.argument(call, Type::I32).map(|bits| bits as i32),
+        false => Ok(conversion.number()),
+    };
+    let flags = conversion.take(b"-+ #0'");
+    let has = |flag: u8| flags.contains(&flag);
+    let width = number(conversion)?;
+    let precision = if conversion.skip(b'.') { usize::try_from(number(conversion)?).ok() } else { None };
+    let (is_left, width) = (has(b'-') || width < 0, width.unsigned_abs() as usize);
+    // A string's precision only shortens it.
+    let digits = precision.filter(|_| !matches!(conversion.rest, [b's', ..] | [b'l', b's', ..]));
+    if width.max(digits.unwrap_or(0)) > MAX_FIELD {
+        return Err(conversion.fault(&format!("has a width or precision above {MAX_FIELD}")));
     }
-
-    fn float(self, letter: u8, value: f64) -> Vec<u8> {
-        let (magnitude, precision) = (value.abs(), self.precision.unwrap_or(6));
-        let (base, digits) = match letter.to_ascii_lowercase() {
-            _ if value.is_nan() => ("", "nan".to_owned()),
-            _ if value.is_infinite() => ("", "inf".to_owned()),
-            b'f' => ("", float_text::fixed(magnitude, precision, self.is_alternate)),
-            b'e' => ("", float_text::scientific(magnitude, precision, self.is_alternate)),
-            b'g' => ("", float_text::general(magnitude, precision, self.is_alternate)),
-            _ => ("0x", float_text::hex(magnitude, self.precision, self.is_alternate)),
-        };
-        let prefix = format!("{}{base}", if value.is_sign_negative() { "-" } else { self.plus });
-        let style = Style { pads_with_zeros: self.pads_with_zeros && value.is_finite(), ..self };
-        let field = style.pad(&prefix, digits.as_bytes());
-        if letter.is_ascii_uppercase() { field.to_ascii_uppercase() } else { field }
-    }
-
-    fn text(self, text: &[u8]) -> Vec<u8> {
-        Style { pads_with_zeros: false, ..self }.pad("", text)
-    }
-
-    /// Zeros go between the prefix and the body, and spaces outside both.
-    fn pad(self, prefix: &str, body: &[u8]) -> Vec<u8> {
-        let (prefix, missing) = (prefix.as_bytes(), self.width.saturating_sub(prefix.len() + body.len()));
-        let padding = &vec![if self.pads_with_zeros { b'0' } else { b' ' }; missing][..];
-        match self {
-            Style { is_left: true, .. } => [prefix, body, padding].concat(),
-            Style { pads_with_zeros: true, .. } => [prefix, padding, body].concat(),
-            _ => [padding, prefix, body].concat(),
-        }
-    }
+    let plus = [(b'+', "+"), (b' ', " ")].into_iter().find(|&(flag, _)| has(flag)).map_or("", |(_, plus)| plus);
+    Ok(Style { is_left, plus, is_alternate: has(b'#'), pads_with_zeros: has(b'0') && !is_left, width, precision })
 }

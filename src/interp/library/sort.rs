@@ -1,25 +1,29 @@
 //! `qsort` and `bsearch`, which ask the program how its elements compare.
 
-use super::{Argument, Call, Library};
+use super::{Argument, Call, Library, Row, row};
 use crate::interp::Stop;
 use crate::interp::memory::Memory;
 use crate::interp::task::{Progress, Task};
 use crate::ir::Type;
 
-pub fn sort(call: &mut Call) -> Result<u64, Stop> {
-    let [base, count, size, compare] = [0, 1, 2, 3].map(|index| call.bits(index));
+pub const ROWS: &[Row] = &[
+    row("void qsort(void *, size_t, size_t, comparison_t)", sort),
+    row("void *bsearch(const void *, const void *, size_t, size_t, comparison_t)", search),
+];
+
+fn sort(call: &mut Call) -> Result<u64, Stop> {
+    let [base, count, size, compare] = call.words();
     if count < 2 || size == 0 {
         return Ok(0);
     }
     call.memory.write(base, count.saturating_mul(size))?;
     let mut merges = Vec::new();
     plan_merges(0, count, &mut merges);
-    merges.reverse();
     call.continue_with(Sort { base, size, compare, merges, heads: None, merged: Vec::new() })
 }
 
-pub fn search(call: &mut Call) -> Result<u64, Stop> {
-    let [key, base, high, size, compare] = [0, 1, 2, 3, 4].map(|index| call.bits(index));
+fn search(call: &mut Call) -> Result<u64, Stop> {
+    let [key, base, high, size, compare] = call.words();
     call.continue_with(Search { key, base, size, compare, low: 0, high, probe: None })
 }
 
@@ -33,25 +37,25 @@ struct Sort {
     base: u64,
     size: u64,
     compare: u64,
-    /// The start, middle and end of each merge that is left, the next one last.
+    /// The start, middle and end of the merge in hand, which is last, and of those that hold it.
     merges: Vec<[u64; 3]>,
     /// The two elements being compared.
     heads: Option<[u64; 2]>,
     merged: Vec<u8>,
 }
 
-fn plan_merges(start: u64, end: u64, merges: &mut Vec<[u64; 3]>) {
-    if end - start > 1 {
-        let middle = start + (end - start) / 2;
-        plan_merges(start, middle, merges);
-        plan_merges(middle, end, merges);
+/// Goes down to the first merge that the elements from `start` to `end` need.
+fn plan_merges(mut start: u64, mut end: u64, merges: &mut Vec<[u64; 3]>) {
+    while end - start > 1 {
+        let middle = start.midpoint(end);
         merges.push([start, middle, end]);
+        if middle - start > 1 { end = middle } else { start = middle }
     }
 }
 
 impl Task for Sort {
     fn resume(&mut self, _: &mut Library, memory: &mut Memory, order: u64) -> Result<Progress, Stop> {
-        while let Some(merge) = self.merges.last() {
+        while let Some(&merge) = self.merges.last() {
             let [start, middle, end] = merge.map(|index| self.base + index * self.size);
             let mut heads = [start, middle];
             if let Some(compared) = self.heads.take() {
@@ -69,6 +73,9 @@ impl Task for Sort {
             memory.write(start, self.merged.len() as u64)?.copy_from_slice(&self.merged);
             self.merged.clear();
             self.merges.pop();
+            if let Some(&[_, middle, end]) = self.merges.last().filter(|outer| outer[1] == merge[2]) {
+                plan_merges(middle, end, &mut self.merges);
+            }
         }
         Ok(Progress::Done(0))
     }

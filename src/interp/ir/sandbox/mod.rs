@@ -100,12 +100,17 @@ impl<'g> Sandbox<'g> {
         let mut watch = Watch::new(machine, &mut self.objects, hazards, request);
 
         let (mut input, mut output) = (request.input, Vec::new());
-        let ended = watch.start(request).and_then(|()| watch.run(&mut Library::new(&mut input, &mut output)));
+        let ended =
+            watch.start(request).and_then(|()| watch.run(&mut Library::new(&mut input, &mut output).echoing_writes()));
         let (place, steps) = (watch.place, fuel - watch.machine.fuel);
         self.memory = watch.machine.memory;
         let graph = image.graph;
         let ending = match (ended, graph.signature(function).result.ty) {
             (Ok(None), _) => Ending::OutOfFuel,
+            (Ok(Some(_)), _) if self.objects.has_heap() && graph.function_named("main") != Some(function) => {
+                let message = "what it leaves on the heap is compared only through its callers";
+                Ending::Unsupported(locate(graph, place, message))
+            }
             (Ok(Some(_)), Type::VOID) => Ending::Returned(None),
             (Ok(Some((_, false))), _) if request.is_strict => Ending::Returned(Some(Datum::Undefined)),
             (Ok(Some((bits, _))), ty) => Ending::Returned(Some(self.datum(ty, bits))),

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use crate::interp::Stop;
 use crate::interp::image::Image;
-use crate::interp::memory::Memory;
+use crate::interp::library::{Event, data};
+use crate::interp::memory::{LIBRARY_DATA, Memory};
 use crate::ir::{Const, Map, NodeId};
 
 /// Unused bytes between objects, so that a pointer just past one is not in the next.
@@ -36,6 +37,8 @@ pub struct Objects {
     globals: Vec<Object>,
     /// By falling address.
     stack: Vec<Object>,
+    /// By their starts.
+    heap: BTreeMap<u64, Object>,
     extents: Map<NodeId, Range<u64>>,
     /// A `Mark` for each byte of memory. Zeros take no room until they are touched.
     marks: Vec<u8>,
@@ -52,10 +55,11 @@ impl Objects {
             Some(Object { extent: start..start + size, owner: Some(symbol) })
         };
         let mut globals: Vec<Object> = graph.globals().filter_map(object).collect();
+        globals.push(Object { extent: LIBRARY_DATA, owner: None });
         globals.sort_by_key(|object| object.extent.start);
         let extents = globals.iter().filter_map(|object| Some((object.owner?, object.extent.clone()))).collect();
         let marks = vec![0; memory.end() as usize];
-        Objects { globals, stack: Vec::new(), extents, marks, saved: BTreeMap::new() }
+        Objects { globals, stack: Vec::new(), heap: BTreeMap::new(), extents, marks, saved: BTreeMap::new() }
     }
 
     /// Undoes the last call.
@@ -69,6 +73,10 @@ impl Objects {
             self.mark(start..start + size, Mark::Untouched);
         }
         self.stack.clear();
+        self.heap.clear();
+        memory.heap.clear();
+        data::reset(memory);
+        self.mark(LIBRARY_DATA, Mark::Untouched);
         memory.stack_pointer = memory.end();
     }
 
@@ -77,6 +85,39 @@ impl Objects {
         self.extents.extend(owner.map(|owner| (owner, extent.clone())));
         self.mark(extent.clone(), mark);
         self.stack.push(Object { extent, owner });
+    }
+
+    /// Checks and records what the library is about to do.
+    pub fn observe(&mut self, event: Event, memory: &Memory, is_strict: bool) -> Result<(), Stop> {
+        match event {
+            Event::Reads { from, size } => {
+                if !self.is_defined(self.check(from, size)?) && is_strict {
+                    return Err(Stop::fault("what happens depends on an undefined value"));
+                }
+            }
+            Event::Writes { to, size, is_pointer } => {
+                let bytes = self.check(to, size)?;
+                self.save(bytes.clone(), memory);
+                self.mark(bytes, if is_pointer { Mark::Pointer } else { Mark::Number });
+            }
+            Event::Copies { to, from, size } => {
+                let (to, from) = (self.check(to, size)?, self.check(from, size)?);
+                self.save(to.clone(), memory);
+                self.copy_marks(to, from);
+            }
+            Event::Allocates(extent) => {
+                self.marks.resize(self.marks.len().max(extent.end as usize), 0);
+                let old = self.heap.insert(extent.start, Object { extent: extent.clone(), owner: None });
+                self.mark(old.map_or(extent.start, |old| old.extent.end.min(extent.end))..extent.end, Mark::Undefined);
+            }
+            Event::Frees(start) => _ = self.heap.remove(&start),
+            Event::Prints { .. } => {}
+        }
+        Ok(())
+    }
+
+    pub fn has_heap(&self) -> bool {
+        !self.heap.is_empty()
     }
 
     pub fn pop_below(&mut self, stack_pointer: u64) {
@@ -91,7 +132,8 @@ impl Objects {
     pub fn around(&self, address: u64) -> Option<&Object> {
         let on_stack = self.stack.get(self.stack.partition_point(|object| object.extent.start > address));
         let global = || self.globals[..self.globals.partition_point(|object| object.extent.start <= address)].last();
-        on_stack.or_else(global).filter(|object| address <= object.extent.end)
+        let on_heap = self.heap.range(..=address).next_back().map(|(_, object)| object);
+        on_heap.or(on_stack).or_else(global).filter(|object| address <= object.extent.end)
     }
 
     /// Fails unless one object holds all `size` bytes at `address`, and returns their addresses.

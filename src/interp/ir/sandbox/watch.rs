@@ -10,7 +10,9 @@ use crate::interp::Stop;
 use crate::interp::ir::code::{Call, Computation, Slot, Step};
 use crate::interp::ir::straight::Transfer;
 use crate::interp::ir::{Callee, Machine};
-use crate::interp::library::{Footprint, Library, array_bytes};
+use crate::interp::library::{self, Access, Event, Library, LibraryFunction};
+use crate::interp::memory::Memory;
+use crate::interp::task::Reply;
 use crate::ir::{NodeId, Op, Passing, Type, sign_extend, truncate};
 
 /// What is in a variable or a local before it is written. Zero would hide a missing assignment of zero.
@@ -235,9 +237,7 @@ impl<'p, 'w> Watch<'p, 'w> {
     }
 
     fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Stop> {
-        let (to, from) = (self.objects.check(to, size)?, self.objects.check(from, size)?);
-        self.objects.save(to.clone(), &self.machine.memory);
-        self.objects.copy_marks(to, from);
+        self.objects.observe(Event::Copies { to, from, size }, &self.machine.memory, self.is_strict)?;
         self.charge(size);
         Ok(())
     }
@@ -258,10 +258,7 @@ impl<'p, 'w> Watch<'p, 'w> {
         let slots = call.arguments.iter().map(|&(_, slot)| slot);
         let code = match self.machine.callee_at(self.require_defined(call.callee)?)? {
             Callee::Defined(code) => code,
-            Callee::Library(function) => {
-                let arguments: Result<SmallVec<[u64; 4]>, _> = slots.map(|slot| self.require_defined(slot)).collect();
-                return self.call_library(call, function.footprint(&arguments?), library);
-            }
+            Callee::Library(function) => return self.call_library(call, function, library),
             Callee::SetJump | Callee::LongJump => return Err(Stop::unsupported("`setjmp` cannot be compared")),
             Callee::Undefined(_) => return self.machine.call(call, library),
         };
@@ -283,32 +280,27 @@ impl<'p, 'w> Watch<'p, 'w> {
         Ok(())
     }
 
-    fn call_library(&mut self, call: &'p Call, footprint: Footprint, library: &mut Library) -> Result<(), Stop> {
-        match footprint {
-            Footprint::None => {}
-            Footprint::Reads { from, size } => {
-                self.require(self.objects.is_defined(self.objects.check(from, size)?))?;
-                self.charge(size * BYTES_PER_STEP);
+    /// What the library does to memory is checked and marked as the program's own accesses are.
+    fn call_library(&mut self, call: &Call, function: &LibraryFunction, library: &mut Library) -> Result<(), Stop> {
+        let argument = |&(ty, slot)| self.require_defined(slot).map(|bits| library::Argument { ty, bits });
+        let arguments = call.arguments.iter().map(argument).collect::<Result<SmallVec<[_; 4]>, _>>()?;
+        let Watch { machine: Machine { image, memory, fuel, .. }, objects, is_strict, .. } = self;
+        let mut is_spent = false;
+        let mut observer = |event: Event, memory: &Memory| {
+            let left = fuel.checked_sub(event.size().div_ceil(BYTES_PER_STEP));
+            (*fuel, is_spent) = (left.unwrap_or(0), left.is_none());
+            if is_spent { Err(Stop::fault("out of fuel")) } else { objects.observe(event, memory, *is_strict) }
+        };
+        let access = Access::new(memory, image.graph, Some(&mut observer));
+        match library.call(function, &arguments, call.result_type, access) {
+            Ok(Reply::Value(result)) => self.machine.deliver(result),
+            Ok(Reply::Task(_)) => {
+                return Err(Stop::unsupported("a library function that calls the program back cannot be compared"));
             }
-            Footprint::Fills { to, size } => {
-                let bytes = self.objects.check(to, size)?;
-                self.objects.save(bytes.clone(), &self.machine.memory);
-                self.objects.mark(bytes, Mark::Number);
-                self.charge(size);
-            }
-            Footprint::Copies { to, from, size } => self.copy(to, from, size)?,
-            Footprint::ReadsArray { to } => {
-                let bytes = self.objects.check(to, array_bytes(library.peek_int()?))?;
-                self.objects.save(bytes.clone(), &self.machine.memory);
-                self.charge((bytes.end - bytes.start) * BYTES_PER_STEP);
-                self.objects.mark(bytes, Mark::Number);
-            }
+            Err(_) if is_spent => {}
+            Err(stop) => return Err(stop),
         }
-        self.machine.call(call, library)?;
-        match self.machine.waiting.is_empty() {
-            true => Ok(()),
-            false => Err(Stop::unsupported("a library function that calls the program back cannot be compared")),
-        }
+        Ok(())
     }
 
     fn begin_frame(&mut self, parameters: &[Shade]) {

@@ -188,9 +188,7 @@ fn edge_values_are_read_and_written_as_by_glibc() {
 #[test]
 fn undefined_conversions_are_refused_by_name() {
     for (format, arguments, message) in [
-        ("%n", &[Text("")][..], "`%n` is not supported"),
-        ("%1$d", &[Int(1)], "`%1$d` is not supported"),
-        ("%ls", &[Text("")], "`%ls` is not supported"),
+        ("%1$d", &[Int(1)][..], "`%1$d` is not supported"),
         ("%-3y", &[Int(1)], "`%-3y` is not supported"),
         ("%d %d", &[Int(1)], "`%d` has no argument"),
         ("%d", &[Double(1.0)], "`%d` needs a 32-bit integer"),

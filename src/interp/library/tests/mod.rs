@@ -1,0 +1,4 @@
+mod calls;
+mod headers;
+mod peers;
+mod runtime;
