@@ -168,9 +168,17 @@ impl Routine {
             Routine::DoubleToUnsignedLong => "__aeabi_d2ulz",
             Routine::FloatRemainder => "fmodf",
             Routine::DoubleRemainder => "fmod",
-            Routine::Math(intrinsic, Type::FLOAT) => float_function(intrinsic),
-            Routine::Math(intrinsic, _) => float_function(intrinsic).strip_suffix('f').expect("it ends in f"),
+            Routine::Math(intrinsic, ty) => {
+                let (_, name) = LIBM.iter().find(|row| row.0 == intrinsic).expect("libm has this function");
+                if ty == Type::FLOAT { name } else { &name[..name.len() - 1] }
+            }
         }
+    }
+
+    /// Whether `symbol` is, or is reserved for, the name of a routine.
+    pub fn might_be_called(symbol: &str) -> bool {
+        let mut names = LIBM.iter().map(|row| row.1).chain(["fmodf"]);
+        symbol.starts_with("__aeabi_") || names.any(|name| name == symbol || name.strip_suffix('f') == Some(symbol))
     }
 
     /// Whether it takes and gives floats in core registers, as the Run-time ABI's helpers do even under hard-float.
@@ -179,27 +187,25 @@ impl Routine {
     }
 }
 
-fn float_function(intrinsic: Intrinsic) -> &'static str {
-    match intrinsic {
-        Intrinsic::Fma => "fmaf",
-        Intrinsic::MinNum => "fminf",
-        Intrinsic::MaxNum => "fmaxf",
-        Intrinsic::Floor => "floorf",
-        Intrinsic::Ceil => "ceilf",
-        Intrinsic::Trunc => "truncf",
-        Intrinsic::Round => "roundf",
-        Intrinsic::Rint => "rintf",
-        Intrinsic::NearbyInt => "nearbyintf",
-        Intrinsic::Sin => "sinf",
-        Intrinsic::Cos => "cosf",
-        Intrinsic::Tan => "tanf",
-        Intrinsic::Exp => "expf",
-        Intrinsic::Exp2 => "exp2f",
-        Intrinsic::Log => "logf",
-        Intrinsic::Log2 => "log2f",
-        Intrinsic::Log10 => "log10f",
-        Intrinsic::Pow => "powf",
-        Intrinsic::Ldexp => "ldexpf",
-        _ => unreachable!("`{}` is never a call of libm", intrinsic.name()),
-    }
-}
+/// Each intrinsic's function on `float`. That on `double` has no `f`.
+const LIBM: &[(Intrinsic, &str)] = &[
+    (Intrinsic::Fma, "fmaf"),
+    (Intrinsic::MinNum, "fminf"),
+    (Intrinsic::MaxNum, "fmaxf"),
+    (Intrinsic::Floor, "floorf"),
+    (Intrinsic::Ceil, "ceilf"),
+    (Intrinsic::Trunc, "truncf"),
+    (Intrinsic::Round, "roundf"),
+    (Intrinsic::Rint, "rintf"),
+    (Intrinsic::NearbyInt, "nearbyintf"),
+    (Intrinsic::Sin, "sinf"),
+    (Intrinsic::Cos, "cosf"),
+    (Intrinsic::Tan, "tanf"),
+    (Intrinsic::Exp, "expf"),
+    (Intrinsic::Exp2, "exp2f"),
+    (Intrinsic::Log, "logf"),
+    (Intrinsic::Log2, "log2f"),
+    (Intrinsic::Log10, "log10f"),
+    (Intrinsic::Pow, "powf"),
+    (Intrinsic::Ldexp, "ldexpf"),
+];

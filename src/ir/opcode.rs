@@ -119,8 +119,12 @@ opcodes! {
     DagSplit "dag.split" NONE;
     /// `[low, high]`, giving the `double` or `i64` that has those words.
     DagPair "dag.pair" NONE;
+    /// `[element...]`, giving the vector of them.
+    DagVector "dag.vector" NONE;
+    /// `[left, right]`, giving the low and high words of their product as unsigned numbers.
+    DagWideMul "dag.umul" NONE;
     /// `[argument...]`, with `Detail::Intrinsic`: what was a call of one of LLVM's own functions that has no effect.
-    /// One that reports overflow has two results.
+    /// One that reports overflow has two results. The flag that makes an edge case poison may be left out.
     DagIntrinsic "dag.intrinsic" NONE;
     /// The stack pointer, as the chain leaves it.
     DagReadSp "dag.read_sp" READS;
@@ -139,6 +143,10 @@ opcodes! {
     ArmAdd "ADD" ARM;
     ArmSub "SUB" ARM;
     ArmRsb "RSB" ARM;
+    /// `[left, right, flags]`: adds the carry flag too.
+    ArmAdc "ADC" ARM;
+    /// `[left, right, flags]`: subtracts 1 more if the carry flag is clear.
+    ArmSbc "SBC" ARM;
     ArmAnd "AND" ARM;
     ArmBic "BIC" ARM;
     ArmOrr "ORR" ARM;
@@ -146,7 +154,16 @@ opcodes! {
     ArmLsl "LSL" ARM;
     ArmLsr "LSR" ARM;
     ArmAsr "ASR" ARM;
+    ArmRor "ROR" ARM;
+    ArmClz "CLZ" ARM;
+    ArmRbit "RBIT" ARM;
+    ArmRev "REV" ARM;
+    /// `[value, lowest bit, width]`
+    ArmUbfx "UBFX" ARM;
+    ArmSbfx "SBFX" ARM;
     ArmMul "MUL" ARM;
+    /// Gives the low word of the product, then the high.
+    ArmUmull "UMULL" ARM;
     ArmMla "MLA" ARM;
     ArmMls "MLS" ARM;
     ArmSdiv "SDIV" ARM;
@@ -173,6 +190,10 @@ opcodes! {
     ArmVmul "VMUL" ARM;
     ArmVdiv "VDIV" ARM;
     ArmVneg "VNEG" ARM;
+    ArmVabs "VABS" ARM;
+    ArmVsqrt "VSQRT" ARM;
+    /// `[addend, left, right]`, rounded once.
+    ArmVfma "VFMA" ARM | TIED;
     /// Pseudo: `vcmp`, then `vmrs` to bring its flags over from the VFP.
     ArmVcmp "VCMP" ARM;
     /// Between single and double precision.

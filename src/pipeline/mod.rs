@@ -233,7 +233,7 @@ fn run_pass(
 fn call(pass: &Pass, editor: &mut Editor, analyses: &mut Analyses, cpu: Cpu) -> Result<(), Diagnostic> {
     match pass.run {
         Run::Plain(run) => run(editor, analyses),
-        Run::ForCpu(run) => run(editor, analyses, cpu),
+        Run::ForCpu(run) => return run(editor, analyses, cpu),
         Run::MayRefuse(run) => return run(editor, analyses),
     }
     Ok(())

@@ -35,7 +35,7 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Debug)]
 pub enum Run {
     Plain(fn(&mut Editor, &mut Analyses)),
-    ForCpu(fn(&mut Editor, &mut Analyses, Cpu)),
+    ForCpu(fn(&mut Editor, &mut Analyses, Cpu) -> Result<(), Diagnostic>),
     MayRefuse(fn(&mut Editor, &mut Analyses) -> Result<(), Diagnostic>),
 }
 
@@ -105,9 +105,9 @@ pub static PASSES: &[Pass] = {
             "Build the selection DAG: frame slots, address arithmetic, calls and chains"),
         row(BACK, "dag-combine", Plain(arm::dag_combine::run), &[KEEPS_CFG],
             "Fold and share the nodes of the DAG"),
-        row(BACK, "legalize-types", MayRefuse(arm::legalize_types::run), &[REQUIRED, KEEPS_CFG],
+        row(BACK, "legalize-types", ForCpu(arm::legalize::types), &[REQUIRED, KEEPS_CFG],
             "Promote, split or scalarise the types that have no registers"),
-        row(BACK, "legalize-ops", ForCpu(arm::legalize_ops::run), &[REQUIRED, KEEPS_CFG],
+        row(BACK, "legalize-ops", ForCpu(arm::legalize::operations), &[REQUIRED, KEEPS_CFG],
             "Expand the operations that the CPU lacks, or call a library"),
         row(BACK, "isel", MayRefuse(arm::isel::run), &[REQUIRED, KEEPS_CFG],
             "Cover the DAG with ARM instructions"),

@@ -82,7 +82,7 @@ fn each_kind_of_breakpoint_stops_where_the_trace_says() {
     check_breakpoint(GCD, "break erase if pass==mem2reg&&line>=5 || id == 15", |it| {
         it["edit"] == "erase" && ((it["pass"] == "mem2reg" && it["line"].as_u64() >= Some(5)) || it["node"] == 15)
     });
-    check_breakpoint(PRIMES, "break create if type == i1 && pass != isel", |it| {
+    check_breakpoint(PRIMES, "break create if type == i1 && pass != legalize-types", |it| {
         it["edit"] == "create" && it["op"] == "icmp"
     });
 }

@@ -70,6 +70,11 @@ impl Writer<'_> {
                 self.start(mnemonic).values(&outputs).values(&inputs[inputs.len() - 1..]);
                 return;
             }
+            Op::ArmVfma => {
+                self.start(format_args!("{name}.{}", precision(ty))).values(&outputs).values(&inputs[1..]);
+                return;
+            }
+            Op::ArmVabs | Op::ArmVsqrt => format!("{name}.{}", precision(ty)),
             Op::ArmVmov if inputs[0].constant().is_none() => name,
             Op::ArmVmov | Op::ArmVadd | Op::ArmVsub | Op::ArmVmul | Op::ArmVdiv | Op::ArmVneg => {
                 format!("{name}.{}", precision(ty))

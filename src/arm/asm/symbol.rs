@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
-use crate::ir::{Flags, Graph, NodeId};
+use crate::ir::{Flags, Graph, NodeId, Routine};
 
 /// A name becomes a local symbol if it could be taken for a directive, a number or the linker's table, or if it would
 /// hide a routine that the back end calls.
 pub fn global(graph: &Graph, node: NodeId) -> String {
     let name = graph.name(node);
-    let is_routine = name.starts_with("__aeabi_") || matches!(&*name, "fmod" | "fmodf");
+    let is_routine = Routine::might_be_called(&name);
     let is_misleading = name.starts_with(|first: char| first == '.' || first.is_ascii_digit())
         || name == "_GLOBAL_OFFSET_TABLE_"
         || (is_routine && graph.flags(node).contains(Flags::INTERNAL));

@@ -5,7 +5,7 @@ use std::panic::Location;
 use super::matcher::{Matcher, immediate, word};
 use crate::arm::instr::{Input, Instr, constant, memory_ops};
 use crate::ir::Op::*;
-use crate::ir::{Condition, Const, Op, Type, Value};
+use crate::ir::{Condition, Const, Detail, IntPredicate, Intrinsic, NodeId, Op, Type, Value};
 
 pub struct Pattern {
     pub roots: &'static [Op],
@@ -26,15 +26,22 @@ const ACCESSES: &[Op] = &[Load, Store];
 
 pub const PATTERNS: &[Pattern] = &[
     row(&[Add], "frame slot + constant", slot_address),
+    row(&[Add], "a + b + the carry of x + y", add_with_carry),
+    row(&[Sub], "a - b - the borrow of x - y", subtract_with_borrow),
     row(&[Add, Sub], "x ± a * b", multiply_accumulate),
     row(&[Xor], "x ^ -1", not),
     row(&[And], "x & 0xffff", zero_extend),
+    row(&[And], "(x >> n) & a mask of low bits", unsigned_field),
+    row(&[Or], "x << n | x >> 32 - n", rotate),
     row(FLEXIBLE, "register, immediate", with_immediate),
     row(&[Sub], "immediate - register", subtract_from_immediate),
     row(FLEXIBLE, "register, shifted register", with_shifted),
     row(&[AShr], "(x << n) >> n, for a byte or halfword", sign_extend),
+    row(&[AShr], "(x << m) >> n", signed_field),
     row(SHIFTS, "shift by a constant", shift_by_constant),
     row(&[Add, Sub, And, Or, Xor, Shl, LShr, AShr, Mul, SDiv, UDiv], "all in registers", in_registers),
+    row(&[DagWideMul], "a product of two words in full", in_registers),
+    row(&[DagIntrinsic], "an intrinsic that is one instruction", intrinsic),
     row(&[FAdd, FSub, FMul, FDiv, FNeg, FpExt, FpTrunc], "all in VFP registers", in_registers),
     row(&[Bitcast, DagSplit, DagPair], "move between core and VFP registers", in_registers),
     row(&[SiToFp, UiToFp], "move to the VFP, then convert", int_to_float),
@@ -67,6 +74,7 @@ fn counterpart(op: Op) -> Op {
         LShr => ArmLsr,
         AShr => ArmAsr,
         Mul => ArmMul,
+        DagWideMul => ArmUmull,
         SDiv => ArmSdiv,
         UDiv => ArmUdiv,
         FAdd => ArmVadd,
@@ -87,6 +95,36 @@ fn in_registers(m: &mut Matcher) -> Option<Instr> {
 fn slot_address(m: &mut Matcher) -> Option<Instr> {
     let (slot, offset) = (m.graph.made_by(m.input(0), Slot)?, word(m.input(1))?);
     Some(m.instr(ArmAdd).with(slot).with(Value::i32(offset)))
+}
+
+/// The operands of `value`, if it is 1 exactly when the first is below the second.
+fn below(m: &Matcher, value: Value) -> Option<(NodeId, Value, Value)> {
+    m.nearby(value, ICmp).filter(|&(compare, ..)| m.graph.detail(compare) == Detail::IntCompare(IntPredicate::Ult))
+}
+
+/// `cmn` adds just to set the flags.
+fn add_with_carry(m: &mut Matcher) -> Option<Instr> {
+    let (rest, compare, x, y) = m.orders().find_map(|(rest, carry)| {
+        let (compare, sum, addend) = below(m, carry)?;
+        let (_, x, y) = m.nearby(sum, Add).filter(|&(_, x, y)| addend == x || addend == y)?;
+        Some((rest, compare, x, y))
+    })?;
+    m.covered.push(compare);
+    let flags = Instr::new(ArmCmn, Type::FLAGS).with(m.register(x)).with(m.register_or_immediate(y));
+    Some(with_carry(m, ArmAdc, rest, flags))
+}
+
+fn subtract_with_borrow(m: &mut Matcher) -> Option<Instr> {
+    let (compare, x, y) = below(m, m.input(1))?;
+    m.covered.push(compare);
+    let flags = Instr::new(ArmCmp, Type::FLAGS).with(m.register(x)).with(m.register_or_immediate(y));
+    Some(with_carry(m, ArmSbc, m.input(0), flags))
+}
+
+/// `rest` is what the carry is added to or taken from. If it is the same operation as the root, `op` does that too.
+fn with_carry(m: &mut Matcher, op: Op, rest: Value, flags: Instr) -> Instr {
+    let (a, b) = m.swallow(rest, m.op()).unwrap_or((rest, Value::i32(0)));
+    m.instr(op).with(m.register(a)).with(m.register_or_immediate(b)).with(flags)
 }
 
 fn multiply_accumulate(m: &mut Matcher) -> Option<Instr> {
@@ -113,6 +151,49 @@ fn sign_extend(m: &mut Matcher) -> Option<Instr> {
         _ => return None,
     };
     Some(m.instr(op).with(m.register(x)))
+}
+
+fn unsigned_field(m: &mut Matcher) -> Option<Instr> {
+    let mask = word(m.input(1)).filter(|&mask| mask > 0 && mask & mask.wrapping_add(1) == 0)?;
+    let (x, lowest) = match m.swallow(m.input(0), LShr) {
+        Some((x, amount)) => (x, word(amount)?),
+        // A mask that is an immediate, or whose complement is, needs only `and` or `bic`.
+        None => immediate(mask).or(immediate(!mask)).is_none().then_some((m.input(0), 0))?,
+    };
+    field(m, ArmUbfx, x, lowest, mask.count_ones() as i32)
+}
+
+fn signed_field(m: &mut Matcher) -> Option<Instr> {
+    let (x, left) = m.swallow(m.input(0), Shl)?;
+    let [left, right] = [left, m.input(1)].map(|amount| word(amount).filter(|amount| (1..32).contains(amount)));
+    field(m, ArmSbfx, x, right? - left?, 32 - right?)
+}
+
+fn field(m: &Matcher, op: Op, x: Value, lowest: i32, width: i32) -> Option<Instr> {
+    let fits = (0..=32 - width).contains(&lowest);
+    fits.then(|| m.instr(op).with(m.register(x)).with(Value::i32(lowest)).with(Value::i32(width)))
+}
+
+fn rotate(m: &mut Matcher) -> Option<Instr> {
+    let ((up, x, left), (down, y, right)) =
+        m.orders().find_map(|(high, low)| m.nearby(high, Shl).zip(m.nearby(low, LShr)))?;
+    let right = word(right).filter(|&right| x == y && (1..32).contains(&right) && word(left) == Some(32 - right))?;
+    m.covered.extend([up, down]);
+    Some(m.instr(ArmRor).with(m.register(x)).with(Value::i32(right)))
+}
+
+fn intrinsic(m: &mut Matcher) -> Option<Instr> {
+    let Detail::Intrinsic(intrinsic) = m.graph.detail(m.root) else { return None };
+    let (op, operands): (Op, &[usize]) = match intrinsic {
+        Intrinsic::CountLeadingZeros => (ArmClz, &[0]),
+        Intrinsic::ReverseBits => (ArmRbit, &[0]),
+        Intrinsic::SwapBytes => (ArmRev, &[0]),
+        Intrinsic::FAbs => (ArmVabs, &[0]),
+        Intrinsic::Sqrt => (ArmVsqrt, &[0]),
+        Intrinsic::Fma => (ArmVfma, &[2, 0, 1]),
+        _ => return None,
+    };
+    Some(operands.iter().fold(m.instr(op), |instr, &index| instr.with(m.register_input(index))))
 }
 
 /// A constant that does not fit may fit the opposite instruction: `add #-1` is `sub #1`.

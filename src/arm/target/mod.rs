@@ -75,6 +75,18 @@ pub fn type_verdict(graph: &Graph, node: NodeId) -> Option<Verdict> {
     types::verdict(graph.types(), results.iter().copied().chain(inputs))
 }
 
+pub fn has_registers(graph: &Graph, ty: Type) -> bool {
+    types::verdict(graph.types(), [ty].into_iter()).is_none()
+}
+
+/// The type that stands in for `ty`, if it is promoted.
+pub fn promotion(graph: &Graph, ty: Type) -> Option<Type> {
+    match types::verdict(graph.types(), [ty].into_iter())?.action {
+        Action::Promote(wide) => Some(wide),
+        _ => None,
+    }
+}
+
 /// A short phrase, such as `i64: split` or `srem: expand`, for a node of the DAG that is not yet legal.
 pub fn illegality(graph: &Graph, node: NodeId, cpu: Cpu) -> Option<String> {
     let op = graph.op(node);

@@ -72,6 +72,7 @@ impl<'a> Classes<'a> {
             if let Value::Node(node) = value
                 && graph.op(node).is_instruction()
                 && graph.op(node) != Op::Alloca
+                && graph.results(node).count() == 1
                 && tried.insert(node)
                 && let Some(pieces) = classes.ranges.pieces(graph, node)
             {

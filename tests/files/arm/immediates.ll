@@ -1,4 +1,4 @@
-; RUN: compile -O0
+; RUN: compile -O0 --disable-pass dag-combine
 define i32 @operands(i32 %x) {
   %a = add i32 %x, 1020        ; CHECK: add r0, r0, #1020
   %b = add i32 %a, -1          ; CHECK-NEXT: sub r0, r0, #1

@@ -1,15 +1,15 @@
-; A narrow integer is kept with zeros above it, and is sign-extended where it is read as signed.
+; The bits above a narrow integer are put right only where they are read.
 ; RUN: compile -O0
 define signext i8 @byte(ptr %p) {
   %a = load i8, ptr %p         ; CHECK: ldrb r0, [r0]
-  %b = add i8 %a, 100          ; CHECK: and r0, r0, #255
+  %b = add i8 %a, 100          ; CHECK-NEXT: add r0, r0, #100
   ret i8 %b                    ; CHECK-NEXT: sxtb r0, r0
 }
 
 define i32 @odd(i32 %x) {
-  %a = trunc i32 %x to i5      ; CHECK: and r0, r0, #31
-  %b = sext i5 %a to i32       ; CHECK-NEXT: lsl r0, r0, #27
-  ret i32 %b                   ; CHECK-NEXT: asr r0, r0, #27
+  %a = trunc i32 %x to i5
+  %b = sext i5 %a to i32       ; CHECK: sbfx r0, r0, #0, #5
+  ret i32 %b                   ; CHECK-NEXT: bx lr
 }
 
 define i32 @wide_index(ptr %p, i32 %i) { ; CHECK: wide_index:
