@@ -56,10 +56,22 @@ impl Diagnostic {
             let excerpt = Snippet::source(source.slice(line)).line_start(number).path(source.name());
             group = group.element(excerpt.annotation(AnnotationKind::Primary.span(marked)));
         }
+        for place in source.into_iter().flat_map(|source| inclusions(source, self.span)) {
+            group = group.element(Level::NOTE.message(format!("included from {place}")));
+        }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(printable(help)));
         }
         let rendered = Renderer::plain().render(&[group]);
         rendered.lines().map(printable).collect::<Vec<_>>().join("\n")
     }
+}
+
+/// The way from the file that holds `span` back to the main one, as `FILE:LINE`.
+fn inclusions(source: &Source, span: Span) -> impl Iterator<Item = String> {
+    const MOST_SHOWN: usize = 8;
+    let includer =
+        move |span: &Span| source.file_at(span.start).included_at.get().copied().filter(|_| !span.is_in_main_file());
+    let spans = std::iter::successors(includer(&span), includer).take(MOST_SHOWN);
+    spans.map(|span| format!("{}:{}", source.file_at(span.start).name(), source.line_at(span.start)))
 }

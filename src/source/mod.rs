@@ -8,7 +8,7 @@ mod input;
 mod printable;
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use encoding_rs::Encoding;
 use indexmap::IndexSet;
@@ -99,6 +99,8 @@ pub struct Source {
     pub preprocessing: Preprocessing,
     /// The file is no file on disk, but part of phiscope or of its command line.
     pub is_built_in: bool,
+    /// The first `#include` that names this file.
+    pub included_at: OnceLock<Span>,
     line_starts: Vec<u32>,
     /// The offset of the first byte: 0, unless this file is attached to another.
     start: u32,
@@ -123,6 +125,7 @@ impl Source {
             default_encoding,
             preprocessing: Preprocessing::default(),
             is_built_in: false,
+            included_at: OnceLock::new(),
             line_starts,
             start: 0,
             attached: Box::default(),

@@ -35,6 +35,7 @@ impl<'s> Preprocessor<'s> {
     /// The next lexeme that is part of the program, unless the file ends first.
     pub(super) fn next_in_file(&mut self) -> Fallible<Option<Lexeme<'s>>> {
         loop {
+            self.spent_on_call = 0;
             if self.is_skipping() {
                 self.file().skip_to_directive();
             }

@@ -79,7 +79,10 @@ impl<'s> Preprocessor<'s> {
             Found::File(file, _) if file.text.contains('\0') => {
                 Err(Diagnostic::at(header.span, format!("{} is a binary file, not a header", file.name())))
             }
-            Found::File(file, folder) => self.open(file, folder),
+            Found::File(file, folder) => {
+                file.included_at.get_or_init(|| header.span);
+                self.open(file, folder)
+            }
             Found::Runtime => Ok(()),
             Found::Nothing => {
                 let mut names = built_in_names(&BUILT_IN);

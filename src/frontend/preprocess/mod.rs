@@ -25,7 +25,9 @@ use crate::source::{Diagnostic, Source, Span};
 /// How deep macro calls in arguments, and parentheses in `#if`, may nest.
 const MAX_DEPTH: usize = 1000;
 /// How many lexemes macros and headers may add, those that later expansion consumes among them.
-const MAX_LEXEMES: usize = if cfg!(test) { 2_000_000 } else { 16_000_000 };
+const MAX_LEXEMES: usize = 16_000_000;
+/// Likewise for one macro call in a file, which stops a runaway sooner. Unit tests wait for fewer.
+const MAX_LEXEMES_PER_CALL: usize = if cfg!(test) { 2_000_000 } else { 4_000_000 };
 /// Long lexemes count as several, so that `#` and `##` cannot fill the memory with a few.
 const BYTES_PER_LEXEME: usize = 16;
 
@@ -47,6 +49,7 @@ pub fn preprocess<'s>(source: &'s Source, texts: &'s Texts) -> Fallible<(Vec<Tok
         owes_space: false,
         depth: 0,
         spent: 0,
+        spent_on_call: 0,
         counter: 0,
         packing: Packing::default(),
         notices: Vec::new(),
@@ -76,6 +79,8 @@ struct Preprocessor<'s> {
     owes_space: bool,
     depth: usize,
     spent: usize,
+    /// Since a file was last read from.
+    spent_on_call: usize,
     counter: usize,
     packing: Packing<'s>,
     notices: Vec<Diagnostic>,
@@ -106,6 +111,10 @@ impl<'s> Preprocessor<'s> {
 
     fn spend(&mut self, lexemes: usize, span: Span) -> Fallible {
         self.spent += lexemes;
+        self.spent_on_call += lexemes;
+        if self.spent_on_call > MAX_LEXEMES_PER_CALL {
+            return Err(Diagnostic::at(span, format!("macros here expand to more than {MAX_LEXEMES_PER_CALL} tokens")));
+        }
         if self.spent > MAX_LEXEMES {
             return Err(Diagnostic::at(span, format!("macros and headers expand to more than {MAX_LEXEMES} tokens")));
         }

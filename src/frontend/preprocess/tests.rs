@@ -268,6 +268,7 @@ fn refuses_bad_headers() {
         ("\0", "binary file"),
         ("#include <none.h>", "stdio.h"),
         ("\n#if 1", "a.h:2:1"),
+        ("#error", "main.c:1"),
     ] {
         let source =
             project(folder.path(), &[("main.c", "#include \"a.h\"\n#endif"), ("a.h", header), ("one/b.h", "")]);
