@@ -8,7 +8,7 @@ use crate::interp::Stop;
 pub const ROWS: &[Row] = &[
     row("void *malloc(size_t)", |call| allocate(call, call.word(0))),
     row("void *calloc(size_t, size_t)", allocate_zeros),
-    row("void *realloc(void *, size_t)", reallocate),
+    row("void *realloc(void *, size_t)", |call| reallocate(call, call.word(0), call.word(1))),
     row("void *aligned_alloc(size_t, size_t)", allocate_aligned),
     row("void free(void *)", |call| free(call, call.word(0))),
 ];
@@ -44,8 +44,7 @@ fn allocate_aligned(call: &mut Call) -> Result<u64, Stop> {
     announce(call, block, size)
 }
 
-fn reallocate(call: &mut Call) -> Result<u64, Stop> {
-    let [old, size] = call.words();
+pub fn reallocate(call: &mut Call, old: u64, size: u64) -> Result<u64, Stop> {
     match (old, size) {
         (0, _) => return allocate(call, size),
         (_, 0) => return free(call, old),
@@ -66,7 +65,7 @@ fn reallocate(call: &mut Call) -> Result<u64, Stop> {
     Ok(block)
 }
 
-pub fn free(call: &mut Call, block: u64) -> Result<u64, Stop> {
+fn free(call: &mut Call, block: u64) -> Result<u64, Stop> {
     if block != 0 {
         call.memory.memory.heap.free(block)?;
         call.memory.tell(Event::Frees(block))?;

@@ -86,7 +86,8 @@ impl Scanner {
 
     fn keep_finite(&mut self, call: &mut Call) -> Result<bool, Stop> {
         let has_zero = self.keep_any(call, b"0")?;
-        let base = if has_zero && self.keep_any(call, b"xX")? { 16 } else { 10 };
+        let has_room = self.end - self.taken > "x".len() as u64;
+        let base = if has_zero && has_room && self.keep_any(call, b"xX")? { 16 } else { 10 };
         let has_whole = self.keep_digits(call, base)? || (has_zero && base == 10);
         let has_point = self.keep_any(call, b".")?;
         if !(self.keep_digits(call, base)? || has_whole) {

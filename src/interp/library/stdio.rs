@@ -7,7 +7,7 @@ use super::access::{NARROW, UNLIMITED};
 use super::errno::{EINVAL, EMFILE, ENAMETOOLONG, EOVERFLOW, Errno};
 use super::files::{File, Mode};
 use super::streams::{Device, MAX_STREAMS, Stream, StreamId};
-use super::{Call, EOF, Row, data, row};
+use super::{Call, EOF, Row, data, malloc, row};
 use crate::interp::Stop;
 use crate::ir::sign_extend;
 
@@ -18,7 +18,13 @@ pub const ROWS: &[Row] = &[
     row("int ungetc(int, FILE *)", push_back),
     row("char *fgets(char *, int, FILE *)", |call| get_line(call, call.file(2)?, call.int(1), true)),
     row("char *gets(char *)", |call| get_line(call, call.input()?, i32::MAX, false)),
-    row("size_t fread(void *, size_t, size_t, FILE *)", get_items),
+    row("char *__fgets_chk(char *, size_t, int, FILE *)", |call| get_line(call, call.file(3)?, call.int(2), true)),
+    row("long getline(char **, size_t *, FILE *)", |call| get_growing_line(call, b'\n', call.file(2)?)),
+    row("long __getdelim(char **, size_t *, int, FILE *)", |call| {
+        get_growing_line(call, call.word(2) as u8, call.file(3)?)
+    }),
+    row("size_t fread(void *, size_t, size_t, FILE *)", |call| get_items(call, 1)),
+    row("size_t __fread_chk(void *, size_t, size_t, size_t, FILE *)", |call| get_items(call, 2)),
     row("byte putchar(byte)", |call| put_byte(call, call.output()?)),
     row("int putc(byte, FILE *)", |call| put_byte(call, call.file(1)?)),
     row("int fputc(byte, FILE *)", |call| put_byte(call, call.file(1)?)),
@@ -85,8 +91,35 @@ fn get_line(call: &mut Call, stream: StreamId, room: i32, keeps_newline: bool) -
     call.memory.put(line + length, &[0]).map(|()| line)
 }
 
-fn get_items(call: &mut Call) -> Result<u64, Stop> {
-    let ([to, size, count], stream, mut taken) = (call.words(), call.file(3)?, 0);
+/// The first two arguments point to a block on the heap and to its size.
+fn get_growing_line(call: &mut Call, delimiter: u8, stream: StreamId) -> Result<u64, Stop> {
+    const FIRST_ROOM: u64 = 120;
+    let ([line_at, room_at], word, mut length) = (call.words(), call.memory.pointer_bytes, 0);
+    let mut line = call.memory.load_pointer(line_at)?;
+    let mut room = if line == 0 { 0 } else { call.memory.load(room_at, word)? };
+    while let Some(byte) = call.take(stream)? {
+        if length + 2 > room {
+            room = FIRST_ROOM.max(2 * room);
+            line = malloc::reallocate(call, line, room)?;
+            if line == 0 {
+                return Ok(EOF);
+            }
+            call.memory.store_pointer(line_at, line)?;
+            call.memory.store(room_at, word, room)?;
+        }
+        call.memory.put(line + length, &[byte, 0])?;
+        length += 1;
+        if byte == delimiter {
+            break;
+        }
+    }
+    Ok(if length == 0 { EOF } else { length })
+}
+
+/// The size, the count and the stream are the arguments from `first` on.
+fn get_items(call: &mut Call, first: usize) -> Result<u64, Stop> {
+    let [to, size, count] = [0, first, first + 1].map(|index| call.word(index));
+    let (stream, mut taken) = (call.file(first + 2)?, 0);
     while taken < size.saturating_mul(count)
         && let Some(byte) = call.take(stream)?
     {

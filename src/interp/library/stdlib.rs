@@ -29,7 +29,9 @@ pub const ROWS: &[Row] = &[
     row("div_t div(int, int)", divide),
     row("ldiv_t ldiv(long, long)", divide),
     row("lldiv_t lldiv(long long, long long)", divide),
-    row("int rand(void)", |call| Ok(call.library.random.get_or_insert_with(|| Random::new(1)).next().into())),
+    row("int rand(void)", next_random),
+    row("long random(void)", next_random),
+    row("void srandom(unsigned int)", seed),
     row("void srand(unsigned int)", seed),
     row("char *getenv(const char *)", |call| call.memory.string(call.word(0)).map(|_| 0)),
     row("void _Exit(byte)", |call| Err(Stop::Exit(call.word(0) as u8))),
@@ -90,6 +92,10 @@ fn divide(call: &mut Call) -> Result<u64, Stop> {
 fn fail_assertion(call: &mut Call, condition: usize) -> Result<u64, Stop> {
     let condition = call.memory.string(call.word(condition))?;
     Err(Stop::fault(format_args!("the assertion `{}` failed", String::from_utf8_lossy(&condition))))
+}
+
+fn next_random(call: &mut Call) -> Result<u64, Stop> {
+    Ok(call.library.random.get_or_insert_with(|| Random::new(1)).next().into())
 }
 
 fn seed(call: &mut Call) -> Result<u64, Stop> {

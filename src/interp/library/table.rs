@@ -49,13 +49,16 @@ const ALIASES: &[(&str, &str)] = &[
     ("fseeko", "fseek"),
     ("fsetpos64", "fsetpos"),
     ("ftello", "ftell"),
-    ("srandom", "srand"),
+    ("getdelim", "__getdelim"),
     ("tmpfile64", "tmpfile"),
 ];
 
 /// The forms of `_FORTIFY_SOURCE` that only add the size of the destination at the end.
-const FORTIFIED: &[&str] =
-    &["memcpy", "memmove", "mempcpy", "memset", "stpcpy", "stpncpy", "strcat", "strcpy", "strncat", "strncpy"];
+#[rustfmt::skip]
+const FORTIFIED: &[&str] = &[
+    "mbstowcs", "memcpy", "memmove", "mempcpy", "memset", "stpcpy", "stpncpy", "strcat", "strcpy", "strncat", "strncpy",
+    "wcscat", "wcscpy", "wcsncat", "wcsncpy", "wcstombs", "wmemcpy", "wmemmove", "wmemset",
+];
 
 pub struct LibraryFunction {
     pub prototype: Prototype,

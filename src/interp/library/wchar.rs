@@ -31,7 +31,9 @@ pub const ROWS: &[Row] = &[
     row("int wctob(wint_t)", |call| Ok(if is_ascii(call.word(0)) { call.word(0) } else { EOF })),
     row("size_t mbstowcs(wchar_t *, const char *, size_t)", |call| convert(call, NARROW, WIDE)),
     row("size_t wcstombs(char *, const wchar_t *, size_t)", |call| convert(call, WIDE, NARROW)),
-    row("int wprintf(const wchar_t *, ...)", |call| printf::print(call, Sink::Stream(call.output()?), WIDE)),
+    row("int wprintf(const wchar_t *, ...)", print),
+    row("int __wprintf_chk(int, const wchar_t *, ...)", print),
+    row("int __swprintf_chk(wchar_t *, size_t, int, size_t, const wchar_t *, ...)", print_to_buffer),
     row("int swprintf(wchar_t *, size_t, const wchar_t *, ...)", print_to_buffer),
     row("wint_t putwchar(wchar_t)", put_character),
 ];
@@ -64,6 +66,10 @@ fn convert(call: &mut Call, from_unit: u64, to_unit: u64) -> Result<u64, Stop> {
         count += 1;
     }
     Ok(count)
+}
+
+fn print(call: &mut Call) -> Result<u64, Stop> {
+    printf::print(call, Sink::Stream(call.output()?), WIDE)
 }
 
 /// Unlike `snprintf`, it fails if the result does not fit.

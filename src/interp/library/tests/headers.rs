@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use regex::Regex;
@@ -13,8 +14,11 @@ const INCLUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/include");
 
 /// The name and text of each.
 fn headers() -> Vec<(String, String)> {
-    let entries = fs::read_dir(INCLUDE).unwrap().map(|entry| entry.unwrap());
-    entries.map(|entry| (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap())).collect()
+    let entries = ["", "sys"].into_iter().flat_map(|folder| fs::read_dir(Path::new(INCLUDE).join(folder)).unwrap());
+    let paths = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    paths
+        .map(|path| (path.strip_prefix(INCLUDE).unwrap().display().to_string(), fs::read_to_string(&path).unwrap()))
+        .collect()
 }
 
 fn captures(pattern: &str, text: &str) -> Vec<String> {
@@ -29,7 +33,9 @@ fn declarations(text: &str) -> Vec<String> {
 fn every_declared_function_is_in_the_library() {
     let declarations: Vec<String> = headers().iter().flat_map(|(_, text)| declarations(text)).collect();
     let names = captures(r"(\w+)\(", &declarations.join("\n"));
-    let missing: Vec<_> = names.iter().filter(|it| LibraryFunction::named(it).is_none()).collect();
+    // The engine itself does `setjmp` and `longjmp`, since they change its frames.
+    let missing: Vec<_> =
+        names.iter().filter(|it| !it.ends_with("jmp") && LibraryFunction::named(it).is_none()).collect();
     assert!(names.len() > 300 && missing.is_empty(), "{missing:?}");
 }
 
@@ -52,7 +58,7 @@ fn types_constants_and_prototypes_are_those_of_glibc() {
             };
             writeln!(body, "{show}").unwrap();
         }
-        for ty in captures(r"(\w+_t);", &text) {
+        for ty in captures(r"(\w+_t|jmp_buf)(\[1\])?;", &text) {
             let facts = format!("KIND(({ty}){{0}}), sizeof({ty}), _Alignof({ty})");
             writeln!(body, "printf(\"{ty} %d %d %d\\n\", {facts});").unwrap();
         }

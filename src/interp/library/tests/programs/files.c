@@ -4,6 +4,10 @@
 
 #define SHOW(call) do { errno = 0; long result = (long)(call); printf("%s: %ld %d\n", #call, result, result < 0 ? errno : 0); } while (0)
 
+#ifndef __GLIBC__
+int getline(char **, size_t *, FILE *), getdelim(char **, size_t *, int, FILE *);
+#endif
+
 static void print(const char *name) {
     FILE *file = fopen(name, "rb");
     if (!file) return (void)printf("%s\n", strerror(errno));
@@ -49,6 +53,11 @@ int main(void) {
     rewind(file);
     long sum = 0;
     for (int number; fscanf(file, "%d", &number) == 1;) sum += number;
+    rewind(file);
+    char *whole = NULL;
+    size_t room;
+    SHOW(getline(&whole, &room, file)); SHOW(getdelim(&whole, &room, 'x', file)); SHOW(strlen(whole));
+    SHOW(getline(&whole, &room, file));
     SHOW(sum); SHOW(ftell(file));
     SHOW(fprintf(stderr, "not in the output\n"));
     fflush(stdout);

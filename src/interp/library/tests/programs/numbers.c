@@ -43,7 +43,7 @@ int main(void) {
         printf("%g:", x);
 #if defined __x86_64__
         /* x86 makes negative NaNs. */
-        if (x < 1 || i == 9) continue;
+        if (x < 1 || isinf(x)) continue;
 #else
         UNARY(asin); UNARY(acos); UNARY(atanh);
 #endif
@@ -54,10 +54,10 @@ int main(void) {
         UNARY(logb); UNARY(sqrt); UNARY(cbrt); UNARY(erf); UNARY(erfc); UNARY(tgamma); UNARY(lgamma); UNARY(fabs);
         puts("");
         UNARY(floor); UNARY(ceil); UNARY(trunc); UNARY(round); UNARY(rint); UNARY(nearbyint);
-        if (i < 9) printf(" %ld %ld %lld %lld", lround(x), lrintf(x), llroundf(x), llrint(x));
-        if (x != 0 && i < 9) printf(" %d", ilogb(x));
+        if (isfinite(x)) printf(" %ld %ld %lld %lld", lround(x), lrintf(x), llroundf(x), llrint(x));
+        if (isnormal(x)) printf(" %d", ilogb(x));
         SHOW("%a", frexp(x, &exponent)); SHOW("%a", modf(x, &whole)); SHOW("%a", ldexp(x, -1070));
-        printf(" %d %a %d %d\n", exponent, whole, __fpclassify(x), __fpclassifyf(x));
+        printf(" %d %a %d %d\n", exponent, whole, fpclassify(x), fpclassify((float)x));
         for (int j = 0; j < 6; j++) {
             double y = values[j];
 #if defined __x86_64__
