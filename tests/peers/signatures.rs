@@ -90,7 +90,7 @@ struct Program {
 
 impl Program {
     fn generate(seed: u64, has_vectors: bool) -> Program {
-        let header = "#include <stdarg.h>\nint printf(const char *, ...);\nextern int agreed;\n\
+        let header = "#include <stdarg.h>\nint printf(const char *, ...);\nextern int agreed;\nextern char bytes[256];\n\
             #define SAME(x, y) ((x) == (y) ? agreed++ : printf(\"%s: %s differs\\n\", __func__, #x))\n";
         let mut program = Program {
             seed,
@@ -99,7 +99,7 @@ impl Program {
             types: 0,
             comparisons: 0,
             header: header.to_owned() + if has_vectors { VECTORS } else { "" },
-            callers: "int agreed;\n".to_owned(),
+            callers: "int agreed;\nchar bytes[256];\n".to_owned(),
             callees: String::new(),
         };
         (0..SIGNATURES_PER_FILE).for_each(|number| program.signature(number).unwrap());
@@ -154,7 +154,7 @@ impl Program {
         for (path, ty) in &shape.scalars {
             let value = match *ty {
                 "_Bool" => self.rng.u8(..2).to_string(),
-                "char *" => format!("{}u", self.rng.u32(..)),
+                "char *" => format!("(bytes + {})", self.rng.u8(..)),
                 _ if FLOATS.contains(ty) => format!("{:?}", self.rng.f64() * 2e3 - 1e3),
                 _ => format!("{}ull", self.rng.u64(..)),
             };
