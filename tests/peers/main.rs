@@ -185,7 +185,7 @@ fn struct_values_cross_as_llvm_passes_them() {
     let near = include_str!("values.ll");
     let far = near.replace("@near.", "@was_near.").replace("@far.", "@near.").replace("@was_near.", "@far.");
     std::fs::write(folder.join("far.ll"), far).unwrap();
-    let assembly = run(folder, "llc-19", "-relocation-model=pic far.ll -o -");
+    let assembly = run(folder, "llc-19", "-mattr=+neon -relocation-model=pic far.ll -o -");
     // The assembly rides in the C file, which goes on in ARM code after it.
     let c = format!(
         "__asm__({assembly:?} \".text\");\nvoid near(void) __asm__(\"near.run\"), far(void) __asm__(\"far.run\");\n\

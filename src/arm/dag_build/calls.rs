@@ -21,7 +21,8 @@ const MOST_BYTES_MOVED: u32 = 32;
 /// The bottom of the frame, which all of a function's calls share for their stack arguments. It starts at `sp`,
 /// wherever that moves.
 pub struct OutgoingArea {
-    size: u32,
+    /// A multiple of the stack's alignment, so that an `alloca` can start right above it.
+    pub size: u32,
     slot: Option<NodeId>,
 }
 
@@ -31,11 +32,7 @@ impl OutgoingArea {
         for call in graph.body(function).filter(|&it| graph.op(it) == Op::Call && graph.intrinsic(it).is_none()) {
             size = size.max(plan_call(graph, call)?.1.rest.stack_bytes);
         }
-        Ok(OutgoingArea { size, slot: None })
-    }
-
-    pub fn aligned_size(&self) -> u32 {
-        self.size.next_multiple_of(STACK_ALIGNMENT)
+        Ok(OutgoingArea { size: size.next_multiple_of(STACK_ALIGNMENT), slot: None })
     }
 
     fn slot(&mut self, rewrite: &mut Rewrite, function: NodeId) -> NodeId {

@@ -85,7 +85,7 @@ impl Builder {
 
     /// The outgoing area must stay at `sp`, so the new memory takes its place and it moves further down.
     fn grow_stack(&mut self, rewrite: &mut Rewrite, alloca: NodeId, bytes: Value, align: u64) -> Value {
-        let (outgoing, sp) = (u64::from(self.outgoing.aligned_size()), self.read_sp(rewrite, alloca));
+        let (outgoing, sp) = (u64::from(self.outgoing.size), self.read_sp(rewrite, alloca));
         let end = offset_address(rewrite, alloca, sp, outgoing);
         let end = emit(rewrite, alloca, NewNode::new(Op::PtrToInt, Type::I32).operand(end));
         let start = emit(rewrite, alloca, NewNode::binary(Op::Sub, Type::I32, end, bytes));
