@@ -98,7 +98,8 @@ opcodes! {
     Store "store" WRITES;
     /// `[base, index...]`. `Detail::Type` is the type that the first index steps over.
     GetElementPtr "getelementptr" NONE;
-    /// `[callee, argument...]`. `Detail::Type` is the function type that the call assumes.
+    /// `[callee, argument...]`. `Detail::Type` is the function type that the call assumes. On a `memset`, `memcpy` or
+    /// `memmove`, an alignment is that of all its pointers.
     Call "call" READS | WRITES;
     /// `[target]`, or `[condition, if true, if false]`.
     Br "br" TERMINATOR;

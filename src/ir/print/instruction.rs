@@ -39,7 +39,7 @@ impl Printer<'_> {
         } else if traits.op != Op::Unreachable {
             self.plain(" ");
             self.llvm_inputs(traits, &inputs);
-            self.alignment(traits.align());
+            self.alignment(traits.align().filter(|_| traits.op != Op::Call));
         }
         self.suffix(" reading ", having(|operand| operand.role == Role::ImplicitRead));
         self.suffix(" after ", having(|operand| operand.value.is_chain()));
@@ -134,7 +134,7 @@ impl Printer<'_> {
                 self.ty(narrow);
             }
             (Op::Call, Detail::Type(signature), [callee, arguments @ ..]) => {
-                self.call(signature, callee.value, arguments)
+                self.call(signature, callee.value, arguments, traits.align())
             }
             (Op::Switch, _, [_, _, cases @ ..]) => {
                 typed(self, &inputs[..2]);
@@ -153,7 +153,7 @@ impl Printer<'_> {
         }
     }
 
-    fn call(&mut self, function_type: Type, callee: Value, arguments: &[Operand]) {
+    fn call(&mut self, function_type: Type, callee: Value, arguments: &[Operand], align: Option<u64>) {
         let signature = self.graph.types().signature(function_type).expect("a call has a function type");
         self.result_extension(signature.result);
         self.ty(if signature.variadic { function_type } else { signature.result.ty });
@@ -163,6 +163,9 @@ impl Printer<'_> {
         self.list(arguments.iter().enumerate(), ", ", |printer, (index, argument)| {
             let ty = printer.graph.value_type(argument.value);
             printer.param(signature.param(index, ty));
+            if let Some(align) = align.filter(|_| ty == Type::PTR) {
+                printer.put(Tag::Comment, format_args!(" align {align}"));
+            }
             printer.plain(" ");
             printer.value(argument.value);
         });

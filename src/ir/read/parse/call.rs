@@ -3,7 +3,7 @@
 use super::{Parsed, Parser, intrinsic, unsupported};
 use crate::ir::read::lexer::Kind;
 use crate::ir::read::syntax::{Instruction, Meaning, Operand, Term};
-use crate::ir::{Detail, Op, Param, Signature, Type, TypeKind};
+use crate::ir::{Detail, Intrinsic, Op, Param, Shape, Signature, Type, TypeKind};
 
 impl<'s> Parser<'s, '_, '_> {
     pub(super) fn call(&mut self) -> Parsed<Meaning<'s>> {
@@ -22,10 +22,12 @@ impl<'s> Parser<'s, '_, '_> {
         let result = self.editor.types().signature(written).map_or(written, |signature| signature.result.ty);
         self.refuse_unsupported(result, start)?;
         self.expect("(")?;
+        let first_token = self.at;
         let mut arguments = self.list(")", Self::argument).map_err(|why| match translated {
             Some(_) => unsupported(callee.span, format_args!("the intrinsic @{name}")),
             None => why,
         })?;
+        let align = self.shared_alignment(&name, first_token);
         self.skip_function_attributes()?;
         if self.text() == "[" {
             return Err(self.unsupported("an operand bundle"));
@@ -53,8 +55,20 @@ impl<'s> Parser<'s, '_, '_> {
         self.check_convention(linkage, &signature)?;
         match translated {
             Some(name) => self.translate(name, signature.result.ty, &arguments, callee.span),
-            None => Ok((vec![self.call_instruction(signature, callee, arguments)], None)),
+            None => Ok((vec![Instruction { align, ..self.call_instruction(signature, callee, arguments) }], None)),
         }
+    }
+
+    /// The alignment that every pointer of a `memset`, `memcpy` or `memmove` is said to have, in the arguments just read.
+    fn shared_alignment(&self, callee: &str, first_token: usize) -> Option<u64> {
+        let pointers = match Intrinsic::from_name(callee)?.shape() {
+            Shape::Fill => 1,
+            Shape::Move => 2,
+            _ => return None,
+        };
+        let stated = (first_token..self.at).filter(|&token| self.text_at(token) == "align");
+        let stated: Vec<u64> = stated.filter_map(|token| self.text_at(token + 1).parse().ok()).collect();
+        stated.iter().copied().min().filter(|bytes| stated.len() == pointers && bytes.is_power_of_two())
     }
 
     pub(super) fn call_instruction(

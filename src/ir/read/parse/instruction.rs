@@ -34,7 +34,7 @@ impl<'s> Parser<'s, '_, '_> {
             return Err(Diagnostic::at(name.span, format!("this `{opcode}` has no result to name")));
         }
         let Some(last) = steps.last_mut() else { return Ok(None) };
-        last.align = align.filter(|_| matches!(last.op, Op::Alloca | Op::Load | Op::Store));
+        last.align = align.filter(|_| matches!(last.op, Op::Alloca | Op::Load | Op::Store)).or(last.align);
         Ok(Some(Statement { location: self.location, ..Statement::new(name, span, (steps, translation)) }))
     }
 
