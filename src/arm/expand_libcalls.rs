@@ -6,6 +6,7 @@ use crate::ir::{
     Detail, Editor, Flags, Graph, IntPredicate, Intrinsic, NewNode, NodeId, Op, Place, Rewrite, Type, Value, because,
 };
 
+const WORD: u64 = 4;
 /// A `memmove` holds all that it moves in registers at once, so this is about as many as are free.
 const MOST_MOVES: u64 = 8;
 /// Beyond this many turns of a loop, the library's wider moves repay the call.
@@ -25,6 +26,8 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
             let mut rewrite = editor.rewrite(call, reason);
             transfer.straight(&mut rewrite, 0, length);
             rewrite.erase(call);
+        } else if unit < WORD {
+            editor.note(call, because!("its addresses may not be aligned to a word, so {} stays a call", call));
         } else if length / unit > MOST_TURNS {
             editor.note(call, because!("the library is faster at {} bytes, so {} stays a call", length, call));
         } else if intrinsic == Intrinsic::Memmove {
@@ -57,7 +60,7 @@ impl Transfer {
             _ => return None,
         };
         let known = pointers.map(|index| alignment(graph, graph.input(call, index))).min()?;
-        let unit = known.max(graph.traits(call).align().unwrap_or(1)).min(4);
+        let unit = known.max(graph.traits(call).align().unwrap_or(1)).min(WORD);
         let flags = if graph.input(call, 4).unsigned() == Some(0) { Flags::empty() } else { Flags::VOLATILE };
         Some(Transfer { call, intrinsic, unit, flags })
     }

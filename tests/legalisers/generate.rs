@@ -236,7 +236,7 @@ impl Writer {
 
     fn on_integers(&mut self, ty: Ty, depth: u32) -> String {
         let (flags, flag) = (ty.of(Ty::int(1)), Ty::int(1));
-        match self.rng.u8(..17) {
+        match self.rng.u8(..18) {
             0..3 => {
                 let (op, x, y) = (self.word("add sub mul and or xor"), self.value(ty, depth), self.value(ty, depth));
                 self.emit(format!("{op} {ty} {x}, {y}"))
@@ -286,6 +286,12 @@ impl Writer {
                 let overflows = self.emit(format!("extractvalue {pair} {both}, 1"));
                 self.show(flag, &overflows);
                 self.emit(format!("extractvalue {pair} {both}, 0"))
+            }
+            16 => {
+                let (from, pointers) = (ty.of(self.int_type()), ty.to_string().replace(&ty.lane().to_string(), "ptr"));
+                let x = self.value(from, depth);
+                let pointer = self.emit(format!("inttoptr {from} {x} to {pointers}"));
+                self.emit(format!("ptrtoint {pointers} {pointer} to {ty}"))
             }
             15 if ty.lanes.is_none() => {
                 let vector = Ty { lanes: Some(self.rng.u32(1..5)), ..ty };

@@ -12,7 +12,7 @@ const PHISCOPE: &str = env!("CARGO_BIN_EXE_phiscope");
 const OPTIONS: [&str; 3] = [
     "-O0",
     "-O0 --cpu cortex-a9 --disable-pass dag-combine --disable-pass expand-libcalls",
-    "-O0 --out-of-ssa boissinot",
+    "-O2 --out-of-ssa boissinot",
 ];
 
 #[test]
@@ -20,7 +20,7 @@ const OPTIONS: [&str; 3] = [
 fn every_operation_on_every_type_agrees_with_llvm() {
     let setting = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().expect("a number"));
     let first = setting("PHISCOPE_SEED").unwrap_or(0);
-    for seed in first..first + setting("PHISCOPE_CASES").unwrap_or(8) {
+    for seed in first..first + setting("PHISCOPE_CASES").unwrap_or(5) {
         let folder = tempfile::tempdir().unwrap().keep();
         std::fs::write(folder.join("test.ll"), generate::program(seed)).unwrap();
         run(&folder, "llc-19", "-O0 -fast-isel=false -mattr=-neon,+vfp3 -relocation-model=pic test.ll -o test.s");

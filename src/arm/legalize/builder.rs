@@ -111,10 +111,14 @@ impl<'e, 'g> Builder<'e, 'g> {
         self.create(NewNode::new(op, ty).detail(detail).operands(inputs.iter().copied()).named_after(self.root)).into()
     }
 
-    /// The result has the type of `left`.
+    /// Once a `ptrtoint` is gone, a pointer may stand where a word is meant.
+    fn number_type(&self, value: Value) -> Type {
+        Some(self.value_type(value)).filter(|&ty| ty != Type::PTR).unwrap_or(Type::I32)
+    }
+
     pub fn binary(&mut self, op: Op, left: Value, right: Value) -> Value {
         let inputs = if op.commutes() && left.constant().is_some() { [right, left] } else { [left, right] };
-        self.make(op, self.value_type(left), Detail::None, &inputs)
+        self.make(op, self.number_type(left), Detail::None, &inputs)
     }
 
     pub fn with_constant(&mut self, op: Op, left: Value, right: impl Into<i64>) -> Value {
@@ -123,11 +127,11 @@ impl<'e, 'g> Builder<'e, 'g> {
 
     /// `number` in the type of `model`.
     pub fn like(&self, model: Value, number: i64) -> Value {
-        Value::int(self.value_type(model), number)
+        Value::int(self.number_type(model), number)
     }
 
     pub fn width(&self, value: Value) -> u32 {
-        self.value_type(value).int_bits().expect("an integer")
+        self.number_type(value).int_bits().expect("an integer")
     }
 
     /// A word that is 0 or 1.
@@ -144,7 +148,7 @@ impl<'e, 'g> Builder<'e, 'g> {
     }
 
     pub fn unary(&mut self, intrinsic: Intrinsic, value: Value) -> Value {
-        self.make(Op::DagIntrinsic, self.value_type(value), Detail::Intrinsic(intrinsic), &[value])
+        self.make(Op::DagIntrinsic, self.number_type(value), Detail::Intrinsic(intrinsic), &[value])
     }
 
     pub fn cast(&mut self, op: Op, value: Value, ty: Type) -> Value {
