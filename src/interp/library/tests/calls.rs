@@ -10,6 +10,7 @@ use crate::testing::load;
 /// strings in place. `%N` is the result of the Nth call, and `@b` is a buffer.
 fn check(layout: &str, cases: &[(&str, &str)]) {
     let (string, name) = (Regex::new(r#""([^"]*)""#).unwrap(), Regex::new(r"(\w+) (@\w+)\(").unwrap());
+    let numbered = Regex::new(r"%(\d)").unwrap();
     for (calls, expected) in cases {
         let (mut top, mut body) = (format!("{layout} @b = global [64 x i8] zeroinitializer\n"), String::new());
         let calls = string.replace_all(calls, |found: &regex::Captures| {
@@ -24,7 +25,7 @@ fn check(layout: &str, cases: &[(&str, &str)]) {
             let result = if &found[1] == "void" { String::new() } else { format!("%{} = ", index + 1) };
             writeln!(body, "{result}call {}", call.replacen(' ', " (...) ", 1)).unwrap();
         }
-        let body = Regex::new(r"%(\d)").unwrap().replace_all(&body, "%r$1");
+        let body = numbered.replace_all(&body, "%r$1");
         let graph = load("test.ll", &format!("{top}define i32 @main() {{\n{body}ret i32 0 }}")).unwrap();
         let mut output = Vec::new();
         let ending = crate::interp::run(&graph, &mut &b"12 ab"[..], &mut output, None).err();

@@ -46,11 +46,12 @@ fn types_constants_and_prototypes_are_those_of_glibc() {
         unsigned long long: 6, float: 7, double: 8, long double: 9, signed char: 10, unsigned char: 11, short: 12, \
         unsigned short: 13, default: 0)\n";
     let (mut top, mut body) = (String::new(), String::new());
+    let function_name = Regex::new(r"(\w+)\(").unwrap();
     for (name, text) in headers().into_iter().filter(|(name, _)| name != "iso646.h" && name != "stdnoreturn.h") {
         top.insert_str(0, &format!("#include <{name}>\n"));
         // A second declaration is an error if its type differs. The parentheses keep macros out of it.
         let declarations = declarations(&text).join("\n").replace("_Noreturn", "");
-        writeln!(top, "{}", Regex::new(r"(\w+)\(").unwrap().replace_all(&declarations, "($1)(")).unwrap();
+        writeln!(top, "{}", function_name.replace_all(&declarations, "($1)(")).unwrap();
         for name in captures(r"(?m)^#define ([A-Z]\w+|_IO\w+) [^\n]", &text).into_iter().filter(|name| name != "NULL") {
             let show = match name.starts_with("PRI") || name.starts_with("SCN") {
                 true => format!("printf(\"{name} %s\\n\", {name});"),
