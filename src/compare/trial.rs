@@ -57,15 +57,12 @@ fn differ((a, b): (String, String)) -> Verdict {
 impl<'g> Trial<'g> {
     pub fn new(a: &'g Graph, b: &'g Graph, name: &str, fuel: u64) -> Result<Trial<'g>, Diagnostic> {
         let (in_a, in_b) = pairing::functions_named(a, b, name)?;
-        let pairs = pairing::symbols(a, b).chain(a.arguments(in_a).zip(b.arguments(in_b)));
-        let forwards: Map<NodeId, NodeId> = pairs.collect();
+        let (of_a, of_b) = (Sandbox::new(a), Sandbox::new(b));
+        let symbols = pairing::symbols(a, b).filter(|&(one, other)| of_a.holds(one) && of_b.holds(other));
+        let forwards: Map<NodeId, NodeId> = symbols.chain(a.arguments(in_a).zip(b.arguments(in_b))).collect();
         let backwards = forwards.iter().map(|(&in_a, &in_b)| (in_b, in_a)).collect();
-        // An error's place would not say which of the two sources it is in.
-        let side = |label: &str, graph, function, partners| match Sandbox::new(graph) {
-            Ok(sandbox) => Ok(Side { graph, function, sandbox, partners }),
-            Err(error) => Err(Diagnostic::new(format!("in {label}: {}", error.message))),
-        };
-        let (a, b) = (side("A", a, in_a, forwards)?, side("B", b, in_b, backwards)?);
+        let a = Side { graph: a, function: in_a, sandbox: of_a, partners: forwards };
+        let b = Side { graph: b, function: in_b, sandbox: of_b, partners: backwards };
         Ok(Trial { a, b, fuel, steps: 0, has_read_input: false })
     }
 

@@ -3,7 +3,6 @@
 use super::library::data;
 use super::memory::{GUARD_BYTES, Memory};
 use crate::ir::{Const, Flags, Graph, Map, NodeId, Op, Type, print, truncate};
-use crate::source::Diagnostic;
 
 /// With the stack, this keeps every address within 32 bits.
 const MAX_GLOBAL_BYTES: u64 = 2 << 30;
@@ -17,54 +16,78 @@ pub struct Image<'g> {
     pub functions: Vec<NodeId>,
     /// A global that is only declared has none, unless it is the library's.
     addresses: Map<NodeId, u64>,
+    /// Why each global that is defined but has no address was left out. Only the code that uses one is stopped.
+    left_out: Map<NodeId, String>,
 }
 
 impl<'g> Image<'g> {
     /// Leaves `gap` unused bytes before each global.
-    pub fn load(graph: &'g Graph, stack_bytes: u64, gap: u64) -> Result<(Image<'g>, Memory), Diagnostic> {
+    pub fn load(graph: &'g Graph, stack_bytes: u64, gap: u64) -> (Image<'g>, Memory) {
         let functions: Vec<NodeId> = graph.functions().collect();
         let addresses = functions.iter().copied().zip((GUARD_BYTES..).step_by(FUNCTION_BYTES as usize)).collect();
         let start = GUARD_BYTES + FUNCTION_BYTES * functions.len() as u64;
-        let mut image = Image { graph, functions, addresses };
+        let mut image = Image { graph, functions, addresses, left_out: Map::default() };
 
         let defined = || graph.globals().filter_map(|global| Some((global, graph.initialiser(global)?)));
         let is_constant = |&(global, _): &(NodeId, Const)| graph.flags(global).contains(Flags::CONSTANT);
-        let first_writable = image.place(start, gap, defined().filter(is_constant))?;
-        let end = image.place(first_writable, gap, defined().filter(|global| !is_constant(global)))?;
+        let first_writable = image.place(start, gap, defined().filter(is_constant));
+        let end = image.place(first_writable, gap, defined().filter(|global| !is_constant(global)));
 
         let declared = graph.globals().filter(|&global| graph.initialiser(global).is_none());
         image.addresses.extend(declared.filter_map(|global| Some((global, data::variable(&graph.name(global))?))));
 
         let mut memory = Memory::new(start..end, stack_bytes);
         data::initialise(&mut memory);
+        let mut incomplete = Vec::new();
         for (global, contents) in defined() {
-            let size = graph.types().size(contents.ty());
-            let bytes = memory.write(image.addresses[&global], size).expect("a global is in memory");
-            image.encode(contents, bytes).map_err(|message| Diagnostic::at(graph.span(global), message))?;
+            let Some(&address) = image.addresses.get(&global) else { continue };
+            let bytes = memory.write(address, graph.types().size(contents.ty())).expect("a global is in memory");
+            incomplete.extend(image.encode(contents, bytes).err().map(|why| (global, why)));
         }
+        image.leave_out(incomplete);
         memory.protect_below(first_writable);
-        Ok((image, memory))
+        (image, memory)
+    }
+
+    /// Leaves out each of `globals`, for its reason, and every global from which pointers lead to one.
+    fn leave_out(&mut self, mut globals: Vec<(NodeId, String)>) {
+        if globals.is_empty() {
+            return;
+        }
+        let (graph, mut holders) = (self.graph, Map::<NodeId, Vec<NodeId>>::default());
+        for global in graph.globals() {
+            let mut constants = Vec::from_iter(graph.initialiser(global));
+            while let Some(constant) = constants.pop() {
+                constants.extend(graph.elements(constant));
+                if let Const::Address { symbol, .. } = constant {
+                    holders.entry(symbol).or_default().push(global);
+                }
+            }
+        }
+        while let Some((global, why)) = globals.pop() {
+            if self.addresses.remove(&global).is_some() {
+                self.left_out.insert(global, format!("{} cannot be initialised: {why}", print::value(graph, global)));
+                globals.extend(holders.remove(&global).into_iter().flatten().map(|holder| (holder, why.clone())));
+            }
+        }
     }
 
     /// Returns the address after the last of them.
-    fn place(
-        &mut self,
-        mut end: u64,
-        gap: u64,
-        globals: impl Iterator<Item = (NodeId, Const)>,
-    ) -> Result<u64, Diagnostic> {
+    fn place(&mut self, mut end: u64, gap: u64, globals: impl Iterator<Item = (NodeId, Const)>) -> u64 {
         let (graph, types) = (self.graph, self.graph.types());
         for (global, contents) in globals {
             let address =
                 (end + gap).next_multiple_of(graph.traits(global).align().unwrap_or(types.align(contents.ty())));
-            end = address.saturating_add(types.size(contents.ty()).max(1));
-            if end > MAX_GLOBAL_BYTES {
+            let after = address.saturating_add(types.size(contents.ty()).max(1));
+            if after > MAX_GLOBAL_BYTES {
                 let (name, limit) = (print::value(graph, global), MAX_GLOBAL_BYTES >> 30);
-                return Err(Diagnostic::at(graph.span(global), format!("with {name}, the globals exceed {limit} GiB")));
+                self.left_out.insert(global, format!("with {name}, the globals exceed {limit} GiB"));
+            } else {
+                self.addresses.insert(global, address);
+                end = after;
             }
-            self.addresses.insert(global, address);
         }
-        Ok(end)
+        end
     }
 
     /// Writes `constant` over zeros. Zeros are not written, so that a vast empty array touches no page.
@@ -97,6 +120,7 @@ impl<'g> Image<'g> {
         let Const::Address { symbol, offset } = constant else { return Ok(constant.bits().unwrap_or(0)) };
         match self.addresses.get(&symbol) {
             Some(address) => Ok(truncate(address.wrapping_add_signed(offset), self.width(Type::PTR))),
+            None if self.left_out.contains_key(&symbol) => Err(self.left_out[&symbol].clone()),
             None => Err(format!("the global {} is declared but not defined", print::value(self.graph, symbol))),
         }
     }

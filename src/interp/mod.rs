@@ -46,7 +46,7 @@ pub fn run_on_host(graph: &Graph) -> Result<u8, Diagnostic> {
 fn run_with_stack(graph: &Graph, mut library: Library, fuel: Option<u64>, stack_bytes: u64) -> Result<u8, Diagnostic> {
     let main = graph.function_named("main").filter(|&main| graph.entry(main).is_some());
     let main = main.ok_or_else(|| Diagnostic::new("there is no function `main` to run"))?;
-    let (image, memory) = Image::load(graph, stack_bytes, 0)?;
+    let (image, memory) = Image::load(graph, stack_bytes, 0);
     let (stop, place) = ir::execute(&image, memory, &mut library, main, fuel.unwrap_or(u64::MAX));
     match (stop, library.flush()) {
         (Stop::Fault(message) | Stop::Unsupported(message), _) => Err(locate(graph, place, &message)),

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::code::{Call, Code};
+use super::code::{Call, Code, Slot};
 use super::{CALL_BYTES, Callee, Frame, Machine, resolve};
 use crate::interp::Stop;
 use crate::interp::library::{Access, Argument, Exit, Library};
@@ -109,7 +109,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Returns the scalars of a vector or an aggregate.
-    pub(super) fn return_parts(&mut self, parts: &[u32], library: &mut Library) -> Result<(), Stop> {
+    pub(super) fn return_parts(&mut self, parts: &[Slot], library: &mut Library) -> Result<(), Stop> {
         let (base, depth) = (self.frame.base, self.callers.len());
         if depth == 0 || self.waiting.last().is_some_and(|waiting| waiting.depth + 1 == depth) {
             return self.return_value(0, library);
@@ -136,7 +136,7 @@ impl<'p> Machine<'p> {
         self.waiting.last().is_some_and(|waiting| waiting.depth == self.callers.len())
     }
 
-    pub(super) fn begin_task(&mut self, task: Box<dyn Task>, library: &mut Library) -> Result<(), Stop> {
+    fn begin_task(&mut self, task: Box<dyn Task>, library: &mut Library) -> Result<(), Stop> {
         self.waiting.push(Waiting { task, depth: self.callers.len() });
         self.resume_task(0, library)
     }
@@ -166,10 +166,7 @@ impl<'p> Machine<'p> {
                 }
             };
         }
-        // A task may also run before `main`, which then stands at no call.
-        if self.frame.next > 0 {
-            self.deliver(value);
-        }
+        self.deliver(value);
         Ok(())
     }
 }

@@ -105,6 +105,8 @@ fn calls_recurse_and_go_through_pointers() {
 
 #[test]
 fn faults_are_located_and_output_is_kept() {
+    let chain = "@q = global ptr @p @g = external global i32 @p = global ptr @g";
+    let vast = "@a = global [2000000000 x i8] undef @b = global [2000000000 x i8] undef";
     let dangling = "define ptr @local() { %p = alloca i32 ret ptr %p }";
     check(&[
         ("", "call void @putint(i32 1)\n%r = urem i8 1, 0 ret i32 0", "1|line 3: in @main: division by zero"),
@@ -121,7 +123,8 @@ fn faults_are_located_and_output_is_kept() {
         ("declare void @f()", "call void @f() ret i32 0", "|line 2: in @main: the function @f is not defined"),
         ("@g = external global i32", "load i32, ptr @g ret i32 0", "|line 2: in @main: the global @g is declared but"),
         ("@g = external global i32", "ret i32 0 never: load i32, ptr @g ret i32 1", "|exit 0"),
-        ("@g = external global i32 @p = global ptr @g", "ret i32 0", "|line 1: the global @g is declared but"),
+        (chain, "ret i32 0", "|exit 0"),
+        (chain, "load ptr, ptr @q ret i32 0", "|line 2: in @main: @q cannot be initialised: the global @g is declared"),
         (
             "",
             "%f = freeze ptr @main %r = call i64 %f() %s = add i64 %r, 1 ret i32 0",
@@ -129,7 +132,8 @@ fn faults_are_located_and_output_is_kept() {
         ),
         ("declare void @putfloat(double)", "call void @putfloat(double 1.0) ret i32 0", "|line 2: in @main: the call"),
         ("declare void @abort()", "call void @abort() ret i32 0", "|line 2: in @main: the program called `abort`"),
-        ("@a = global [2000000000 x i8] undef @b = global [2000000000 x i8] undef", "ret i32 0", "|line 1: with @b"),
+        (vast, "load i8, ptr @a ret i32 0", "|exit 0"),
+        (vast, "load i8, ptr @b ret i32 0", "|line 2: in @main: with @b, the globals exceed 2 GiB"),
     ]);
     assert_eq!(outcome("declare i32 @main()"), "|line 0: there is no function `main` to run");
 }

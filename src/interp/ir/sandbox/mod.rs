@@ -16,7 +16,7 @@ use crate::interp::image::Image;
 use crate::interp::library::Library;
 use crate::interp::memory::Memory;
 use crate::interp::{STACK_BYTES, Stop, locate};
-use crate::ir::{Flags, Graph, NodeId, Type, truncate};
+use crate::ir::{Const, Flags, Graph, NodeId, Type, truncate};
 use crate::source::Diagnostic;
 use objects::{GAP, Mark, Objects};
 use watch::Watch;
@@ -80,11 +80,16 @@ pub enum Datum {
 }
 
 impl<'g> Sandbox<'g> {
-    pub fn new(graph: &'g Graph) -> Result<Sandbox<'g>, Diagnostic> {
-        let (image, memory) = Image::load(graph, STACK_BYTES, GAP)?;
+    pub fn new(graph: &'g Graph) -> Sandbox<'g> {
+        let (image, memory) = Image::load(graph, STACK_BYTES, GAP);
         let callees = image.functions.iter().map(|_| OnceCell::new()).collect();
         let objects = Objects::new(&image, &memory);
-        Ok(Sandbox { image, callees, memory, objects })
+        Sandbox { image, callees, memory, objects }
+    }
+
+    /// Whether a global or a function has an address.
+    pub fn holds(&self, symbol: NodeId) -> bool {
+        self.image.bits(Const::Address { symbol, offset: 0 }).is_ok()
     }
 
     /// Memory stays as the call leaves it until the next call.
