@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use std::io::{self, BufReader, Read, Write};
 
 use super::{Library, run, run_with_stack};
+use crate::pipeline::{self, Pipeline};
 use crate::source::Source;
-use crate::testing::load;
+use crate::testing::{load, options};
 
 const PRELUDE: &str = "declare void @putint(i32) declare i32 @getint() ";
 const X86_64: &str = "target datalayout = \"e-i64:64\" ";
@@ -14,7 +15,10 @@ const X86_64: &str = "target datalayout = \"e-i64:64\" ";
 /// The output, then the exit status or the line and message of the fault.
 fn outcome(module: &str) -> String {
     let text = format!("{PRELUDE}{module}");
-    let graph = load("test.ll", &text).unwrap_or_else(|errors| panic!("{errors}"));
+    let no_passes = options(Pipeline { rows: Vec::new(), label: String::new() });
+    let source = Source::from_text("test.ll", &text).into();
+    let (graph, record) = pipeline::record(source, no_passes, Default::default()).unwrap();
+    assert!(record.stop.is_none(), "{:?}", record.stop);
     let (mut input, mut output) = (io::empty(), io::BufWriter::new(Vec::new()));
     let ending = match run_with_stack(&graph, Library::new(&mut input, &mut output), Some(2_000_000), 1 << 20) {
         Ok(status) => format!("exit {status}"),
@@ -136,6 +140,21 @@ fn faults_are_located_and_output_is_kept() {
         (vast, "load i8, ptr @b ret i32 0", "|line 2: in @main: with @b, the globals exceed 2 GiB"),
     ]);
     assert_eq!(outcome("declare i32 @main()"), "|line 0: there is no function `main` to run");
+}
+
+#[test]
+fn an_unsupported_line_stops_only_the_run_that_reaches_it() {
+    let with = |line: &str| {
+        format!(
+            "define i32 @f(i1 %c) {{\nbr i1 %c, label %wide, label %plain\nwide:\n%w = add i128 1, 2\nret i32 0\nplain:\n{line}\nret i32 4\n}}"
+        )
+    };
+    let (calling, refusal) = (|flag| format!("%r = call i32 @f(i1 {flag}) ret i32 %r"), "|line 4: in @f: `i128`");
+    check(&[
+        (&with(""), &calling(false), "|exit 4"),
+        (&with(""), &calling(true), refusal),
+        (&with("%e = extractelement i1 %c, i32 0"), &calling(false), refusal),
+    ]);
 }
 
 /// Both ends of a terminal, which logs what is done to it. Its input is `1 2 `, as often as it is read.

@@ -12,10 +12,11 @@ use super::code::{Code, Slot, Step, Switch, Target};
 use super::long_jump::SET_JUMP;
 use super::parts;
 use super::slots::{Places, Slots};
+use crate::analysis::verify_function;
 use crate::interp::Stop;
 use crate::interp::image::Image;
 use crate::interp::varargs::Convention;
-use crate::ir::{Detail, Graph, Intrinsic, Level, Map, NodeId, Op, Set, Value, print};
+use crate::ir::{Detail, Graph, Intrinsic, Level, Map, NodeId, Op, OpaqueLine, Set, Value, print};
 
 pub fn function(image: &Image, function: NodeId) -> Code {
     let graph = image.graph;
@@ -24,6 +25,8 @@ pub fn function(image: &Image, function: NodeId) -> Code {
     let mut decoder = Decoder { image, graph, code, slots, labels, positions: Vec::new(), edges };
     if graph.level(function) != Level::Ir {
         decoder.refuse(function, "only IR can be run, and this function has left that level".to_owned());
+    } else if let Some((node, line)) = line_that_spoils(graph, function) {
+        decoder.refuse(node, line.why.message.clone());
     } else if let Err(message) = decoder.copy_parameters(function) {
         decoder.refuse(function, message);
     } else {
@@ -31,6 +34,12 @@ pub fn function(image: &Image, function: NodeId) -> Code {
         decoder.finish_edges();
     }
     decoder.finish()
+}
+
+/// A function with an opaque line has not had to pass the verifier. It runs up to that line only if the rest is valid.
+fn line_that_spoils(graph: &Graph, function: NodeId) -> Option<(NodeId, &OpaqueLine)> {
+    let first = graph.body(function).find_map(|node| Some((node, graph.opaque_line(node)?)))?;
+    verify_function(graph, function).iter().any(|fault| !graph.op(fault.node).is_opaque()).then_some(first)
 }
 
 /// The code as yet without steps, and its slots.
@@ -129,7 +138,7 @@ impl Decoder<'_> {
         self.place(Label::Block(block));
         for node in graph.instructions(block).filter(|&node| graph.op(node) != Op::Phi) {
             let decoded = match graph.opaque_line(node) {
-                Some(line) => Err(format!("this line is not understood: {}", line.why.message)),
+                Some(line) => Err(line.why.message.clone()),
                 None if graph.op(node).is_terminator() => self.terminator(node).map(|step| self.emit(node, step)),
                 None => self.instruction(node),
             };
