@@ -160,7 +160,8 @@ fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {
         options.pipeline.rows.truncate(options.pipeline.middle_end_length());
     }
     let (graph, record) = record(program, options)?;
-    check(&record)?;
+    // IR can carry a line that is not supported just as it was written.
+    if emit == Emit::Asm { check(&record)? } else { check_the_rest(&graph, &record)? }
     Ok(match emit {
         Emit::Asm => arm::asm::module(&graph, record.options.cpu).into_bytes(),
         Emit::Llvm => print::module(&graph).into_bytes(),
