@@ -161,7 +161,11 @@ fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {
     }
     let (graph, record) = record(program, options)?;
     // IR can carry a line that is not supported just as it was written.
-    if emit == Emit::Asm { check(&record)? } else { check_the_rest(&graph, &record)? }
+    if emit == Emit::Asm {
+        check(&record)?
+    } else {
+        check_the_rest(&graph, &record)?
+    }
     Ok(match emit {
         Emit::Asm => arm::asm::module(&graph, record.options.cpu).into_bytes(),
         Emit::Llvm => print::module(&graph).into_bytes(),

@@ -162,6 +162,7 @@ fn lower(
 ) -> Result<(Vec<Fault>, Vec<SetAside>), Vec<Diagnostic>> {
     source.check_is_text().map_err(|error| vec![error])?;
     editor.begin_pass(PassRun::new(FRONT_END, Stage::FrontEnd), Step::MAX);
+    editor.input_notes().is_from_c = source.language == Language::C;
     let lowered = guard::guard(FRONT_END, || match source.language {
         Language::Llvm => crate::ir::read::read(source, editor),
         Language::C | Language::SysY => crate::frontend::lower(source, editor),

@@ -74,9 +74,25 @@ fn constant_expressions_are_folded_or_computed() {
 }
 
 #[test]
+fn other_intrinsics_are_said_in_plainer_terms() {
+    check(&[
+        (
+            "define float @f(float %x) {\n%a = call float @llvm.atan.f32(float %x)\n\
+             %p = call float @llvm.powi.f32.i32(float %a, i32 3)\nret float %p }",
+            &["%a = call float @atanf(float %x)", "declare float @atanf(float)", "@llvm.pow.f64(double %fpext.p"],
+        ),
+        (
+            "define i64 @f(ptr %list) {\n%v = va_arg ptr %list, i64\nret i64 %v }",
+            &["and i32 %ptrtoint.v, -8", "i32 8\n  store ptr", "%v = load i64"],
+        ),
+    ]);
+}
+
+#[test]
 fn linkage_keeps_its_meaning() {
     check(&[
         ("@a = common global i32 0\ndefine weak void @f() { ret void }", &["@a = weak global", "define weak void"]),
+        ("%s = type opaque\n@a = external global %s", &["@a = external global i8"]),
         ("@p = global ptr @b\n@b = alias i8, ptr @a\n@a = alias i8, ptr @p", &["@p = global ptr @p"]),
         (
             "@llvm.global_ctors = appending global [2 x { i32, ptr }] [{ i32, ptr } { i32 9, ptr @b }, { i32, ptr } { i32 1, ptr @a }]\n\

@@ -44,6 +44,8 @@ struct Parser<'s, 'e, 'g> {
     unreadable: unread::Unreadable<'s>,
     relative: relative::RelativeTables<'s>,
     hooks: Vec<startup::Hook<'s>>,
+    /// The functions of C's library that translations call.
+    implied: Vec<Symbol<'s>>,
     starts_threads: bool,
     is_from_c: bool,
     debug: DebugInfo,
@@ -85,6 +87,7 @@ fn read<'s>(
         unreadable,
         relative: Default::default(),
         hooks: Vec::new(),
+        implied: Vec::new(),
         starts_threads,
         is_from_c: false,
         debug: DebugInfo::default(),
@@ -116,6 +119,8 @@ fn read<'s>(
     if errors.is_empty() {
         errors.extend(parser.call_hooks_from_main(&mut symbols).err());
     }
+    let mut declared: Set<_> = symbols.iter().map(|symbol| symbol.name.text.clone()).collect();
+    symbols.extend(parser.implied.drain(..).filter(|symbol| declared.insert(symbol.name.text.clone())));
     parser.find_undefined_attributes();
     let Parser { liberties, unread, debug, is_from_c, .. } = parser;
     if errors.is_empty() {

@@ -40,13 +40,13 @@ impl<'s> Parser<'s, '_, '_> {
         Ok(())
     }
 
-    pub(super) fn call_hooks_from_main(&mut self, symbols: &mut Vec<Symbol<'s>>) -> Parsed<()> {
+    pub(super) fn call_hooks_from_main(&mut self, symbols: &mut [Symbol<'s>]) -> Parsed<()> {
         let mut hooks = std::mem::take(&mut self.hooks);
         let Some(first) = hooks.first().map(|hook| hook.function.clone()) else { return Ok(()) };
         // What is handed to `atexit` first runs last.
         hooks.sort_by_key(|hook| (hook.is_constructor, hook.priority));
         let types: Map<&str, Type> = symbols.iter().map(|symbol| (&*symbol.name.text, symbol.ty)).collect();
-        let needs_atexit = !hooks[0].is_constructor && !types.contains_key("atexit");
+        let needs_atexit = !hooks[0].is_constructor;
         let (atexit, mut calls) = (Signature::new(Type::I32.into(), vec![Type::PTR.into()], false), Vec::new());
         for Hook { is_constructor, function, .. } in hooks {
             let signature = types.get(&*function.text).and_then(|&ty| self.editor.types().signature(ty));
@@ -68,7 +68,7 @@ impl<'s> Parser<'s, '_, '_> {
         }
         if needs_atexit {
             let ty = self.editor.intern_type(TypeKind::Function(atexit));
-            symbols.push(Symbol::implied(Name { text: "atexit".into(), span: first.span }, ty));
+            self.implied.push(Symbol::implied(Name { text: "atexit".into(), span: first.span }, ty));
         }
         let runs_once = (0..self.tokens.len()).filter(|&at| self.text_at(at) == "@main").count() == 1;
         match symbols.iter_mut().find(|symbol| symbol.name.text == "main").map(|main| &mut main.kind) {

@@ -40,7 +40,9 @@ impl<'s> Parser<'s, '_, '_> {
             "constant" => Some(Flags::CONSTANT),
             _ => None,
         })?;
-        let (ty, flags) = (self.sized_type()?, linkage.flags | constancy);
+        // C can take the address of an `extern` struct that it has never seen defined.
+        let is_incomplete = linkage.is_external && self.eat_opaque_struct();
+        let (ty, flags) = (if is_incomplete { Type::I8 } else { self.sized_type()? }, linkage.flags | constancy);
         let written = if linkage.is_external { None } else { Some(self.constant(ty)?) };
         let initialiser = written.filter(|_| !linkage.is_copy).map(|contents| {
             let is_private = flags.contains(Flags::INTERNAL | Flags::CONSTANT);

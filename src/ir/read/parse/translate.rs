@@ -2,9 +2,12 @@
 
 use super::{Parsed, Parser, unsupported};
 use crate::ir::read::steps::Steps;
-use crate::ir::read::syntax::{Instruction, Meaning, Operand, Term};
-use crate::ir::{Architecture, Const, IntPredicate, Op, Signature, Type};
+use crate::ir::read::syntax::{Instruction, Meaning, Name, Operand, Symbol, Term};
+use crate::ir::{Architecture, Const, IntPredicate, Op, Signature, Type, TypeKind};
 use crate::source::Span;
+
+/// Intrinsics that no target computes but by calling C's function of that name.
+const LIBRARY: &[&str] = &["acos", "asin", "atan", "cosh", "exp10", "sinh", "tanh"];
 
 impl<'s> Parser<'s, '_, '_> {
     /// A call of `@llvm.{name}` that returns `ty`, where that is no row of the table of intrinsics.
@@ -55,13 +58,45 @@ impl<'s> Parser<'s, '_, '_> {
                 "a three-way comparison is the difference of two"
             }
             [value] if ["lround", "llround", "lrint", "llrint"].into_iter().any(is) && value.ty.is_float() => {
-                let (stem, bits) =
-                    (if name.contains("rint") { "rint" } else { "round" }, self.editor.types().bits(value.ty));
-                let signature = Signature::new(value.ty.into(), vec![value.ty.into()], false);
-                let callee = Operand::from_symbol(format!("llvm.{stem}.f{bits}"), span);
-                let rounded = steps.push(self.call_instruction(signature, callee, vec![value.clone()]));
+                let stem = if name.contains("rint") { "rint" } else { "round" };
+                let rounded = self.float_intrinsic(&mut steps, stem, vec![value.clone()]);
                 steps.add(Op::FpToSi, ty, &[&rounded]);
                 "it rounds, and then converts"
+            }
+            [value]
+                if value.ty == ty
+                    && ty.is_float()
+                    && let Some(stem) = LIBRARY.iter().find(|stem| is(stem)) =>
+            {
+                let name = format!("{stem}{}", if ty == Type::FLOAT { "f" } else { "" });
+                let signature = Signature::new(ty.into(), vec![ty.into()], false);
+                let declared = self.editor.intern_type(TypeKind::Function(signature.clone()));
+                self.implied.push(Symbol::implied(Name { text: name.clone().into(), span }, declared));
+                steps.push(self.call_instruction(signature, Operand::from_symbol(name, span), vec![value.clone()]));
+                "it is C's function of that name"
+            }
+            // A float cannot hold every exponent, and the last bit decides the sign.
+            [base, exponent] if is("powi") && base.ty == ty && ty.is_float() && exponent.ty == Type::I32 => {
+                let is_narrow = ty == Type::FLOAT;
+                let base = if is_narrow { steps.add(Op::FpExt, Type::DOUBLE, &[base]) } else { base.clone() };
+                let exponent = steps.add(Op::SiToFp, Type::DOUBLE, &[exponent]);
+                let power = self.float_intrinsic(&mut steps, "pow", vec![base, exponent]);
+                if is_narrow {
+                    steps.add(Op::FpTrunc, ty, &[&power]);
+                }
+                "`llvm.powi` may be computed as `llvm.pow`"
+            }
+            [vector]
+                if (is("vector.reduce.fmax") || is("vector.reduce.fmin"))
+                    && ty.is_float()
+                    && let Some(lanes @ 2..) = self.editor.types().lanes(vector.ty) =>
+            {
+                let stem = if is("vector.reduce.fmax") { "maxnum" } else { "minnum" };
+                (1..lanes).fold(self.lane(&mut steps, vector, 0), |extreme, lane| {
+                    let element = self.lane(&mut steps, vector, lane);
+                    self.float_intrinsic(&mut steps, stem, vec![extreme, element])
+                });
+                "floats are reduced one at a time"
             }
             [start, vector]
                 if (is("vector.reduce.fadd") || is("vector.reduce.fmul"))
@@ -85,6 +120,14 @@ impl<'s> Parser<'s, '_, '_> {
             _ => return Err(unsupported(span, format_args!("the intrinsic @llvm.{name}"))),
         };
         Ok(steps.because(why))
+    }
+
+    /// Calls the intrinsic `stem`, whose arguments and result are all of one type.
+    fn float_intrinsic(&mut self, steps: &mut Steps<'s>, stem: &str, arguments: Vec<Operand<'s>>) -> Operand<'s> {
+        let ty = arguments[0].ty;
+        let signature = Signature::new(ty.into(), vec![ty.into(); arguments.len()], false);
+        let callee = Operand::from_symbol(format!("llvm.{stem}.f{}", self.editor.types().bits(ty)), steps.span);
+        steps.push(self.call_instruction(signature, callee, arguments))
     }
 
     /// `va_arg ptr %list, type`, for the targets on which a `va_list` is a plain pointer to the next argument.

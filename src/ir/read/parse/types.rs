@@ -253,6 +253,17 @@ impl Parser<'_, '_, '_> {
         Ok((listed.into_iter().flatten().collect(), variadic))
     }
 
+    /// Takes the name of a struct that is defined as `opaque`, unless a pointer to it is meant.
+    pub(super) fn eat_opaque_struct(&mut self) -> bool {
+        let start = self.at;
+        let named = self.name(Kind::Local).ok().and_then(|name| self.types.named.get(&name.text));
+        let is_opaque = matches!(named, Some(&Named::Unread(at)) if self.text_at(at) == "opaque") && self.text() != "*";
+        if !is_opaque {
+            self.at = start;
+        }
+        is_opaque
+    }
+
     fn named_type(&mut self) -> Parsed<Type> {
         let name = self.name(Kind::Local)?;
         let fault = |what: &str| Diagnostic::at(name.span, format!("the type %{} {what}", name.text));
