@@ -215,7 +215,7 @@ impl<'g> Printer<'g> {
         } else {
             // The calling convention has made one argument of each register.
             self.plain("(");
-            self.list(arguments.collect::<Vec<_>>().into_iter(), ", ", |printer, argument| {
+            self.list(arguments.collect::<Vec<_>>(), ", ", |printer, argument| {
                 printer.typed(argument.into());
                 printer.pin(graph.register(argument));
             });
