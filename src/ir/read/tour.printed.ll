@@ -38,7 +38,7 @@ define void @memory(i32 %n) {
   %b = alloca i8, i32 %n
   call void @llvm.memset.p0.i32(ptr %a, i8 0, i32 16, i1 false)
   %bytes = bitcast ptr %a to ptr
-  call void @llvm.memset.p0i8.i32(ptr %bytes, i8 0, i32 16, i1 false)
+  call void @llvm.memset.p0i8.i32(ptr align 4 %bytes, i8 0, i32 16, i1 false)
   %p = getelementptr nuw inbounds [4 x i32], ptr %a, i32 0, i32 %n
   %v = load volatile i32, ptr @part, align 4
   store i32 %v, ptr %p, align 4
