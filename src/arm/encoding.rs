@@ -11,7 +11,7 @@ pub fn is_immediate(value: i32) -> bool {
 pub fn is_offset(op: Op, offset: i32) -> bool {
     match op {
         Op::ArmVldr | Op::ArmVstr => offset.unsigned_abs() <= 1020 && offset % 4 == 0,
-        Op::ArmLdrh | Op::ArmStrh => offset.unsigned_abs() <= 255,
+        Op::ArmLdrh | Op::ArmStrh | Op::ArmLdrsb | Op::ArmLdrsh => offset.unsigned_abs() <= 255,
         _ => offset.unsigned_abs() <= 4095,
     }
 }

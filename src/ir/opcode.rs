@@ -178,6 +178,8 @@ opcodes! {
     ArmLdr "LDR" ARM | READS;
     ArmLdrb "LDRB" ARM | READS;
     ArmLdrh "LDRH" ARM | READS;
+    ArmLdrsb "LDRSB" ARM | READS;
+    ArmLdrsh "LDRSH" ARM | READS;
     ArmVldr "VLDR" ARM | READS;
     /// `[value, base, offset]`, as for every store.
     ArmStr "STR" ARM | WRITES;

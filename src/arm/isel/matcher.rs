@@ -67,6 +67,16 @@ impl<'g> Matcher<'g> {
         Some((x, y))
     }
 
+    /// The load behind `value`, if nothing else reads its result. The match takes over its place in the chain.
+    pub fn swallow_load(&mut self, value: Value) -> Option<NodeId> {
+        let (graph, block) = (self.graph, self.graph.parent(self.root));
+        let has_one_reader = |load: NodeId| graph.uses(load).filter(|it| it.operand.is_input()).nth(1).is_none();
+        let load =
+            graph.made_by(value, Op::Load).filter(|&load| graph.parent(load) == block && has_one_reader(load))?;
+        self.covered.push(load);
+        Some(load)
+    }
+
     /// `value` as a register shifted by a constant.
     pub fn shifted(&mut self, value: Value) -> Option<(Input, Shift)> {
         let kinds = [(Op::Shl, ShiftKind::Lsl), (Op::LShr, ShiftKind::Lsr), (Op::AShr, ShiftKind::Asr)];

@@ -43,14 +43,18 @@ fn select(editor: &mut Editor, node: NodeId, addresses: &mut Addresses) -> Resul
         })
         .ok_or_else(|| refusal(editor, node, format!("`{}`", op.name())))?;
 
-    let chains: Vec<_> = editor.operands(node).filter(|operand| operand.value.is_chain()).collect();
+    let load = covered.iter().copied().find(|&it| editor.op(it) == Op::Load);
+    let chains: Vec<_> = editor.operands(load.unwrap_or(node)).filter(|operand| operand.value.is_chain()).collect();
     let mut rewrite = editor.rewrite(node, because!("{} becomes {}, by the pattern: {}", node, instr.op, pattern.text));
     rewrite.decided_at(pattern.location);
     rewrite.also_from(covered.iter().copied());
     let new = instr.prepare_with(&mut |served| create(&mut rewrite, node, served, addresses));
     let selected = rewrite.replace_with(node, new.operands(chains));
     for swallowed in covered {
-        if is_dead(&rewrite, swallowed) {
+        if Some(swallowed) == load {
+            rewrite.replace_uses(Value::Chain(swallowed), Value::Chain(selected));
+        }
+        if Some(swallowed) == load || is_dead(&rewrite, swallowed) {
             rewrite.erase_for(swallowed, Some(selected));
         }
     }

@@ -36,6 +36,7 @@ pub const PATTERNS: &[Pattern] = &[
     row(FLEXIBLE, "register, immediate", with_immediate),
     row(&[Sub], "immediate - register", subtract_from_immediate),
     row(FLEXIBLE, "register, shifted register", with_shifted),
+    row(&[AShr], "a byte or halfword loaded, then sign-extended", signed_load),
     row(&[AShr], "(x << n) >> n, for a byte or halfword", sign_extend),
     row(&[AShr], "(x << m) >> n", signed_field),
     row(SHIFTS, "shift by a constant", shift_by_constant),
@@ -151,6 +152,19 @@ fn sign_extend(m: &mut Matcher) -> Option<Instr> {
         _ => return None,
     };
     Some(m.instr(op).with(m.register(x)))
+}
+
+fn signed_load(m: &mut Matcher) -> Option<Instr> {
+    let (loaded, amount) = m.swallow(m.input(0), Shl).filter(|&(_, amount)| amount == m.input(1))?;
+    let load = m.swallow_load(loaded)?;
+    let op = match (m.graph.detail_type(load)?, word(amount)?) {
+        (Type::I8, 24) => ArmLdrsb,
+        (Type::I16, 16) => ArmLdrsh,
+        _ => return None,
+    };
+    let address = m.graph.input(load, 0);
+    let (base, offset) = m.base_and_offset(op, address).unwrap_or_else(|| (m.base(address), 0));
+    Some(m.instr(op).with(base).with(Value::i32(offset)))
 }
 
 fn unsigned_field(m: &mut Matcher) -> Option<Instr> {

@@ -18,3 +18,12 @@ define i32 @wide_index(ptr %p, i32 %i) { ; CHECK: wide_index:
   %v = load i32, ptr %a        ; CHECK-NEXT: ldr r0, [r0, r1, lsl #2]
   ret i32 %v
 }
+
+; The load extends the sign itself, and still comes before the store.
+define i32 @signed_load(ptr %p) { ; CHECK: signed_load:
+  %a = getelementptr i16, ptr %p, i32 3
+  %v = load i16, ptr %a        ; CHECK: ldrsh {{r.}}, [r0, #6]
+  store i16 0, ptr %a          ; CHECK: strh
+  %r = sext i16 %v to i32      ; CHECK-NOT: sxth
+  ret i32 %r
+}
