@@ -138,7 +138,7 @@ fn symbol_of(address: Value) -> Option<(NodeId, i64)> {
 }
 
 /// The global or instruction that `address` is computed from, with the offset if that is constant.
-fn origin(graph: &Graph, address: Value) -> Option<(NodeId, Option<i64>)> {
+pub fn origin(graph: &Graph, address: Value) -> Option<(NodeId, Option<i64>)> {
     const MOST_STEPS: usize = 16;
     let (mut address, mut offset) = (address, Some(0i64));
     for _ in 0..MOST_STEPS {

@@ -1,6 +1,7 @@
 //! Pointers of 8 bytes. Every real address fits in the low word, so a register holds just that, and the high word in
 //! memory is zero. That fails only where a pointer carries something else: a `long`, or another member of a union.
 
+use super::library::origin;
 use crate::arm::dag_build::aggregates::members_of;
 use crate::ir::{Const, Editor, Flags, Graph, NewNode, NodeId, Op, Place, Type, TypeKind, Value, because};
 use crate::source::Diagnostic;
@@ -25,6 +26,9 @@ pub fn check(graph: &Graph, node: NodeId) -> Result<(), &'static str> {
             Err("nothing shows that these 8 bytes hold only an address, which is all that ARM's 4 can carry")
         }
         Op::IntToPtr if !fits_word(graph, graph.input(node, 0)) => Err(NUMBER_AS_POINTER),
+        Op::PtrToInt if graph.types().bits(ty) > 32 && may_show_high_word(graph, node) => {
+            Err("this pointer may hold a 64-bit number, of which ARM keeps half")
+        }
         // LLVM's other way to make a pointer of a number.
         Op::GetElementPtr if graph.input(node, 0) == Const::Zero(Type::PTR).into() => {
             let terms = graph.detail_type(node).and_then(|over| graph.gep_terms(over, graph.inputs(node).skip(1)));
@@ -54,6 +58,19 @@ fn fits_word(graph: &Graph, number: Value) -> bool {
     graph.types().bits(graph.value_type(source)) <= 32
         || number.unsigned().is_some_and(|bits| u32::try_from(bits).is_ok())
         || graph.made_by(number, Op::PtrToInt).is_some()
+}
+
+/// An initialiser or a `memcpy` can put any number in a pointer. No harm comes of that in a difference or in low bits.
+fn may_show_high_word(graph: &Graph, cast: NodeId) -> bool {
+    let is_variable = |node: NodeId| matches!(graph.op(node), Op::Global | Op::Function | Op::Alloca);
+    let is_harmless = |user: NodeId| match graph.op(user) {
+        Op::Trunc | Op::IntToPtr => true,
+        Op::Sub => graph.inputs(user).all(|input| graph.made_by(input, Op::PtrToInt).is_some()),
+        Op::And | Op::URem => graph.input(user, 1).unsigned().is_some_and(|bits| u32::try_from(bits).is_ok()),
+        _ => false,
+    };
+    !origin(graph, graph.input(cast, 0)).is_some_and(|it| is_variable(it.0))
+        && !graph.uses(cast).all(|it| is_harmless(it.user))
 }
 
 /// A value that is too large to take apart is refused for that.
