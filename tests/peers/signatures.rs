@@ -44,6 +44,12 @@ fn generated_signatures_agree_with_gcc_through_clangs_ir() {
     }
 }
 
+#[test]
+#[ignore = "needs arm-linux-gnueabihf-gcc and qemu-arm"]
+fn generated_signatures_agree_with_gcc_through_our_front_end() {
+    (SEEDS..SEEDS + 2).for_each(|seed| check(Program::generate(seed, false), |_, name| format!("{name}.c")));
+}
+
 /// `input_for` names the file that phiscope gets in place of a C file.
 fn check(program: Program, input_for: impl Fn(&Path, &str) -> String) {
     let temporary = tempfile::tempdir().unwrap();
