@@ -17,31 +17,52 @@ fn meaning(word: &str) -> Option<Meaning> {
     Some(match word {
         "int" | "float" | "void" | "const" => InSysY(TokenKind::Specifier),
         "if" | "else" | "while" | "break" | "continue" | "return" => InSysY(TokenKind::Keyword),
-        "char" | "short" | "long" | "signed" | "unsigned" | "double" => InC(TokenKind::Specifier),
-        "static" | "extern" | "register" | "auto" | "inline" => InC(TokenKind::Specifier),
-        "for" | "do" => InC(TokenKind::Keyword),
-        "struct" | "." | "->" => Refused("structs"),
-        "union" => Refused("unions"),
-        "enum" => Refused("enums"),
-        "typedef" => Refused("`typedef` declarations"),
-        "switch" | "case" | "default" => Refused("`switch` statements"),
-        "goto" => Refused("`goto` statements"),
-        "sizeof" | "_Alignof" => Refused("`sizeof` and `_Alignof`"),
-        "volatile" | "restrict" | "_Atomic" => Refused("the qualifiers `volatile`, `restrict` and `_Atomic`"),
-        "_Bool" | "_Complex" | "_Imaginary" => Refused("the types `_Bool`, `_Complex` and `_Imaginary`"),
-        "_Alignas" | "_Noreturn" | "_Thread_local" => Refused("`_Alignas`, `_Noreturn` and `_Thread_local`"),
-        "_Generic" => Refused("`_Generic` selections"),
-        "_Static_assert" => Refused("static assertions"),
-        "__attribute__" | "__asm__" | "__extension__" | "__typeof__" => Refused("GNU extensions"),
+        "char" | "short" | "long" | "signed" | "unsigned" | "double" | "_Bool" => InC(TokenKind::Specifier),
+        "struct" | "union" | "enum" | "__typeof__" | "__auto_type" | "__builtin_va_list" => InC(TokenKind::Specifier),
+        "static" | "extern" | "register" | "auto" | "typedef" | "_Thread_local" => InC(TokenKind::Specifier),
+        "volatile" | "restrict" | "inline" | "_Noreturn" | "_Alignas" => InC(TokenKind::Specifier),
+        "for" | "do" | "switch" | "case" | "default" | "goto" => InC(TokenKind::Keyword),
+        "sizeof" | "_Alignof" | "_Generic" | "_Static_assert" | "__asm__" => InC(TokenKind::Keyword),
+        "_Complex" | "_Imaginary" | "__complex__" | "__real__" | "__imag__" => Refused("`_Complex` numbers"),
+        "_Atomic" => Refused("`_Atomic` types"),
+        "__int128" | "__int128_t" | "__uint128_t" => Refused("`__int128` integers"),
+        "_Float16" | "__fp16" | "_Float128" | "__float128" => Refused("floats of 16 or 128 bits"),
+        "__label__" => Refused("`__label__` declarations"),
         _ => return None,
     })
+}
+
+/// GNU C's other spellings of a keyword. `asm` and `typeof` are names in ISO C, so they count only where one cannot be.
+fn usual_spelling<'s>(word: &'s str, next: &str) -> &'s str {
+    match word {
+        "__const" | "__const__" => "const",
+        "__volatile" | "__volatile__" => "volatile",
+        "__restrict" | "__restrict__" => "restrict",
+        "__inline" | "__inline__" => "inline",
+        "__signed" | "__signed__" => "signed",
+        "__alignof" | "__alignof__" => "_Alignof",
+        "__thread" => "_Thread_local",
+        "__typeof" => "__typeof__",
+        "typeof" if next == "(" => "__typeof__",
+        "__asm" => "__asm__",
+        "asm" if matches!(next, "(" | "volatile" | "__volatile__" | "goto") => "__asm__",
+        _ => word,
+    }
 }
 
 /// Gives each keyword its kind, and reports the first use of each part of C that is refused.
 pub fn mark(tokens: &mut [Token], language: Language) -> Result<(), Vec<Diagnostic>> {
     let names = if language == Language::SysY { keywords_declared_as_names(tokens) } else { Set::default() };
     let (mut refused, mut errors) = (Set::default(), Vec::new());
-    for token in tokens {
+    for index in 0..tokens.len() {
+        let next = tokens.get(index + 1).map_or("", |next| next.text);
+        let token = &mut tokens[index];
+        if token.kind != TokenKind::Name {
+            continue;
+        }
+        if language == Language::C {
+            token.text = usual_spelling(token.text, next);
+        }
         match meaning(token.text) {
             None => {}
             Some(_) if names.contains(token.text) => {}

@@ -2,7 +2,6 @@
 
 use super::lexer::Token;
 use super::types::Arithmetic;
-use super::unsupported;
 use crate::ir::Const;
 use crate::source::{Diagnostic, Language};
 
@@ -34,20 +33,24 @@ fn integer(text: &str, language: Language) -> Result<(Const, Arithmetic), &'stat
     if language == Language::SysY && suffix.is_empty() {
         // SysY has only `int`, so `0xffffffff` is -1, and `-2147483648` wraps twice.
         let value = u32::try_from(value).map_err(|_| "does not fit in the 32 bits of an `int`")?;
-        return Ok((Const::i32(value as i32), Arithmetic::INT));
+        return Ok((Const::i32(value as i32), Arithmetic::Int));
     }
     // C11 6.4.4.1: the first type that the suffix allows and that holds the value. A decimal stays signed.
-    let suits = |&(bits, signed): &(u32, bool)| {
-        let sign_suits = if suffix.contains('u') { !signed } else { signed || radix != 10 };
-        sign_suits && (bits == 64 || !suffix.contains("ll")) && value.unbounded_shr(bits - u32::from(signed)) == 0
+    let suits = |ty: &Arithmetic| {
+        let sign_suits = if suffix.contains('u') { !ty.is_signed() } else { ty.is_signed() || radix != 10 };
+        sign_suits && ty.range().contains(&value.into())
     };
-    let found = [(32, true), (32, false), (64, true), (64, false)].into_iter().find(suits);
-    let ty = found.map(|(bits, signed)| Arithmetic::Int { bits, signed }).ok_or("is too large for `long long`")?;
+    use Arithmetic::*;
+    let mut candidates = [Int, Unsigned, Long, UnsignedLong, LongLong, UnsignedLongLong]
+        .into_iter()
+        .skip(2 * suffix.matches('l').count());
+    let ty = candidates.find(suits).unwrap_or(UnsignedLongLong);
     Ok((Const::int(ty.ir(), value as i64), ty))
 }
 
 fn float(text: &str, language: Language) -> Result<(Const, Arithmetic), &'static str> {
     let is_single = text.ends_with('f') || (language == Language::SysY && !text.ends_with('l'));
+    let wide_type = if text.ends_with('l') { Arithmetic::LongDouble } else { Arithmetic::Double };
     let text = text.strip_suffix(['f', 'l']).unwrap_or(text);
     let constant = match (text.strip_prefix("0x"), is_single) {
         (Some(hex), true) => hex_float(hex, f32::MANTISSA_DIGITS, f32::MIN_EXP).map(|value| Const::f32(value as f32)),
@@ -55,7 +58,7 @@ fn float(text: &str, language: Language) -> Result<(Const, Arithmetic), &'static
         (None, true) => text.parse().ok().map(Const::f32),
         (None, false) => text.parse().ok().map(Const::f64),
     };
-    Ok((constant.ok_or(MALFORMED)?, if is_single { Arithmetic::Float } else { Arithmetic::Double }))
+    Ok((constant.ok_or(MALFORMED)?, if is_single { Arithmetic::Float } else { wide_type }))
 }
 
 /// The value of `1.8p-3`, rounded once, to nearest even, for the format with this precision and least exponent.
@@ -88,50 +91,86 @@ fn hex_float(text: &str, precision: u32, least_exponent: i32) -> Option<f64> {
     Some(mantissa as f64 * power(exponent / 2) * power(exponent - exponent / 2))
 }
 
-pub fn character(token: Token) -> Result<Const, Diagnostic> {
-    match bytes(token)?[..] {
-        [byte] => Ok(Const::i32(byte.into())),
+pub fn character(token: Token) -> Result<(Const, Arithmetic), Diagnostic> {
+    let unit = unit_type(token);
+    match units(token, unit)?[..] {
         [] => Err(Diagnostic::at(token.span, "this character constant is empty")),
-        _ => Err(unsupported(token.span, "character constants of several bytes")),
+        // As in gcc, `'ab'` has a byte for each character, and `L'ab'` is its last.
+        [.., last] if unit != Arithmetic::Char => Ok((Const::int(unit.ir(), last.into()), unit)),
+        ref bytes => Ok((Const::i32(bytes.iter().fold(0, |value, byte| value << 8 | byte) as i32), Arithmetic::Int)),
     }
 }
 
-/// What stands between the quotes, in UTF-8, with escapes replaced.
-pub fn bytes(token: Token) -> Result<Vec<u8>, Diagnostic> {
-    if !token.text.starts_with(['"', '\'']) {
-        return Err(unsupported(token.span, "wide and Unicode literals"));
+/// The type of the elements of adjacent strings, which are one string.
+pub fn element_type(strings: &[Token]) -> Arithmetic {
+    strings.iter().map(|&token| unit_type(token)).max().unwrap_or(Arithmetic::Char)
+}
+
+/// The elements of adjacent strings, without the final zero.
+pub fn string(strings: &[Token]) -> Result<Vec<u32>, Diagnostic> {
+    let unit = element_type(strings);
+    Ok(strings.iter().map(|&token| units(token, unit)).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+fn unit_type(token: Token) -> Arithmetic {
+    match token.text.as_bytes() {
+        [b'L' | b'U', ..] => Arithmetic::Unsigned,
+        [b'u', b'"' | b'\'', ..] => Arithmetic::UnsignedShort,
+        _ => Arithmetic::Char,
     }
-    let (mut rest, mut bytes) = (&token.text[1..token.text.len() - 1], Vec::new());
+}
+
+/// What stands between the quotes, with escapes replaced, in UTF-8, UTF-16 or UTF-32 as the size of `unit` asks.
+fn units(token: Token, unit: Arithmetic) -> Result<Vec<u32>, Diagnostic> {
+    let quoted = token.text.trim_start_matches(['L', 'U', 'u', '8']);
+    let (mut rest, mut units) = (&quoted[1..quoted.len() - 1], Vec::new());
     while let Some((plain, escape)) = rest.split_once('\\') {
-        bytes.extend(plain.bytes());
-        let (byte, length) = escaped_byte(escape).map_err(|message| Diagnostic::at(token.span, message))?;
-        bytes.push(byte);
-        rest = &escape[length..];
+        encode(plain, unit, &mut units);
+        rest = &escape[unescape(escape, unit, &mut units).map_err(|message| Diagnostic::at(token.span, message))?..];
     }
-    bytes.extend(rest.bytes());
-    Ok(bytes)
+    encode(rest, unit, &mut units);
+    Ok(units)
 }
 
-/// The byte that `text` starts with after a backslash, and the length of its spelling.
-fn escaped_byte(text: &str) -> Result<(u8, usize), String> {
-    let numeric = |start: usize, radix: u32, longest: usize| {
+fn encode(text: &str, unit: Arithmetic, units: &mut Vec<u32>) {
+    match unit.bits() {
+        8 => units.extend(text.bytes().map(u32::from)),
+        16 => units.extend(text.encode_utf16().map(u32::from)),
+        _ => units.extend(text.chars().map(u32::from)),
+    }
+}
+
+/// Adds what `text` starts with after a backslash, and gives the length of its spelling.
+fn unescape(text: &str, unit: Arithmetic, units: &mut Vec<u32>) -> Result<usize, String> {
+    let digits = |start: usize, radix: u32, longest: usize| {
         let end = start + text[start..].chars().take(longest).take_while(|digit| digit.is_digit(radix)).count();
-        let byte = u8::from_str_radix(&text[start..end], radix);
-        byte.map(|byte| (byte, end)).map_err(|_| format!("the escape `\\{}` is not a byte", &text[..end]))
+        (u32::from_str_radix(&text[start..end], radix).ok(), end)
     };
-    let byte = match text.chars().next().unwrap_or_default() {
-        '0'..='7' => return numeric(0, 8, 3),
-        'x' => return numeric(1, 16, usize::MAX),
-        'a' => 0x07,
-        'b' => 0x08,
-        't' => b'\t',
-        'n' => b'\n',
-        'v' => 0x0b,
-        'f' => 0x0c,
-        'r' => b'\r',
-        'e' => 0x1b,
-        itself @ ('\\' | '\'' | '"' | '?') => itself as u8,
+    let (value, length) = match text.chars().next().unwrap_or_default() {
+        '0'..='7' => digits(0, 8, 3),
+        'x' => digits(1, 16, usize::MAX),
+        letter @ ('u' | 'U') => {
+            let count = if letter == 'u' { 4 } else { 8 };
+            let (code, length) = digits(1, 16, count);
+            let character = code.and_then(char::from_u32).filter(|_| length == 1 + count);
+            let character =
+                character.ok_or_else(|| format!("the escape `\\{}` names no character", &text[..length]))?;
+            encode(&character.to_string(), unit, units);
+            return Ok(length);
+        }
+        'a' => (Some(0x07), 1),
+        'b' => (Some(0x08), 1),
+        't' => (Some(0x09), 1),
+        'n' => (Some(0x0a), 1),
+        'v' => (Some(0x0b), 1),
+        'f' => (Some(0x0c), 1),
+        'r' => (Some(0x0d), 1),
+        'e' | 'E' => (Some(0x1b), 1),
+        itself @ ('\\' | '\'' | '"' | '?' | '%' | '(' | '[' | '{') => (Some(itself.into()), 1),
         other => return Err(format!("the escape `\\{other}` is not supported")),
     };
-    Ok((byte, 1))
+    let what = if unit.bits() == 8 { "a byte" } else { "a wide character" };
+    let value = value.filter(|&value| unit.range().contains(&value.into()));
+    units.push(value.ok_or_else(|| format!("the escape `\\{}` is not {what}", &text[..length]))?);
+    Ok(length)
 }

@@ -1,10 +1,12 @@
 //! SysY and C to IR, in four stages:
 //!
-//! 1. `lexer` and `preprocess` make tokens of the text, and `keywords` decides which words are reserved.
+//! 1. `lexer` and `preprocess` make tokens of the text, `keywords` decides which words are reserved, and
+//!    `attributes` drops those of GNU C's that mean nothing here.
 //! 2. `syntax` has tree-sitter parse the tokens.
 //! 3. `check` resolves names, types expressions and folds constants. It gives a `Program`, or every error.
 //! 4. `lower` builds the IR of that program, and cannot fail.
 
+mod attributes;
 mod check;
 mod keywords;
 mod lexer;
@@ -15,6 +17,7 @@ mod outline;
 mod preprocess;
 mod program;
 mod runtime;
+mod scopes;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -33,7 +36,7 @@ const MAX_NESTING: usize = 10_000;
 /// Room for `MAX_NESTING` levels of recursion in a debug build. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
 
-const NOT_ASSIGNABLE: &str = "only a variable or an array element can be assigned";
+const NOT_ASSIGNABLE: &str = "only a variable, an element, a member or what a pointer points to can be assigned";
 
 /// Builds the module of `source`, or reports its errors in source order.
 pub fn lower(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>> {
@@ -44,8 +47,7 @@ pub fn lower(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>
 pub fn outline(source: &Source) -> Result<Vec<Branch>, Vec<Diagnostic>> {
     on_deep_stack(|| {
         let texts = lexer::Texts::new();
-        let (mut tokens, _) = preprocess::preprocess(source, &texts).map_err(|error| vec![error])?;
-        keywords::mark(&mut tokens, source.language)?;
+        let (tokens, _) = tokens(source, &texts)?;
         let tree = syntax::parse(source, &tokens).map_err(|error| vec![error])?;
         Ok(outline::list(source, tree.root()))
     })
@@ -63,16 +65,25 @@ fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Vec<Diagnostic>> + Se
 
 fn translate(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>> {
     let texts = lexer::Texts::new();
-    let (mut tokens, notices) = preprocess::preprocess(source, &texts).map_err(|error| vec![error])?;
+    let (tokens, notices) = tokens(source, &texts)?;
     notices.into_iter().for_each(|notice| editor.notice(notice));
-    keywords::mark(&mut tokens, source.language)?;
     let tree = syntax::parse(source, &tokens).map_err(|error| vec![error])?;
-    let program = check::check(source, tree.root())?;
+    let program = check::check(source, &tree)?;
     lower::lower(&program, source.language, editor);
     Ok(())
 }
 
-/// Refuses a part of C by name. `what` is a plural, such as "pointers".
+/// The tokens to parse, and the preprocessor's notices.
+fn tokens<'s>(
+    source: &'s Source,
+    texts: &'s lexer::Texts,
+) -> Result<(Vec<lexer::Token<'s>>, Vec<Diagnostic>), Vec<Diagnostic>> {
+    let (mut tokens, notices) = preprocess::preprocess(source, texts).map_err(|error| vec![error])?;
+    keywords::mark(&mut tokens, source.language)?;
+    Ok((attributes::simplify(tokens).map_err(|error| vec![error])?, notices))
+}
+
+/// Refuses a part of C by name. `what` is a plural, such as "nested functions".
 fn unsupported(span: Span, what: &str) -> Diagnostic {
     Diagnostic::at(span, format!("{what} are not supported"))
 }

@@ -72,9 +72,9 @@ impl Operator {
         let any =
             |signed, unsigned, float| if ty.is_integer() { integer(signed, unsigned) } else { integer(float, float) };
         let compare = |signed, unsigned, float| match ty {
-            Arithmetic::Int { signed: true, .. } => (Op::ICmp, Detail::IntCompare(signed), Type::I1),
-            Arithmetic::Int { signed: false, .. } => (Op::ICmp, Detail::IntCompare(unsigned), Type::I1),
-            Arithmetic::Float | Arithmetic::Double => (Op::FCmp, Detail::FloatCompare(float), Type::I1),
+            _ if ty.is_signed() => (Op::ICmp, Detail::IntCompare(signed), Type::I1),
+            _ if ty.is_integer() => (Op::ICmp, Detail::IntCompare(unsigned), Type::I1),
+            _ => (Op::FCmp, Detail::FloatCompare(float), Type::I1),
         };
         match self {
             Add => any(Op::Add, Op::Add, Op::FAdd),

@@ -1,11 +1,13 @@
-//! Calls, to the program's functions and to the run time's.
+//! Calls, to the program's functions and to those that are known without a declaration.
 
-use super::{Checked, Checker, Failure, Symbol, fail, fold, typing, unexpected};
+use std::rc::Rc;
+
+use super::{Checked, Checker, Symbol, fail, fold};
 use crate::frontend::lexer::{Token, TokenKind};
-use crate::frontend::program::{Expr, ExprKind, Function, FunctionId, Origin};
+use crate::frontend::program::{Entity, Expr, ExprKind, Function, FunctionId, Origin};
 use crate::frontend::runtime;
 use crate::frontend::syntax::{Kind, Node};
-use crate::frontend::types::{Arithmetic, CType};
+use crate::frontend::types::{CType, FunctionType};
 use crate::source::{Diagnostic, Span};
 
 impl<'s> Checker<'s> {
@@ -14,82 +16,155 @@ impl<'s> Checker<'s> {
         while callee.kind() == Kind::Parenthesised {
             [callee] = callee.parts();
         }
-        let name = callee.first_token();
-        if callee.kind() != Kind::Atom || name.kind != TokenKind::Name {
-            return unexpected(callee, "the name of a function");
-        }
-        if let Some(timer) = runtime::timer_function(name.text).filter(|_| self.scopes.find(name.text).is_none()) {
-            if list.children().next().is_some() {
-                return fail(list.span(), format!("`{}` takes no arguments", name.text));
+        let name =
+            Some(callee.first_token()).filter(|name| callee.kind() == Kind::Atom && name.kind == TokenKind::Name);
+        let undeclared = name.filter(|name| self.scopes.find(name.text).is_none());
+        if let Some(name) = undeclared {
+            if let Some(result) = self.builtin(name, list, span)? {
+                return Ok(result);
             }
-            let line = fold::int(self.source.line_at(span.start) as i32, span);
-            let function = self.callee(Token { text: timer, ..name })?;
-            return self.apply(function, vec![line], span);
+            if let Some(timer) = runtime::timer_function(name.text) {
+                return self.timer(Token { text: timer, ..name }, list, span);
+            }
         }
-        let function = self.callee(name)?;
-        let arguments = list.children().map(|argument| self.expression(argument)).collect::<Checked<_>>()?;
-        self.apply(function, arguments, span)
+        let function = name.map(|name| self.function_named(name)).transpose()?.flatten();
+        let pointer = function.is_none().then(|| self.value(callee)).transpose()?;
+        let arguments = list.children().map(|argument| self.value(argument)).collect::<Checked<_>>()?;
+        match function {
+            Some(function) => self.call_function(function, arguments, callee.span(), span),
+            None => self.apply(pointer.expect("a callee that is no function is a value"), None, arguments, span),
+        }
     }
 
-    fn callee(&mut self, Token { text: name, span, .. }: Token<'s>) -> Checked<FunctionId> {
-        let symbol = self.scopes.find(name);
+    fn timer(&mut self, name: Token<'s>, list: Node<'s>, span: Span) -> Checked<Expr> {
+        if list.children().next().is_some() {
+            return fail(list.span(), "a timer takes no arguments");
+        }
+        let line = fold::int(self.source.line_at(span.start) as i32, span);
+        match self.function_named(name)? {
+            Some(function) => self.call_function(function, vec![line], name.span, span),
+            None => fail(span, format!("`{}` is a variable, not a function", name.text)),
+        }
+    }
+
+    /// `None` if the name is that of something else, which may point to a function.
+    fn function_named(&mut self, name: Token<'s>) -> Checked<Option<FunctionId>> {
+        let symbol = self.scopes.find(name.text);
         match symbol {
-            Some(Symbol::Function(function)) => return Ok(function),
-            Some(Symbol::Broken) => return Err(Failure::Silent),
-            _ => {}
-        }
-        // In SysY, a local variable may share its name with a function, and does not hide it.
-        if symbol.is_none() || self.is_sysy() {
-            match (self.linked.get(name), runtime::function_type(name)) {
-                (Some(&Symbol::Function(function)), _) => return Ok(function),
-                (None, Some(ty)) => {
-                    let origin = Origin::RunTime;
-                    return self.link_function(Function { name, span, ty, origin, is_static: false, is_called: true });
+            Some(&Symbol::Entity(Entity::Function(function))) => Ok(Some(function)),
+            // In SysY, a local variable may share its name with a function, and does not hide it.
+            Some(Symbol::Entity(_)) if self.is_sysy() => self.undeclared_function(name),
+            Some(_) => Ok(None),
+            None => match self.undeclared_function(name)? {
+                None if self.is_sysy() => {
+                    self.scopes.bind(name.text, Symbol::Broken);
+                    let help =
+                        "declare a function before its first call; only the SysY run time, such as `putf`, is built in";
+                    Err(Diagnostic::at(name.span, format!("the function `{}` is not declared", name.text))
+                        .help(help)
+                        .into())
                 }
-                _ => {}
-            }
+                None => {
+                    let ty = FunctionType {
+                        result: CType::INT,
+                        parameters: Vec::new(),
+                        variadic: false,
+                        has_prototype: false,
+                    };
+                    self.assume_function(name, ty, Origin::Implicit).map(Some)
+                }
+                known => Ok(known),
+            },
         }
-        if symbol.is_some() {
-            return fail(span, format!("`{name}` is a variable, not a function"));
-        }
-        self.scopes.bind(name, Symbol::Broken);
-        let help = "declare a function before its first call; only the SysY run time, such as `putf`, is built in";
-        Err(Diagnostic::at(span, format!("the function `{name}` is not declared")).help(help).into())
     }
 
-    fn apply(&mut self, id: FunctionId, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
-        let function = &mut self.program.functions[id];
-        let (name, wanted, given) = (function.name, function.ty.parameters.len(), arguments.len());
-        if function.origin == Origin::OpenDeclaration && given > 0 {
-            return fail(span, format!("`{name}` is called before its parameters are declared"));
+    /// A function that is not in scope, but is known all the same.
+    pub(super) fn undeclared_function(&mut self, name: Token<'s>) -> Checked<Option<FunctionId>> {
+        let builtin = name.text.strip_prefix("__builtin_");
+        let name = Token { text: builtin.unwrap_or(name.text), ..name };
+        match self.linked.get(name.text) {
+            Some(&Entity::Function(function)) => return Ok(Some(function)),
+            Some(Entity::Variable(_)) => return Ok(None),
+            None => {}
         }
-        if given < wanted || (given > wanted && !function.ty.variadic) {
-            let (least, plural) =
-                (if function.ty.variadic { "at least " } else { "" }, if wanted == 1 { "" } else { "s" });
-            return fail(span, format!("`{name}` takes {least}{wanted} argument{plural}, but is given {given}"));
-        }
-        function.is_called = true;
-        let arguments = arguments.into_iter().enumerate().map(|(index, value)| pass(function, index, value));
-        Ok(Expr { kind: ExprKind::Call(id, arguments.collect::<Checked<_>>()?), ty: function.ty.result.clone(), span })
-    }
-}
-
-/// Converts `value` to be argument number `index`.
-fn pass(function: &Function, index: usize, value: Expr) -> Checked<Expr> {
-    match (function.ty.parameters.get(index), &value.ty) {
-        // The run time takes an array of any rank.
-        (Some(wanted @ CType::Pointer(_)), given @ CType::Pointer(_))
-            if function.origin == Origin::RunTime && wanted.innermost() == given.innermost() =>
+        let library = || runtime::library_function_type(name.text).filter(|_| !self.is_sysy());
+        match runtime::function_type(name.text)
+            .map(|ty| (ty, Origin::RunTime))
+            .or_else(|| Some((library()?, Origin::Library)))
         {
-            Ok(value)
+            Some((ty, origin)) => self.assume_function(name, ty, origin).map(Some),
+            None if builtin.is_some() => fail(name.span, format!("`__builtin_{}` is not supported", name.text)),
+            None => Ok(None),
         }
-        (Some(wanted), _) => typing::assignable(value, wanted),
-        (None, CType::Pointer(_)) => Ok(value),
-        // The default argument promotions, for what `...` takes.
-        (None, _) => match typing::number(&value)? {
-            ty if ty.is_long_long() => Err(typing::needs_64_bits(value.span)),
-            Arithmetic::Float => typing::assignable(value, &Arithmetic::Double.into()),
-            ty => typing::assignable(value, &ty.promoted().into()),
-        },
+    }
+
+    fn assume_function(
+        &mut self,
+        Token { text: name, span, .. }: Token<'s>,
+        ty: FunctionType,
+        origin: Origin,
+    ) -> Checked<FunctionId> {
+        let ty = Rc::new(ty);
+        self.link_function(Function {
+            name,
+            span,
+            ty,
+            origin,
+            is_static: false,
+            is_only_inline: false,
+            is_needed: false,
+        })
+    }
+
+    fn call_function(&mut self, id: FunctionId, arguments: Vec<Expr>, name: Span, span: Span) -> Checked<Expr> {
+        let function = &mut self.program.functions[id];
+        if function.origin <= Origin::OpenDeclaration && function.ty.parameters.is_empty() {
+            // The module must declare it somehow: as the C library has it, or else as this first call suggests.
+            let known =
+                runtime::library_function_type(function.name).filter(|known| known.variadic && !function.is_static);
+            let parameters = arguments.iter().map(|argument| argument.ty.promoted_argument()).collect();
+            function.origin = if known.is_some() { Origin::Library } else { function.origin };
+            function.ty = Rc::new(known.unwrap_or(FunctionType { parameters, ..FunctionType::clone(&function.ty) }));
+        }
+        let callee = self.use_of(Entity::Function(id), name);
+        let callee = self.address_of(callee, name)?;
+        self.apply(callee, Some(id), arguments, span)
+    }
+
+    fn apply(&self, callee: Expr, function: Option<FunctionId>, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+        let Some(ty) = callee.ty.pointee().and_then(CType::function).cloned() else {
+            return fail(callee.span, format!("this is {}, not a function", self.show(&callee.ty)));
+        };
+        let function = function.map(|id| &self.program.functions[id]);
+        let parameters = if ty.has_prototype { &ty.parameters[..] } else { &[] };
+        let (wanted, given) = (parameters.len(), arguments.len());
+        if given < wanted || (given > wanted && ty.has_prototype && !ty.variadic) {
+            let name = function.map_or("this function".into(), |function| format!("`{}`", function.name));
+            let (least, plural) = (if ty.variadic { "at least " } else { "" }, if wanted == 1 { "" } else { "s" });
+            return fail(span, format!("{name} takes {least}{wanted} argument{plural}, but is given {given}"));
+        }
+        if !ty.result.is_void() && !ty.result.is_complete() {
+            return fail(span, format!("this gives {}, which is not defined yet", self.show(&ty.result)));
+        }
+        let is_run_time = function.is_some_and(|function| function.origin == Origin::RunTime);
+        let innermost = |ty: &CType| ty.derivation().last().and_then(CType::arithmetic);
+        let arguments = arguments.into_iter().enumerate().map(|(index, value)| match parameters.get(index) {
+            // The run time takes an array of any rank.
+            Some(wanted)
+                if is_run_time
+                    && wanted.is_pointer()
+                    && value.ty.is_pointer()
+                    && innermost(wanted) == innermost(&value.ty) =>
+            {
+                Ok(value)
+            }
+            Some(wanted) => self.assignable(value, wanted),
+            None if value.ty.is_pointer() || value.ty.record().is_some() => Ok(value),
+            None => {
+                let promoted = CType::from(self.number(&value)?).promoted_argument();
+                self.assignable(value, &promoted)
+            }
+        });
+        Ok(Expr::new(ExprKind::Call(Box::new(callee), arguments.collect::<Checked<_>>()?), ty.result.clone(), span))
     }
 }

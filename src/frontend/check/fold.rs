@@ -1,16 +1,20 @@
 //! Constant evaluation. It is all done by `ir::eval`, so a constant has the value that running the code would give.
 
-use crate::frontend::program::{Expr, ExprKind, Location, Operation, Variable};
-use crate::frontend::types::{Arithmetic, CType};
+use crate::frontend::program::{Expr, ExprKind, Operation};
+use crate::frontend::types::Arithmetic;
 use crate::ir::{Const, Detail, Op, Value, eval};
 use crate::source::Span;
 
 pub fn constant(value: Const, ty: Arithmetic, span: Span) -> Expr {
-    Expr { kind: ExprKind::Constant(value), ty: ty.into(), span }
+    Expr::new(ExprKind::Constant(value), ty, span)
+}
+
+pub fn integer(value: i128, ty: Arithmetic, span: Span) -> Expr {
+    constant(Const::int(ty.ir(), value as i64), ty, span)
 }
 
 pub fn int(value: i32, span: Span) -> Expr {
-    constant(Const::i32(value), Arithmetic::INT, span)
+    constant(Const::i32(value), Arithmetic::Int, span)
 }
 
 pub fn integer_value(expression: &Expr) -> Option<i128> {
@@ -22,6 +26,12 @@ pub fn integer_value(expression: &Expr) -> Option<i128> {
     }
 }
 
+/// `value`, converted to the integer type `ty`.
+pub fn wrapped(value: i128, ty: Arithmetic) -> i128 {
+    let range = ty.range();
+    range.start + (value - range.start).rem_euclid(range.end - range.start)
+}
+
 /// Whether a constant is other than zero.
 pub fn truth(expression: &Expr) -> Option<bool> {
     Some(match expression.constant()? {
@@ -30,7 +40,19 @@ pub fn truth(expression: &Expr) -> Option<bool> {
     })
 }
 
-pub fn convert(value: Const, from: Arithmetic, to: Arithmetic) -> Const {
+/// A number or a pointer as a number of type `target`.
+pub fn converted(value: Expr, target: Arithmetic) -> Expr {
+    // gcc extends the sign of a pointer.
+    let (from, span) = (value.ty.arithmetic().unwrap_or(Arithmetic::Int), value.span);
+    match value.constant() {
+        _ if value.ty.arithmetic() == Some(target) => value,
+        Some(_) if target == Arithmetic::Bool => integer((truth(&value) == Some(true)).into(), target, span),
+        Some(known) => constant(convert(known, from, target), target, span),
+        None => Expr::new(ExprKind::Convert(Box::new(value)), target, span),
+    }
+}
+
+fn convert(value: Const, from: Arithmetic, to: Arithmetic) -> Const {
     from.cast_to(to).map_or(value, |op| eval::fold(op, Detail::None, to.ir(), &[value]).expect("any number converts"))
 }
 
@@ -45,17 +67,4 @@ pub fn binary(left: Const, left_type: Arithmetic, operation: &Operation) -> Opti
     let (op, detail, ty) = operation.operator.instruction(operation.ty);
     let result = eval::fold(op, detail, ty, &[convert(left, left_type, operation.ty), operation.right.constant()?])?;
     Const::from_bits(operation.result_type().ir(), result.bits()?)
-}
-
-/// The value of a `const` number, or of an element of a `const` array at constant subscripts within its bounds.
-pub fn read(variable: &Variable, location: &Location) -> Option<Const> {
-    let contents = variable.contents.as_ref().filter(|_| variable.is_const)?;
-    let (mut ty, mut position) = (&variable.ty, 0);
-    for (index, _) in &location.subscripts {
-        let CType::Array(element, Some(length)) = ty else { return None };
-        let index = u32::try_from(integer_value(index)?).ok().filter(|index| index < length)?;
-        (ty, position) = (element, position * u64::from(*length) + u64::from(index));
-    }
-    let zero = Const::zero(ty.arithmetic()?.ir());
-    Some(contents.binary_search_by_key(&position, |&(at, _)| at).map_or(zero, |found| contents[found].1))
 }

@@ -1,8 +1,9 @@
 //! Conditions, and the operators that evaluate only some of their operands: `&&`, `||` and `?:`.
 
-use super::Lowerer;
+use super::{Lowerer, NOTHING};
 use crate::frontend::operator::Operator;
 use crate::frontend::program::{Expr, ExprKind, Logic};
+use crate::frontend::types::Arithmetic;
 use crate::ir::{Const, NewNode, NodeId, Op, Type, Value, because, eval};
 use crate::source::Span;
 
@@ -45,11 +46,17 @@ impl Lowerer<'_, '_> {
     /// Whether `expression` is other than zero, as an `i1`.
     pub(super) fn truth(&mut self, expression: &Expr) -> Value {
         let (value, span) = (self.evaluate(expression), expression.span);
-        if self.editor.value_type(value) == Type::I1 {
+        self.differs_from_zero(value, span)
+    }
+
+    pub(super) fn differs_from_zero(&mut self, value: Value, span: Span) -> Value {
+        let ty = self.editor.value_type(value);
+        if ty == Type::I1 {
             return value;
         }
-        let ty = expression.ty.arithmetic().expect("a condition is a number");
-        let ((op, detail, _), zero) = (Operator::NotEqual.instruction(ty), Const::zero(ty.ir()));
+        let (op, detail, _) =
+            Operator::NotEqual.instruction(if ty.is_float() { Arithmetic::Double } else { Arithmetic::Int });
+        let zero = Const::zero(ty);
         if let Some(known) = value.constant().and_then(|value| eval::fold(op, detail, Type::I1, &[value, zero])) {
             return known.into();
         }
@@ -87,8 +94,8 @@ impl Lowerer<'_, '_> {
             self.bring(value, arm.span, end)
         });
         self.resume_in(end);
-        match self.ir_type(&if_true.ty) {
-            Type::VOID => Const::Undef(Type::VOID).into(),
+        match self.value_type(&if_true.ty) {
+            Type::VOID => NOTHING,
             ty => {
                 let phi = NewNode::new(Op::Phi, ty).operands(incoming.concat()).named("cond");
                 self.emit(span, because!("{} has the value of whichever arm ran", span), phi).into()

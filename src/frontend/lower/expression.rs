@@ -1,9 +1,11 @@
 //! Expressions become instructions. Operands are evaluated from left to right, but an assignment's value comes first.
 
-use super::Lowerer;
-use crate::frontend::program::{Expr, ExprKind, FunctionId, Location, Operation};
-use crate::frontend::types::Arithmetic;
-use crate::ir::{Const, Detail, Flags, NewNode, NodeId, Op, Type, Value, because, eval};
+use super::memory::element_address;
+use super::{Lowerer, NOTHING};
+use crate::frontend::operator::Operator;
+use crate::frontend::program::{Expr, ExprKind, Operation};
+use crate::frontend::types::{Arithmetic, CType};
+use crate::ir::{Const, Detail, Flags, NewNode, Op, Reason, Type, Value, because, eval};
 use crate::source::{Language, Span};
 
 impl Lowerer<'_, '_> {
@@ -17,33 +19,70 @@ impl Lowerer<'_, '_> {
     pub(super) fn evaluate(&mut self, expression: &Expr) -> Value {
         let span = expression.span;
         match &expression.kind {
+            ExprKind::Constant(number) if expression.ty.is_pointer() => {
+                self.convert((*number).into(), &CType::INT, &expression.ty, span)
+            }
             ExprKind::Constant(constant) => (*constant).into(),
-            ExprKind::Read(location) => self.read(location).into(),
-            ExprKind::Convert(operand) => match expression.ty.arithmetic() {
-                Some(target) => {
-                    let value = self.value(operand);
-                    self.convert(value, number_type(operand), target, span)
-                }
-                None => {
-                    self.evaluate(operand);
-                    Const::Undef(Type::VOID).into()
-                }
-            },
+            ExprKind::Read(place) => {
+                let located = self.locate(place);
+                self.load(&located, place)
+            }
+            ExprKind::Address(place) => self.locate(place).address,
+            ExprKind::Decay(array) => self.decay(array),
+            ExprKind::Convert(operand) if expression.ty.is_void() => {
+                self.evaluate(operand);
+                NOTHING
+            }
+            ExprKind::Convert(operand) => {
+                let value = self.value(operand);
+                self.convert(value, &operand.ty, &expression.ty, span)
+            }
+            ExprKind::Reinterpret(operand) => {
+                let (value, ty) = (self.value(operand), self.ir_type(&expression.ty));
+                self.cast(Op::Bitcast, value, ty, span, because!("{} looks at the bits that encode {}", span, value))
+            }
             ExprKind::Negate(operand) => self.negate(operand, span),
             ExprKind::Not(operand) => self.not(operand, span),
             ExprKind::Chain(first, operations) => self.chain(first, operations),
             ExprKind::Logical(logic, operands) => self.logical(*logic, operands, span),
             ExprKind::Conditional(parts) => self.conditional(parts, span),
-            ExprKind::Comma(operands) => {
-                operands.iter().fold(Const::Undef(Type::VOID).into(), |_, operand| self.evaluate(operand))
+            ExprKind::Offset(parts) => {
+                let [pointer, steps] = parts.each_ref().map(|part| self.value(part));
+                self.offset(pointer, &expression.ty, steps, span)
             }
-            ExprKind::Assign(target, value) => {
-                let (value, (address, _)) = (self.value(value), self.address(target));
-                self.store(target, address, value, span);
-                value
+            ExprKind::ComparePointers(operator, parts) => self.compare_pointers(*operator, parts, span),
+            ExprKind::Comma(operands) => operands.iter().fold(NOTHING, |_, operand| self.evaluate(operand)),
+            ExprKind::Assign(parts) => {
+                let (value, located) = (self.value(&parts[1]), self.locate(&parts[0]));
+                self.store(&located, &parts[0], value, span)
             }
             ExprKind::Update { target, operation, gives_old_value } => self.update(target, operation, *gives_old_value),
-            ExprKind::Call(function, arguments) => self.call(*function, arguments, span),
+            ExprKind::Call(callee, arguments) => self.call(callee, arguments, span),
+            ExprKind::Statements(statements, last) => {
+                let value = self.block_of(statements, last.as_deref(), span);
+                self.ensure_block(span);
+                value
+            }
+            ExprKind::Intrinsic(intrinsic, arguments) => self.builtin(*intrinsic, arguments, &expression.ty, span),
+            ExprKind::Overflows(intrinsic, operands) => self.overflows(*intrinsic, operands, span),
+            ExprKind::NextArgument(list) => self.next_argument(list, expression),
+            ExprKind::Allocate(bytes) => self.allocate(bytes, span),
+            ExprKind::Unreachable => {
+                self.terminate(
+                    span,
+                    because!("{} promises that control never gets here", span),
+                    NewNode::new(Op::Unreachable, Type::VOID),
+                );
+                self.ensure_block(span);
+                NOTHING
+            }
+            ExprKind::Entity(_)
+            | ExprKind::Dereference(_)
+            | ExprKind::Index(_)
+            | ExprKind::Member(..)
+            | ExprKind::CompoundLiteral(..) => {
+                unreachable!("the checker reads a place before it uses its value")
+            }
         }
     }
 
@@ -55,13 +94,50 @@ impl Lowerer<'_, '_> {
         self.emit(span, reason, NewNode::new(Op::ZExt, Type::I32).operand(value).named("conv")).into()
     }
 
-    fn convert(&mut self, value: Value, from: Arithmetic, to: Arithmetic, span: Span) -> Value {
-        let Some(op) = from.cast_to(to) else { return value };
-        if let Some(folded) = value.constant().and_then(|value| eval::fold(op, Detail::None, to.ir(), &[value])) {
-            return folded.into();
+    /// Between numbers and pointers. A pointer counts as an `int`.
+    pub(super) fn convert(&mut self, value: Value, from: &CType, to: &CType, span: Span) -> Value {
+        match (from.arithmetic(), to.arithmetic()) {
+            (Some(from), Some(to)) => self.convert_number(value, from, to, span),
+            (None, None) => value,
+            (None, Some(Arithmetic::Bool)) => self.convert_number(value, Arithmetic::Int, Arithmetic::Bool, span),
+            (None, Some(to)) => {
+                let number = self.cast(
+                    Op::PtrToInt,
+                    value,
+                    Type::I32,
+                    span,
+                    because!("the address {} is used as a number", span),
+                );
+                self.convert_number(number, Arithmetic::Int, to, span)
+            }
+            (Some(from), None) => match self.convert_number(value, from, Arithmetic::Int, span) {
+                number if number.unsigned() == Some(0) => Const::Zero(Type::PTR).into(),
+                number => self.cast(
+                    Op::IntToPtr,
+                    number,
+                    Type::PTR,
+                    span,
+                    because!("the number {} is used as an address", span),
+                ),
+            },
         }
-        let reason = because!("{} is converted from `{}` to `{}`", span, from.name(), to.name());
-        self.emit(span, reason, NewNode::new(op, to.ir()).operand(value).named("conv")).into()
+    }
+
+    fn convert_number(&mut self, value: Value, from: Arithmetic, to: Arithmetic, span: Span) -> Value {
+        if to == Arithmetic::Bool && from != to {
+            let truth = self.differs_from_zero(value, span);
+            return self.cast(Op::ZExt, truth, to.ir(), span, because!("a `_Bool` is a byte that holds 0 or 1"));
+        }
+        let Some(op) = from.cast_to(to) else { return value };
+        self.cast(op, value, to.ir(), span, because!("{} is converted from `{}` to `{}`", span, from.name(), to.name()))
+    }
+
+    #[track_caller]
+    pub(super) fn cast(&mut self, op: Op, value: Value, ty: Type, span: Span, reason: Reason) -> Value {
+        match value.constant().and_then(|value| eval::fold(op, Detail::None, ty, &[value])) {
+            Some(folded) => folded.into(),
+            None => self.emit(span, reason, NewNode::new(op, ty).operand(value).named("conv")).into(),
+        }
     }
 
     /// Signed overflow is undefined in C, which `nsw` tells the passes. In SysY it wraps.
@@ -91,7 +167,7 @@ impl Lowerer<'_, '_> {
         let (mut value, mut ty, mut span) = (self.evaluate(first), number_type(first), first.span);
         for operation in operations {
             let left = self.widen_truth(value, span);
-            let left = self.convert(left, ty, operation.ty, span);
+            let left = self.convert_number(left, ty, operation.ty, span);
             let right = self.value(&operation.right);
             (value, ty, span) = (self.operate(operation, left, right), operation.result_type(), operation.span);
         }
@@ -112,32 +188,35 @@ impl Lowerer<'_, '_> {
         self.emit(span, reason, instruction.named(operator.result_name())).into()
     }
 
+    fn offset(&mut self, pointer: Value, ty: &CType, steps: Value, span: Span) -> Value {
+        let pointee = ty.pointee().expect("only a pointer moves");
+        let reason =
+            because!("{} moves a pointer by {} elements, of {} bytes each", span, steps, pointee.fixed_part().bytes());
+        let address = element_address(self.step_type(pointee), pointer).operand(steps).named("add.ptr");
+        self.emit(span, reason, address).into()
+    }
+
+    fn compare_pointers(&mut self, operator: Operator, parts: &[Expr; 2], span: Span) -> Value {
+        let [left, right] = parts.each_ref().map(|part| self.value(part));
+        let (op, detail, result) = operator.instruction(Arithmetic::Unsigned);
+        let comparison = NewNode::binary(op, result, left, right).detail(detail).named("cmp");
+        self.emit(span, because!("{} compares two addresses, which gives an i1", span), comparison).into()
+    }
+
     /// The address is computed once, and serves both the load and the store.
-    fn update(&mut self, target: &Location, operation: &Operation, gives_old_value: bool) -> Value {
-        let (right, (address, ty)) = (self.value(&operation.right), self.address(target));
-        let old = self.load(target, address, ty).into();
-        let ty = ty.arithmetic().expect("only a number is assigned");
-        let left = self.convert(old, ty, operation.ty, target.span());
-        let result = self.operate(operation, left, right);
-        let new = self.convert(result, operation.ty, ty, operation.span);
-        self.store(target, address, new, operation.span);
-        if gives_old_value { old } else { new }
-    }
-
-    fn call(&mut self, function: FunctionId, arguments: &[Expr], span: Span) -> Value {
-        let arguments: Vec<Value> = arguments.iter().map(|argument| self.value(argument)).collect();
-        let function = self.function(function);
-        let call = self.call_of(function).operands(arguments);
-        self.emit(span, because!("{} calls {}", span, function), call).into()
-    }
-
-    /// A `call` that has yet to be given its arguments.
-    pub(super) fn call_of(&self, function: NodeId) -> NewNode<'static> {
-        let Detail::Function { signature, .. } = self.editor.detail(function) else {
-            unreachable!("a callee is a function")
+    fn update(&mut self, target: &Expr, operation: &Operation, gives_old_value: bool) -> Value {
+        let (right, located) = (self.value(&operation.right), self.locate(target));
+        let old = self.load(&located, target);
+        let new = match target.ty.arithmetic() {
+            Some(ty) => {
+                let left = self.convert_number(old, ty, operation.ty, target.span);
+                let result = self.operate(operation, left, right);
+                self.convert_number(result, operation.ty, ty, operation.span)
+            }
+            None => self.offset(old, &target.ty, right, operation.span),
         };
-        let result = self.editor.signature(function).result.ty;
-        NewNode::new(Op::Call, result).detail(Detail::Type(signature)).operand(function).named("call")
+        let new = self.store(&located, target, new, operation.span);
+        if gives_old_value { old } else { new }
     }
 }
 

@@ -1,34 +1,56 @@
 //! `Program` to IR, in the style of `clang -O0`: every variable lives in memory, and each use of it is a load or a
 //! store. Making SSA values of them is left to mem2reg.
 
+mod bit_field;
+mod builtin;
+mod call;
 mod condition;
+mod contents;
+mod convention;
 mod expression;
+mod jump;
+mod local;
 mod memory;
 mod module;
 mod statement;
+mod types;
 
+use std::rc::Rc;
+
+use convention::Route;
 use cranelift_entity::SecondaryMap;
+use types::RecordType;
 
-use super::program::{Definition, FunctionId, Program, VariableId};
-use super::types::CType;
-use crate::ir::{Const, Editor, NewNode, NodeId, Op, Place, Reason, Type, TypeKind, because};
+use super::program::{Definition, Entity, FunctionId, LabelId, Program, VariableId};
+use crate::ir::{Const, Editor, Intrinsic, Map, NewNode, NodeId, Place, Reason, Type, Value, because};
 use crate::source::{Language, Span};
 
+/// The value of an expression of type `void`.
+const NOTHING: Value = Value::Const(Const::Undef(Type::VOID));
+
 pub fn lower(program: &Program, language: Language, editor: &mut Editor) {
+    let unset = NodeId::from_number(1).expect("1 is a node's number");
     let mut lowerer = Lowerer {
         editor,
         program,
         language,
         addresses: SecondaryMap::new(),
         functions: SecondaryMap::new(),
-        memset: None,
+        labels: SecondaryMap::new(),
+        intrinsics: Map::default(),
+        records: Map::default(),
+        record_names: Map::default(),
+        function: unset,
+        result: Route::Nothing,
         next_slot: Place::Module,
         block: None,
-        loops: Vec::new(),
+        last_block: unset,
+        exits: Vec::new(),
+        saved_stacks: Vec::new(),
     };
-    lowerer.create_globals();
-    lowerer.create_functions();
-    program.definitions.iter().for_each(|definition| lowerer.function_body(definition));
+    lowerer.create_symbols();
+    let needed = program.definitions.iter().filter(|definition| program.functions[definition.function].is_needed);
+    needed.for_each(|definition| lowerer.function_body(definition));
 }
 
 struct Lowerer<'a, 'g> {
@@ -38,63 +60,65 @@ struct Lowerer<'a, 'g> {
     /// The global or the `alloca` of each variable.
     addresses: SecondaryMap<VariableId, Option<NodeId>>,
     functions: SecondaryMap<FunctionId, Option<NodeId>>,
-    memset: Option<NodeId>,
+    labels: SecondaryMap<LabelId, Option<NodeId>>,
+    intrinsics: Map<(Intrinsic, Type), NodeId>,
+    records: Map<usize, Rc<RecordType>>,
+    /// How many structs beyond the first have wished for each name.
+    record_names: Map<String, usize>,
+
+    // The rest is about the function being filled, and is set when its body starts.
+    function: NodeId,
+    result: Route,
     /// Where the next `alloca` goes: they stand together at the top of the entry block.
     next_slot: Place,
     /// The block being filled. There is none where control cannot reach, as after a `return`.
     block: Option<NodeId>,
-    loops: Vec<LoopExits>,
+    /// The block that is or was last being filled.
+    last_block: NodeId,
+    exits: Vec<Exits>,
+    /// The stack pointer from before each variable-length array in scope.
+    saved_stacks: Vec<NodeId>,
 }
 
+/// The ways out of a loop's or a switch's body.
 #[derive(Clone, Copy)]
-struct LoopExits {
+struct Exits {
     on_break: NodeId,
-    on_continue: NodeId,
+    on_continue: Option<NodeId>,
+    /// How many variable-length arrays are in scope there.
+    arrays: usize,
 }
 
 impl Lowerer<'_, '_> {
     fn function_body(&mut self, definition: &Definition) {
-        let (declared, function) = (&self.program.functions[definition.function], self.function(definition.function));
+        let (declared, function) =
+            (&self.program.functions[definition.function], self.symbol(Entity::Function(definition.function)));
         let reason =
             because!("{} starts in its entry block, which will hold the stack slots of its variables", function);
         let entry = NewNode::block().named("entry");
         let entry = self.editor.rewrite_at(declared.span, reason).create(Place::EndOf(function), entry);
-        (self.block, self.next_slot) = (Some(entry), Place::StartOf(entry));
-        let arguments: Vec<NodeId> = self.editor.arguments(function).collect();
-        for (&parameter, argument) in definition.parameters.iter().zip(arguments) {
-            self.spill_parameter(parameter, argument);
-        }
+        (self.function, self.next_slot) = (function, Place::StartOf(entry));
+        self.enter(entry);
+        self.receive_arguments(definition);
         self.statement(&definition.body);
         if self.block.is_some() {
-            let result = self.ir_type(&declared.ty.result);
             let reason = match declared.name {
-                _ if result == Type::VOID => because!("{} returns when it reaches its end", function),
+                _ if self.editor.signature(function).result.ty == Type::VOID => {
+                    because!("{} returns when it reaches its end", function)
+                }
                 "main" => because!("{} returns 0 when it reaches its end", function),
                 _ => because!("{} may reach its end with no `return`; every block must end, so it gives 0", function),
             };
-            let zero = (result != Type::VOID).then(|| Const::zero(result));
-            self.terminate(
-                last_character(definition.body.span),
-                reason,
-                NewNode::new(Op::Ret, Type::VOID).operands(zero),
-            );
+            self.leave_function(None, last_character(definition.body.span), reason);
         }
     }
 
-    fn function(&self, function: FunctionId) -> NodeId {
-        self.functions[function].expect("a function that is defined or called has a node")
-    }
-
-    fn ir_type(&mut self, ty: &CType) -> Type {
-        match ty {
-            CType::Void => Type::VOID,
-            CType::Arithmetic(ty) => ty.ir(),
-            CType::Pointer(_) => Type::PTR,
-            CType::Array(element, length) => {
-                let (element, length) = (self.ir_type(element), length.expect("the initialiser gave a length").into());
-                self.editor.intern_type(TypeKind::Array { element, length })
-            }
-        }
+    fn symbol(&self, entity: Entity) -> NodeId {
+        let node = match entity {
+            Entity::Variable(id) => self.addresses[id],
+            Entity::Function(id) => self.functions[id],
+        };
+        node.expect("a global or a function that is used has a node")
     }
 
     fn current_block(&self) -> NodeId {
@@ -131,9 +155,24 @@ impl Lowerer<'_, '_> {
 
     /// Goes on in `block`, whose forward edges all exist by now. If there are none, the block is not needed.
     fn resume_in(&mut self, block: NodeId) {
-        self.block = self.editor.is_used(block).then_some(block);
-        if self.block.is_none() {
+        self.block = None;
+        if self.editor.is_used(block) {
+            self.enter(block);
+        } else {
             self.editor.rewrite(block, because!("no path leads to {}, so it is not needed", block)).erase(block);
+        }
+    }
+
+    fn enter(&mut self, block: NodeId) {
+        (self.block, self.last_block) = (Some(block), block);
+    }
+
+    /// Code that must be lowered though nothing leads to its start, such as a loop with a label inside, gets a block.
+    fn ensure_block(&mut self, span: Span) {
+        if self.block.is_none() {
+            let block =
+                self.block_after(self.last_block, "dead", span, because!("no path leads here, but code needs a block"));
+            self.enter(block);
         }
     }
 }

@@ -1,17 +1,33 @@
 //! What the module holds beside code: globals, and the heads of functions.
 
+use super::convention::Route;
 use super::{Lowerer, local_name};
-use crate::frontend::program::{FunctionId, Origin, Storage, Variable, VariableId};
-use crate::frontend::types::{Arithmetic, CType};
-use crate::ir::{
-    Const, Detail, Extension, Flags, NewNode, NodeId, Op, Param, Place, Signature, Type, TypeKind, because,
-};
-use crate::source::{Language, Span};
+use crate::frontend::program::{FunctionId, Known, Origin, Storage, Variable, VariableId};
+use crate::ir::{Const, Detail, Flags, NewNode, NodeId, Op, Place, Type, because};
+use crate::source::Language;
 
 impl Lowerer<'_, '_> {
-    pub(super) fn create_globals(&mut self) {
-        for (id, variable) in self.program.variables.iter().filter(|(_, it)| it.storage != Storage::Stack) {
+    /// The globals, then the definitions in source order, then whatever other functions are used.
+    pub(super) fn create_symbols(&mut self) {
+        let program = self.program;
+        let globals = || program.variables.iter().filter(|(_, it)| it.is_needed && !it.is_on_stack());
+        for (id, variable) in globals() {
             self.addresses[id] = Some(self.create_global(variable));
+        }
+        for definition in program.definitions.iter().filter(|it| program.functions[it.function].is_needed) {
+            self.create_function(definition.function, &definition.parameters);
+        }
+        for (id, _) in program.functions.iter().filter(|(_, it)| it.is_needed && it.origin != Origin::Definition) {
+            self.create_function(id, &[]);
+        }
+        for (id, variable) in globals().filter(|(_, it)| holds_address(it)) {
+            let (global, (contents, align)) = (self.slot(id), self.first_contents(variable));
+            let mut rewrite =
+                self.editor.rewrite(global, because!("{} holds addresses, which are all known by now", global));
+            rewrite.add_operand(global, contents);
+            rewrite.change(global, |traits| {
+                (traits.detail, traits.align_log2) = (Detail::Type(contents.ty()), align.map(|it| it.ilog2() as u8));
+            });
         }
     }
 
@@ -30,55 +46,31 @@ impl Lowerer<'_, '_> {
                 let reason = because!("{} is `static`: it keeps its value between calls, so it is a global", span);
                 (format!("{}.{name}", self.program.functions[function].name), true, reason)
             }
+            Storage::Literal => (name.into(), true, because!("{} is outside any function, so it is a global", span)),
             _ => (name.into(), true, because!("the string {} is a constant array of bytes that ends in a zero", span)),
         };
         let mut flags = Flags::empty();
         flags.set(Flags::INTERNAL, is_internal);
-        flags.set(Flags::CONSTANT, variable.is_const);
-        let ty = self.ir_type(&variable.ty);
-        let contents =
-            is_defined.then(|| self.constant(&variable.ty, variable.contents.as_deref().unwrap_or_default()));
+        flags.set(Flags::CONSTANT, variable.never_changes());
+        let first = (is_defined && !holds_address(variable)).then(|| self.first_contents(variable));
+        let (contents, align) = first.unzip();
+        let ty = contents.map_or_else(|| self.step_type(&variable.ty), Const::ty);
         let global = NewNode::new(Op::Global, Type::PTR).detail(Detail::Type(ty)).flags(flags).operands(contents);
-        self.editor.rewrite_at(span, reason).create(Place::Module, global.named(&name))
+        self.editor.rewrite_at(span, reason).create(Place::Module, global.aligned(align.flatten()).named(&name))
     }
 
-    /// The object of type `ty` in which all of `elements` lie. Its cost does not depend on the zeros at its end.
-    fn constant(&mut self, ty: &CType, elements: &[(u64, Const)]) -> Const {
-        let ir_type = self.ir_type(ty);
-        let CType::Array(row, Some(length)) = ty else {
-            return elements.first().map_or(Const::zero(ir_type), |&(_, value)| value);
-        };
-        let (stride, zero, mut rows) = (row.scalar_count(), Const::zero(self.ir_type(row)), Vec::new());
-        for group in elements.chunk_by(|one, next| one.0 / stride == next.0 / stride) {
-            rows.resize((group[0].0 / stride % u64::from(*length)) as usize, zero);
-            rows.push(self.constant(row, group));
-        }
-        self.editor.aggregate(ir_type, rows)
-    }
-
-    /// The definitions in source order, then whatever else is called.
-    pub(super) fn create_functions(&mut self) {
-        let program = self.program;
-        for definition in &program.definitions {
-            self.create_function(definition.function, &definition.parameters);
-        }
-        for (id, _) in program.functions.iter().filter(|(_, it)| it.is_called && it.origin != Origin::Definition) {
-            self.create_function(id, &[]);
-        }
+    /// What the global starts as, and its alignment if the type of that does not imply it.
+    fn first_contents(&mut self, variable: &Variable) -> (Const, Option<u64>) {
+        let contents = self.contents(&variable.ty, 0, variable.contents.as_deref().unwrap_or_default());
+        (contents, self.unusual_align(contents.ty(), variable.align()))
     }
 
     fn create_function(&mut self, id: FunctionId, parameters: &[VariableId]) {
         let declared = &self.program.functions[id];
-        let signature = Signature {
-            extras: Vec::new(),
-            result: self.param(&declared.ty.result),
-            params: declared.ty.parameters.iter().map(|ty| self.param(ty)).collect(),
-            variadic: declared.ty.variadic,
-        };
-        let signature = self.editor.intern_type(TypeKind::Function(signature));
+        let signature = self.signature(&declared.ty, &[]);
         let is_internal = declared.origin == Origin::Definition
             && declared.name != "main"
-            && (declared.is_static || self.language == Language::SysY);
+            && (declared.is_static || declared.is_only_inline || self.language == Language::SysY);
         let reason = match declared.origin {
             Origin::Definition => because!("{} defines a function", declared.span),
             Origin::RunTime => because!("{} is in the SysY run time, so the module only declares it", declared.span),
@@ -88,36 +80,36 @@ impl Lowerer<'_, '_> {
         let new = NewNode::function(signature).flags(if is_internal { Flags::INTERNAL } else { Flags::empty() });
         let function = self.editor.rewrite_at(declared.span, reason).create(Place::Module, new.named(&name));
         self.functions[id] = Some(function);
-        for &parameter in parameters {
-            let Variable { name, span, ref ty, .. } = self.program.variables[parameter];
-            let reason = match ty {
-                CType::Pointer(_) => because!("{} arrives as the address of the array's first element", span),
+        if let (Route::Memory(_), Origin::Definition) = (self.result_route(&declared.ty), declared.origin) {
+            let reason =
+                because!("the result of {} is too large for registers, so its caller says where it goes", function);
+            let argument = NewNode::new(Op::Argument, Type::PTR).named("agg.result");
+            self.editor.rewrite_at(declared.span, reason).create(Place::EndOf(function), argument);
+        }
+        for (&parameter, ty) in parameters.iter().zip(&declared.ty.parameters) {
+            let Variable { name, span, storage, .. } = self.program.variables[parameter];
+            let route = self.argument_route(ty, declared.ty.variadic);
+            let Some(param) = route.param() else { continue };
+            let reason = match route {
+                _ if storage == Storage::ArrayParameter => {
+                    because!("{} arrives as the address of the array's first element", span)
+                }
+                Route::Memory(_) => {
+                    because!("{} is too large for registers, and arrives as the address of a copy", span)
+                }
                 _ => because!("{} arrives as an argument of {}", span, function),
             };
-            let argument = NewNode::new(Op::Argument, self.ir_type(ty)).named(local_name(name));
+            let name =
+                format!("{}{}", local_name(name), if matches!(route, Route::Coerced(_)) { ".coerce" } else { "" });
+            let argument = NewNode::new(Op::Argument, param.ty).named(&name);
             self.editor.rewrite_at(span, reason).create(Place::EndOf(function), argument);
         }
     }
+}
 
-    fn param(&mut self, ty: &CType) -> Param {
-        let extension = match *ty {
-            CType::Arithmetic(Arithmetic::Int { bits: ..32, signed: true }) => Extension::Sign,
-            CType::Arithmetic(Arithmetic::Int { bits: ..32, signed: false }) => Extension::Zero,
-            _ => Extension::None,
-        };
-        Param { extension, ..self.ir_type(ty).into() }
-    }
-
-    /// Declares `llvm.memset` when `span` is the first to need it.
-    pub(super) fn memset(&mut self, span: Span) -> NodeId {
-        *self.memset.get_or_insert_with(|| {
-            let params = [Type::PTR, Type::I8, Type::I32, Type::I1].map(Param::from).into();
-            let signature = Signature { extras: Vec::new(), result: Type::VOID.into(), params, variadic: false };
-            let function = NewNode::function(self.editor.intern_type(TypeKind::Function(signature)));
-            let reason = because!("{} needs LLVM's intrinsic that fills memory", span);
-            self.editor.rewrite_at(span, reason).create(Place::Module, function.named("llvm.memset.p0.i32"))
-        })
-    }
+/// Its contents must wait until every global and function exists.
+fn holds_address(variable: &Variable) -> bool {
+    variable.contents.iter().flatten().any(|element| matches!(element.value, Known::Address(..)))
 }
 
 /// Back ends turn intrinsics into calls to the C library, which a symbol of the same name in this file would capture.

@@ -1,45 +1,78 @@
 //! Statements become blocks and branches.
 
-use super::{LoopExits, Lowerer, last_character};
+use super::{Exits, Lowerer, NOTHING, last_character};
 use crate::frontend::program::{Expr, Loop, LoopKind, Statement, StatementKind};
-use crate::ir::{NewNode, NodeId, Op, Type, because};
+use crate::ir::{NodeId, Value, because};
 use crate::source::Span;
 
 impl Lowerer<'_, '_> {
     pub(super) fn statement(&mut self, statement: &Statement) {
-        // With no labels to jump to, what follows a `return` or a `break` can never run.
-        if self.block.is_none() {
-            return;
-        }
         let span = statement.span;
+        match statement.kind {
+            // What follows a `return` or a `break` can never run, unless it has a label.
+            _ if self.block.is_none() && !statement.has_entry => return,
+            StatementKind::Block(_) | StatementKind::Label(_) => {}
+            _ => self.ensure_block(span),
+        }
         match &statement.kind {
-            StatementKind::Block(statements) => statements.iter().for_each(|statement| self.statement(statement)),
+            StatementKind::Block(statements) => _ = self.block_of(statements, None, span),
             StatementKind::Declare(variable, elements) => self.declare(*variable, elements.as_ref(), span),
-            StatementKind::Evaluate(expression) => _ = self.evaluate(expression),
+            StatementKind::DeclareArray(variable, count) => self.declare_array(*variable, count),
+            StatementKind::Evaluate(expression) => self.for_effect(expression),
             StatementKind::If(arms, otherwise) => self.if_statement(arms, otherwise.as_deref(), span),
             StatementKind::Loop(repeated) if repeated.kind == LoopKind::Do => self.do_loop(repeated, span),
             StatementKind::Loop(repeated) => self.while_loop(repeated, span),
+            StatementKind::Switch(switch) => self.switch(switch, span),
+            StatementKind::Label(label) => self.label(*label, span),
+            StatementKind::Goto(label) => self.goto(*label, span),
             StatementKind::Break => {
-                let target = self.innermost_loop().on_break;
-                self.jump(span, because!("`break` leaves the innermost loop, for {}", target), target);
+                let Exits { on_break: target, on_continue, arrays } =
+                    *self.exits.last().expect("`break` has a way out");
+                self.release_arrays(arrays, span);
+                let reason = match on_continue {
+                    Some(_) => because!("`break` leaves the innermost loop, for {}", target),
+                    None => because!("`break` leaves the `switch`, for {}", target),
+                };
+                self.jump(span, reason, target);
             }
             StatementKind::Continue => {
-                let target = self.innermost_loop().on_continue;
+                let innermost = self.exits.iter().rev().find_map(|exits| Some((exits.on_continue?, exits.arrays)));
+                let (target, arrays) = innermost.expect("`continue` is in a loop");
+                self.release_arrays(arrays, span);
                 self.jump(span, because!("`continue` skips the rest of the loop's body, for {}", target), target);
             }
-            StatementKind::Return(result) => self.return_statement(result.as_ref(), span),
+            StatementKind::Return(result) => {
+                self.leave_function(
+                    result.as_ref(),
+                    span,
+                    because!("{} leaves the function, and so ends its block", span),
+                );
+            }
         }
     }
 
-    fn innermost_loop(&self) -> LoopExits {
-        *self.loops.last().expect("`break` and `continue` are in a loop")
+    /// A block, or a statement expression with its value.
+    pub(super) fn block_of(&mut self, statements: &[Statement], last: Option<&Expr>, span: Span) -> Value {
+        let arrays = self.saved_stacks.len();
+        statements.iter().for_each(|statement| self.statement(statement));
+        let value = last.map_or(NOTHING, |last| {
+            self.ensure_block(last.span);
+            self.value(last)
+        });
+        self.release_arrays(arrays, last_character(span));
+        self.saved_stacks.truncate(arrays);
+        value
     }
 
-    fn return_statement(&mut self, result: Option<&Expr>, span: Span) {
-        let value =
-            result.map(|result| self.value(result)).filter(|&value| self.editor.value_type(value) != Type::VOID);
-        let instruction = NewNode::new(Op::Ret, Type::VOID).operands(value);
-        self.terminate(span, because!("{} leaves the function, and so ends its block", span), instruction);
+    fn for_effect(&mut self, expression: &Expr) {
+        let start = self.current_block();
+        self.evaluate(expression);
+        // An expression that jumps away leaves a block for the rest of itself, which may have stayed empty.
+        let end = self.current_block();
+        if end != start && !self.editor.is_used(end) && self.editor.instructions(end).next().is_none() {
+            self.last_block = start;
+            self.resume_in(end);
+        }
     }
 
     fn if_statement(&mut self, arms: &[(Expr, Statement)], otherwise: Option<&Statement>, whole: Span) {
@@ -57,7 +90,7 @@ impl Lowerer<'_, '_> {
             self.branch_on(condition, then, rest.unwrap_or(end));
             self.resume_in(then);
             self.if_arm(body, end);
-            self.block = rest;
+            rest.inspect(|&rest| self.enter(rest));
         }
         let end = end.expect("an `if` has an arm");
         if let Some(last) = otherwise {
@@ -94,7 +127,7 @@ impl Lowerer<'_, '_> {
             Some(condition) => self.branch_on(condition, body, end),
             None => self.jump(head, because!("a `for` with no condition always runs its body"), body),
         }
-        self.loop_body(&repeated.body, body, LoopExits { on_break: end, on_continue });
+        self.loop_body(&repeated.body, body, end, on_continue);
         if let Some((step, block)) = advance {
             self.resume_in(block);
             if self.block.is_some() {
@@ -114,7 +147,7 @@ impl Lowerer<'_, '_> {
         let end = self.loop_end(test, "do.end", whole);
 
         self.jump(Span { end: span.start, ..whole }, because!("a `do` loop runs its body once before any test"), body);
-        self.loop_body(&repeated.body, body, LoopExits { on_break: end, on_continue: test });
+        self.loop_body(&repeated.body, body, end, test);
         self.resume_in(test);
         if self.block.is_some() {
             self.branch_on(condition, body, end);
@@ -127,12 +160,11 @@ impl Lowerer<'_, '_> {
         self.block_after(previous, name, last_character(whole), reason)
     }
 
-    fn loop_body(&mut self, body: &Statement, block: NodeId, exits: LoopExits) {
+    fn loop_body(&mut self, body: &Statement, block: NodeId, on_break: NodeId, next: NodeId) {
         self.resume_in(block);
-        self.loops.push(exits);
+        self.exits.push(Exits { on_break, on_continue: Some(next), arrays: self.saved_stacks.len() });
         self.statement(body);
-        self.loops.pop();
-        let next = exits.on_continue;
+        self.exits.pop();
         self.jump(last_character(body.span), because!("the loop's body is done, and goes round to {}", next), next);
     }
 }

@@ -35,6 +35,16 @@ pub fn check(source: &Source, tokens: &[Token]) -> Result<(), Diagnostic> {
     }
 }
 
+/// How many tokens there are from the `(` that `tokens` start with to its `)`. Zero if there is no such pair.
+pub fn group_length(tokens: &[Token]) -> usize {
+    let mut depth = 0;
+    let closer = tokens.iter().position(|token| {
+        depth += i32::from(token.text == "(") - i32::from(token.text == ")");
+        depth <= 0
+    });
+    closer.filter(|&index| index > 0).map_or(0, |index| index + 1)
+}
+
 pub fn closer(opener: &str) -> &'static str {
     match opener {
         "(" => ")",

@@ -4,40 +4,33 @@ use std::sync::mpsc;
 
 use tree_sitter::{LogType, Parser};
 
+use super::spelling::Row;
 use super::{brackets, parse_until_error};
 use crate::frontend::NOT_ASSIGNABLE;
 use crate::frontend::lexer::{Token, TokenKind};
 use crate::source::{Diagnostic, Source};
 
-/// The index of the first token that no program could have in its place.
+/// The index of the first token that no program could have in its place, or `usize::MAX` for the end of the file.
 ///
 /// A tree's error nodes show what recovery skipped, which may start far from the mistake. Only the parser's log tells
-/// where it got stuck: it gives the position before each step, and says `resume` when no reading is left. It also
-/// shows a keyword being taken for a name, which is the earlier mistake.
-pub fn locate(parser: &mut Parser, text: &str, tokens: &[Token]) -> usize {
-    let (sender, events) = mpsc::channel();
+/// where it got stuck: it gives the position before each step, and says `resume` when no reading is left.
+pub fn locate(parser: &mut Parser, text: &str, rows: &[Row]) -> usize {
+    let (sender, stops) = mpsc::channel();
     let mut accepted = 0;
     parser.set_logger(Some(Box::new(move |log, message| {
-        if log != LogType::Parse {
-            return;
-        }
-        let is_stuck = message.starts_with("resume");
-        if is_stuck || message.starts_with("lexed_lookahead sym:identifier") || message.starts_with("switch") {
-            let _ = sender.send((accepted, is_stuck));
-        } else if message.starts_with("process") {
-            accepted = accepted.max(tokens_before(message).unwrap_or(0));
+        if log == LogType::Parse && message.starts_with("resume") {
+            let _ = sender.send(accepted);
+        } else if log == LogType::Parse && message.starts_with("process") {
+            accepted = accepted.max(rows_before(message).unwrap_or(0));
         }
     })));
     parse_until_error(parser, text);
-    let rows: Vec<&str> = text.lines().collect();
-    let next_token = |accepted: usize| (accepted..rows.len()).find(|&row| !rows[row].is_empty()).unwrap_or(rows.len());
-    let mut events = events.try_iter().map(|(accepted, is_stuck)| (next_token(accepted), is_stuck));
-    let is_keyword = |index: usize| tokens.get(index).is_some_and(Token::is_reserved);
-    events.find(|&(index, is_stuck)| is_stuck || is_keyword(index)).map_or(0, |(index, _)| index)
+    let mut rest = rows.iter().skip(stops.try_recv().unwrap_or(0));
+    rest.find(|row| !row.text.is_empty()).map_or(usize::MAX, |row| row.first_token as usize)
 }
 
 /// Reads the end of `process version:0, version_count:1, state:12, row:3, col:1`.
-fn tokens_before(message: &str) -> Option<usize> {
+fn rows_before(message: &str) -> Option<usize> {
     let (row, column) = message.split_once("row:")?.1.split_once(", col:")?;
     Some(row.parse::<usize>().ok()? + usize::from(column != "0"))
 }
@@ -55,13 +48,18 @@ pub fn explain(source: &Source, tokens: &[Token], index: usize) -> Diagnostic {
     let expected = |what: &str| Diagnostic::at(found.span, format!("expected {what}, but found `{}`", found.text));
     let unexpected = || Diagnostic::at(found.span, format!("unexpected `{}`", found.text));
     let missing_semicolon = || Diagnostic::at(last.span, format!("expected `;` after `{}`", last.text));
+    let not_a_type = |name: &Token| Diagnostic::at(name.span, format!("`{}` is not a type", name.text));
+    let starts_declaration = matches!(earlier, ";" | "{" | "}" | "(" | "," | "const" | "static" | "extern" | "typedef");
+    let starts_declaration_here = matches!(last.text, ";" | "{" | "(" | ",");
+    let continues_declaration = |next: &Token| next.kind == TokenKind::Name || next.text == "*";
     match (last.kind, found.kind) {
-        (TokenKind::Name, TokenKind::Name) if same_line && matches!(earlier, ";" | "{" | "}" | "(" | "const") => {
-            Diagnostic::at(last.span, format!("`{}` is not a type", last.text))
+        (TokenKind::Name, TokenKind::Name) if same_line && starts_declaration => not_a_type(last),
+        (_, TokenKind::Name) if starts_declaration_here && rest.get(1).is_some_and(continues_declaration) => {
+            not_a_type(found)
         }
         (TokenKind::Specifier, _) => expected("a name"),
         (_, TokenKind::Name) if last.text == "(" => expected("the type of a parameter"),
-        _ if matches!(last.text, "if" | "while" | "for") => expected("`(`"),
+        _ if matches!(last.text, "if" | "while" | "for" | "switch") => expected("`(`"),
         _ if found.text == "else" && matches!(last.text, ";" | "{" | "}") => {
             Diagnostic::at(found.span, "this `else` follows no `if`")
         }

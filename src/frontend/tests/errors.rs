@@ -130,26 +130,69 @@ fn types() {
 }
 
 #[test]
+fn invalid_c() {
+    check(
+        "a.c",
+        &[
+            ("«size_t» n;", "not a type"),
+            ("struct s { «word» w; };", "not a type"),
+            ("int f(«word» w); int main() {}", "not a type"),
+            ("struct s { int «a» int b; };", "expected `;`"),
+            ("typedef int T; typedef long «T»;", "already declared"),
+            ("struct s «a»;", "not defined yet"),
+            ("struct s { struct s «in»; };", "has no size"),
+            ("struct s { int a; }; «struct s» { int a; };", "already defined"),
+            ("struct s; union «s» *p;", "kind of type"),
+            ("struct { int a; «union { int a; };» } b;", "already a member named `a`"),
+            ("struct { int «a[]», b; } c;", "last member"),
+            ("struct { int a «: 33»; } b;", "from 1 to 32"),
+            ("struct { int a : 3; } b; «&b.a»;", "no address"),
+            ("struct s { int a; } b; b.«c» = 1;", "`struct s` has no member `c`"),
+            ("struct s { int a; } *p; «p».a = 1;", "take `->`"),
+            ("struct s { int a; } b; if («b») ;", "this is `struct s`"),
+            ("struct s { const int a; } b; «b» = b;", "`const` member"),
+            ("struct s { int a; } f(); «f().a» = 1;", "can be assigned"),
+            ("const char *p; «*p» = 1;", "`const`"),
+            ("int a; *«a»;", "expected a pointer"),
+            ("int (*f)(char *, ...); double d = «f»;", "`int (*)(char *, ...)`"),
+            ("int *p; «p + p»;", "does not work on `int *` and `int *`"),
+            ("int *p = «(int *) 1.5»;", "cannot be cast"),
+            ("int a; static int *p = «&a»;", "must be a constant"),
+            ("int a[2] = {«[2]» = 1};", "outside the bounds"),
+            ("struct { int a; } b = {.a«.c» = 1};", "names no part"),
+            ("int n = 1; int «a[n]» = {1};", "variable-length"),
+            ("int n = 1; goto «in»; int a[n]; in: ;", "cannot enter"),
+            ("goto «end»;", "no label `end`"),
+            ("a: «a»: ;", "already has a label"),
+            ("switch (1) { case 1 ... 3: «case 2:» ; }", "already has a `case` for 2"),
+            ("«default»: ;", "inside a `switch`"),
+            ("switch (1) { «continue;» }", "inside a loop"),
+            ("_Static_assert(«sizeof(long) == 8», \"LP64\");", "\"LP64\""),
+            ("_Generic(«1.0», int: 1);", "no choice for `double`"),
+            ("return «mystery»(1);", "not declared"),
+            ("int main() { f(); } «double f()» {}", "called before"),
+            ("__builtin_va_list list; «__builtin_va_start(list, 0)»;", "end in `...`"),
+        ],
+    );
+}
+
+#[test]
 fn the_rest_of_c_is_refused_by_name() {
     check(
         "a.c",
         &[
-            ("int «*p»;", "pointers"),
-            ("int a; return «&a» != 0;", "pointers"),
-            ("return (int «*») 0;", "pointers"),
-            ("«struct» s { int a; } b; b.a = 1;", "structs"),
-            ("«switch» (1) { case 1: ; }", "`switch`"),
-            ("«goto» end; end: ;", "`goto`"),
-            ("return «sizeof»(int);", "`sizeof`"),
-            ("int a[2] = {«[1] = 2»};", "designated"),
-            ("return «(int){1}»;", "compound literals"),
-            ("return («{ 1; }»);", "statement expressions"),
-            ("«L'a'»;", "wide"),
-            ("long long «a»;", "64-bit"),
-            ("int a = 1; return «a + 2147483648»;", "64-bit"),
-            ("int a = 1; return «a < 2147483648»;", "64-bit"),
-            ("int a = 1; return «(long long) a» * a;", "64-bit"),
-            ("putf(\"%lld\", «1LL»);", "64-bit"),
+            ("double «_Complex» z;", "`_Complex`"),
+            ("«_Atomic» int a;", "`_Atomic`"),
+            ("«__int128» a;", "`__int128`"),
+            ("«asm» volatile (\"nop\");", "inline `asm`"),
+            ("void *p; «goto» *p;", "computed `goto`"),
+            ("a: return «&&»a != 0;", "addresses of labels"),
+            ("int f() «{» return 1; }", "nested functions"),
+            ("int a __attribute__((unused, «cleanup»(f)));", "`cleanup`"),
+            ("typedef int v __attribute__((«__vector_size__»(16)));", "`vector_size`"),
+            ("extern _Thread_local int «a»; return a;", "`_Thread_local`"),
+            ("int n = 1; struct { int «a[n]»; } b;", "variable-length arrays in structs"),
+            ("«__builtin_return_address»(0);", "`__builtin_return_address`"),
         ],
     );
 }
@@ -181,19 +224,35 @@ fn undecodable_bytes_matter_only_where_they_could_change_the_program() {
 }
 
 /// Drops each token of a program in turn, or puts others in its place. `lower` verifies whatever is accepted.
-#[test]
-fn no_slip_of_the_pen_panics_or_gives_invalid_ir() {
-    let text = "const int n [ 1 ] = { 2 } ; void g ( int , char [ ] ) ; float f ( int a [ ] [ 2 ] ) { \
-        for ( int i = 0 ; i < n [ 0 ] && ! i ; i ++ ) if ( i ) break ; else g ( i ? 1 : 2 , \"s\" ) ; \
-        do a [ 0 ] [ 1 ] += - 1 ; while ( 0 ) ; return ( int ) 1.5 ; }";
+#[track_caller]
+fn check_slips(text: &str, slips: &[&str]) {
     let words: Vec<&str> = text.split(' ').collect();
-    assert!(lower(&Source::from_text("a.c", text)).is_ok());
+    assert_eq!(lower(&Source::from_text("a.c", text)).err().map(|errors| errors[0].message.clone()), None);
     for index in 0..words.len() {
-        for slip in ["", "a", "f", "1LL", "void", "else", ";", ",", "=", "*", "++", "( )", "[ ]", "{ }", "\"s\"", "..."]
-        {
+        for slip in slips {
             let text = [&words[..index], &[slip], &words[index + 1..]].concat().join(" ");
-            let errors = lower(&Source::from_text("a.c", &text)).err();
+            let errors = std::panic::catch_unwind(|| lower(&Source::from_text("a.c", &text)).err()).expect(&text);
             assert!(errors.iter().flatten().all(|error| !error.span.is_none()), "{text}");
         }
     }
+}
+
+#[test]
+fn no_slip_of_the_pen_panics_or_gives_invalid_ir() {
+    check_slips(
+        "const int n [ 1 ] = { 2 } ; void g ( int , char [ ] ) ; float f ( int a [ ] [ 2 ] ) { \
+        for ( int i = 0 ; i < n [ 0 ] && ! i ; i ++ ) if ( i ) break ; else g ( i ? 1 : 2 , \"s\" ) ; \
+        do a [ 0 ] [ 1 ] += - 1 ; while ( 0 ) ; return ( int ) 1.5 ; }",
+        &["", "a", "f", "1LL", "void", "else", ";", ",", "=", "*", "++", "( )", "[ ]", "{ }", "\"s\"", "..."],
+    );
+}
+
+#[test]
+fn nor_does_one_among_structs_pointers_and_jumps() {
+    check_slips(
+        "typedef struct s { int b : 3 ; union { char * p ; } ; } T ; enum { E = 1 } ; T g = { . p = \"s\" } ; \
+        T f ( a , v ) T * v ; { int w [ a ] ; switch ( a ) case E : goto l ; \
+        l : * v = ( T ) { sizeof ( w ) } ; return v -> b ? f ( 1 , & g ) : ( { g ; } ) ; }",
+        &["", "T", "g", "f", "v", "void", "struct", "static", ";", ":", "*", "( )", "[ ]", "{ }"],
+    );
 }

@@ -89,3 +89,37 @@ fn a_huge_global_keeps_only_what_is_given() {
     let rows = graph.elements(graph.initialiser(graph.globals().next().unwrap()).unwrap());
     assert_eq!(rows.iter().map(|&row| graph.elements(row).len()).collect::<Vec<_>>(), [0, 2]);
 }
+
+/// The shapes are those of `clang --target=armv7a-linux-gnueabihf`.
+#[test]
+fn structs_are_passed_as_the_aapcs_asks() {
+    let cases = [
+        ("char a[3];", "i32 @f([1 x i32] %x.coerce)"),
+        ("char a;", "i8 @f([1 x i32] %x.coerce)"),
+        ("int a; float b;", "void @f(ptr sret(%struct.s) %agg.result, [2 x i32] %x.coerce)"),
+        ("int a; double b;", ", [2 x i64] %x.coerce)"),
+        ("float a, b;", "%struct.s @f(%struct.s %x.coerce)"),
+        ("double a[2], b;", "[3 x double] @f([3 x double] %x.coerce)"),
+        ("float a[5];", ", [5 x i32] %x.coerce)"),
+        ("long long a[9];", ", ptr byval(%struct.s) align 8 %x)"),
+        ("", "void @f()"),
+    ];
+    for (members, head) in cases {
+        check("a.c", &format!("struct s {{ {members} }} f(struct s x) {{ return x; }}"), &[head], &[]);
+    }
+    check("a.c", "struct s { float a, b; }; void f(struct s x, ...) {}", &["@f([2 x i32] %x.coerce, ...)"], &[]);
+    check("a.c", "short f(char c) { return c; }", &["signext i16 @f(i8 zeroext %c)"], &[]);
+}
+
+#[test]
+fn packed_and_volatile_members_say_so() {
+    let text = "struct __attribute__((packed)) s { char c; volatile int n; }; int f(struct s *p) { return p->n; }";
+    check("a.c", text, &["%struct.s = type <{ i8, i32 }>", "load volatile i32, ptr %n, align 1"], &[]);
+}
+
+#[test]
+fn only_what_is_used_is_declared() {
+    let text = "extern int a, b; int f(void), g(void); static inline int h(void) { return g() + b + *\"text\"; }
+        inline int k(void) { return f(); } int main() { return a + k() + sizeof h(); }";
+    check("a.c", text, &["@a = external", "declare i32 @f()", "define internal i32 @k"], &["@b", "@g", "@h", "text"]);
+}

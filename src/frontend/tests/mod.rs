@@ -1,6 +1,7 @@
 //! The front end from outside: what programs do, what IR they become, and what is said of wrong ones.
 
 mod behaviour;
+mod c11;
 mod errors;
 mod ir;
 mod limits;

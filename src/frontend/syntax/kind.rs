@@ -1,0 +1,143 @@
+//! The kinds of syntax nodes, and the rules of tree-sitter's grammar that they come from.
+
+use crate::frontend::lexer::{Token, TokenKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    FunctionDefinition,
+    Declaration,
+    StaticAssertion,
+    /// A run of specifiers, such as `static const int`. Its children are what is bracketed within it.
+    Type,
+    /// Specifiers and a declarator without a name, as in a cast.
+    TypeName,
+    /// A `TypeName` where an expression could stand, as in `va_arg` and `typeof`.
+    TypeOperand,
+    Members,
+    MemberDeclaration,
+    BitWidth,
+    Enumerators,
+    Enumerator,
+    InitDeclarator,
+    PointerDeclarator,
+    ArrayDeclarator,
+    FunctionDeclarator,
+    ParenthesisedDeclarator,
+    Parameters,
+    Parameter,
+    Ellipsis,
+    InitialiserList,
+    /// Designators, and then a value.
+    Designated,
+    MemberDesignator,
+    /// One index, or the two ends of a range.
+    IndexDesignator,
+    Block,
+    ExpressionStatement,
+    If,
+    Else,
+    While,
+    Do,
+    For,
+    Switch,
+    Case,
+    Default,
+    Labelled,
+    Goto,
+    Return,
+    Break,
+    Continue,
+    /// A name, a number or a character constant.
+    Atom,
+    String,
+    Parenthesised,
+    Prefix,
+    Postfix,
+    Binary,
+    Assignment,
+    Conditional,
+    Comma,
+    Cast,
+    CompoundLiteral,
+    /// Also `_Alignof`.
+    Sizeof,
+    Generic,
+    Member,
+    Subscript,
+    Call,
+    Arguments,
+    Other,
+}
+
+impl Kind {
+    pub(super) fn of_rule(name: &str) -> Kind {
+        match name.trim_start_matches("abstract_") {
+            "translation_unit" => Kind::File,
+            "function_definition" => Kind::FunctionDefinition,
+            "declaration" => Kind::Declaration,
+            "primitive_type" => Kind::Type,
+            "type_descriptor" => Kind::TypeName,
+            "field_declaration_list" => Kind::Members,
+            "field_declaration" => Kind::MemberDeclaration,
+            "bitfield_clause" => Kind::BitWidth,
+            "enumerator_list" => Kind::Enumerators,
+            "enumerator" => Kind::Enumerator,
+            "init_declarator" => Kind::InitDeclarator,
+            "pointer_declarator" => Kind::PointerDeclarator,
+            "array_declarator" => Kind::ArrayDeclarator,
+            "function_declarator" => Kind::FunctionDeclarator,
+            "parenthesized_declarator" => Kind::ParenthesisedDeclarator,
+            "parameter_list" => Kind::Parameters,
+            "parameter_declaration" => Kind::Parameter,
+            "variadic_parameter" => Kind::Ellipsis,
+            "initializer_list" => Kind::InitialiserList,
+            "initializer_pair" => Kind::Designated,
+            "field_designator" => Kind::MemberDesignator,
+            "subscript_designator" | "subscript_range_designator" => Kind::IndexDesignator,
+            "compound_statement" => Kind::Block,
+            "expression_statement" => Kind::ExpressionStatement,
+            "if_statement" => Kind::If,
+            "else_clause" => Kind::Else,
+            "while_statement" => Kind::While,
+            "do_statement" => Kind::Do,
+            "for_statement" => Kind::For,
+            "labeled_statement" => Kind::Labelled,
+            "goto_statement" => Kind::Goto,
+            "return_statement" => Kind::Return,
+            "break_statement" => Kind::Break,
+            "continue_statement" => Kind::Continue,
+            "identifier" | "field_identifier" | "statement_identifier" | "number_literal" => Kind::Atom,
+            "string_literal" | "concatenated_string" => Kind::String,
+            "parenthesized_expression" => Kind::Parenthesised,
+            "unary_expression" | "update_expression" | "pointer_expression" => Kind::Prefix,
+            "binary_expression" => Kind::Binary,
+            "assignment_expression" => Kind::Assignment,
+            "conditional_expression" => Kind::Conditional,
+            "comma_expression" => Kind::Comma,
+            "cast_expression" => Kind::Cast,
+            "compound_literal_expression" => Kind::CompoundLiteral,
+            "sizeof_expression" => Kind::Sizeof,
+            "generic_expression" => Kind::Generic,
+            "field_expression" => Kind::Member,
+            "subscript_expression" => Kind::Subscript,
+            "call_expression" => Kind::Call,
+            "argument_list" => Kind::Arguments,
+            _ => Kind::Other,
+        }
+    }
+
+    /// What a node really is, where `spelling` dressed it up as this kind. `None` if it stands for nothing at all.
+    pub(super) fn undisguised(self, first: &Token, last: &Token) -> Option<Kind> {
+        Some(match (self, first.text) {
+            (Kind::Atom, _) if first.kind == TokenKind::Punctuator => return None,
+            (Kind::Declaration | Kind::MemberDeclaration, "_Static_assert") => Kind::StaticAssertion,
+            (Kind::While, "switch") => Kind::Switch,
+            (Kind::While, "case") => Kind::Case,
+            (Kind::Labelled, "default") if first.is_reserved() => Kind::Default,
+            (Kind::Sizeof, _) if first.kind != TokenKind::Keyword => Kind::TypeOperand,
+            (Kind::Member, _) if last.kind == TokenKind::Punctuator => Kind::Postfix,
+            _ => self,
+        })
+    }
+}
