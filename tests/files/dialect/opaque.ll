@@ -10,7 +10,7 @@
 ; CHECK-NOT: invalid IR
 ; CHECK: found `merge`
 ; CHECK-NOT: invalid IR
-; CHECK: a scalable vector is not supported
+; CHECK: expected `x`, found `by`
 ; CHECK-NOT: invalid IR
 ; CHECK: expected `label`
 ; CHECK-NOT: error
@@ -36,7 +36,7 @@ left:
   %n = phi i32 [ 1, %entry ], [ %k, %right ]
   ret i32 %n
 right:
-  %v = load <vscale x 4 x i32>, ptr @g
+  %v = load <4 by i32>, ptr @g
   %k = add i32 %v, 1
   switch i32 %k, label %left [
     i32 1, %right
