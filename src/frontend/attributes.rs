@@ -46,9 +46,13 @@ fn keep_meaningful<'s>(mut list: &[Token<'s>], kept: &mut Vec<Token<'s>>) -> Res
             "," => {}
             "packed" => kept.push(specifier(PACKED)),
             "aligned" => kept.extend([specifier(ALIGNED)].iter().chain(arguments)),
-            word if HARMLESS.split(' ').any(|harmless| harmless == word) => {}
+            word if is_supported(word) => {}
             word => return Err(Diagnostic::at(name.span, format!("the attribute `{word}` is not supported"))),
         }
     }
     Ok(())
+}
+
+pub fn is_supported(name: &str) -> bool {
+    HARMLESS.split(' ').chain(["packed", "aligned"]).any(|known| known == name.trim_matches('_'))
 }

@@ -45,14 +45,13 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
-    /// From the start of `self` to the end of `last`, or all of both if a macro has put them in another order. Of
-    /// two in different files, the one in the main file, or else `self`.
+    /// The least span that covers both, in whichever order a macro has put them. Of two in different files, the one
+    /// in the main file, or else `self`.
     pub fn to(self, last: Span) -> Span {
         match (attach::region(self.start), attach::region(last.start)) {
             _ if last.is_none() => self,
             _ if self.is_none() => last,
-            (here, there) if here == there && self.start <= last.start => Span { end: last.end, ..self },
-            (here, there) if here == there => Span { start: last.start, end: self.end.max(last.end) },
+            (here, there) if here == there => Span { start: self.start.min(last.start), end: self.end.max(last.end) },
             (_, None) => last,
             _ => self,
         }

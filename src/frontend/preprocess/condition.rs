@@ -2,7 +2,8 @@
 
 use super::directive::Directive;
 use super::{Fallible, MAX_DEPTH, Preprocessor, expected};
-use crate::frontend::lexer::{Class, Lexeme};
+use crate::frontend::lexer::{Class, Lexeme, Token, TokenKind};
+use crate::frontend::literal;
 use crate::source::Diagnostic;
 
 impl<'s> Preprocessor<'s> {
@@ -109,10 +110,10 @@ impl Parser<'_, '_> {
     fn operand(&mut self, is_live: bool) -> Fallible<Integer> {
         let first = self.rest.split_off_first().ok_or_else(|| expected("a value", None, self.last))?;
         self.last = first;
-        let invalid = |what| Diagnostic::at(first.span, format!("`{}` is not {what} that `#if` can use", first.text));
+        let invalid = || Diagnostic::at(first.span, format!("`{}` is not an integer that `#if` can use", first.text));
         match (first.class, first.text) {
-            (Class::Number, text) => number(text).ok_or_else(|| invalid("an integer")),
-            (Class::Character, text) => character(text).ok_or_else(|| invalid("a character constant")),
+            (Class::Number, text) => number(text).ok_or_else(invalid),
+            (Class::Character, _) => character(first),
             (Class::Name, name) if self.rest.first().is_some_and(|next| next.text == "(") => {
                 Err(Diagnostic::at(first.span, format!("`{name}` is not a macro, so `#if` cannot call it")))
             }
@@ -182,14 +183,10 @@ fn number(text: &str) -> Option<Integer> {
     matches!(suffix, "" | "u" | "l" | "ul" | "lu" | "ll" | "ull" | "llu").then_some(Integer { bits, is_unsigned })
 }
 
-/// On ARM, `char` and every wide character type are unsigned.
-fn character(text: &str) -> Option<Integer> {
-    let (prefix, inner) = text.strip_suffix('\'')?.split_once('\'')?;
-    let code = match inner.as_bytes() {
-        [b'\\', b'0'..=b'7', ..] if inner.len() <= 4 => u32::from_str_radix(&inner[1..], 8).ok()?,
-        [b'\\', b'x' | b'u' | b'U', ..] => u32::from_str_radix(&inner[2..], 16).ok()?,
-        &[b'\\', letter] => b"\x07\x08\t\n\x0b\x0c\r\x1b\\'\"?"["abtnvfre\\'\"?".find(char::from(letter))?].into(),
-        _ => inner.parse::<char>().ok().filter(|it| it.is_ascii() || !prefix.is_empty())?.into(),
-    };
-    (code <= 0xff || !prefix.is_empty()).then_some(Integer { bits: code.into(), is_unsigned: true })
+/// On ARM, `char` and every wide character type are unsigned. Only a constant such as `'ab'` can be negative.
+fn character(lexeme: &Lexeme) -> Fallible<Integer> {
+    let token = Token { kind: TokenKind::Character, text: lexeme.text, span: lexeme.span, pack: None };
+    let bits = literal::character(token)?.0.bits().expect("a character constant is an integer");
+    let is_unsigned = bits <= 0xff || !lexeme.text.starts_with('\'');
+    Ok(Integer { bits: if is_unsigned { bits } else { bits as i32 as u64 }, is_unsigned })
 }

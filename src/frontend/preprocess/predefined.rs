@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::definition::Macro;
 use super::include::Found;
 use super::{Fallible, Preprocessor, escape, spell};
+use crate::frontend::attributes;
 use crate::frontend::lexer::{Class, Lexeme};
 use crate::ir::Map;
 use crate::source::{Diagnostic, MacroFlag};
@@ -17,21 +18,18 @@ pub enum Computed {
     HasInclude {
         is_next: bool,
     },
-    /// Whether the argument is one of these words.
-    IsOneOf(&'static [&'static str]),
+    /// Whether the argument passes this test.
+    Has(fn(&str) -> bool),
 }
 
-const ATTRIBUTES: &[&str] =
-    &["aligned", "packed", "noreturn", "unused", "used", "noinline", "always_inline", "fallthrough"];
-const BUILTINS: &[&str] = &[
-    "__builtin_expect",
-    "__builtin_offsetof",
-    "__builtin_va_arg",
-    "__builtin_va_copy",
-    "__builtin_va_end",
-    "__builtin_va_start",
-];
-const FEATURES: &[&str] = &["c_alignas", "c_alignof", "c_generic_selections", "c_static_assert"];
+/// Not every builtin that is supported, since a program that asks can do without.
+const BUILTINS: &str = "alloca bswap16 bswap32 bswap64 choose_expr clz clzl clzll constant_p ctz ctzl ctzll expect \
+    offsetof popcount popcountl popcountll prefetch trap types_compatible_p unreachable va_arg va_copy va_end va_start";
+const FEATURES: [&str; 4] = ["c_alignas", "c_alignof", "c_generic_selections", "c_static_assert"];
+
+fn is_builtin(name: &str) -> bool {
+    BUILTINS.split(' ').any(|builtin| name.strip_prefix("__builtin_") == Some(builtin))
+}
 
 pub fn computed_macros<'s>() -> Map<&'s str, Rc<Macro<'s>>> {
     let table = [
@@ -40,10 +38,10 @@ pub fn computed_macros<'s>() -> Map<&'s str, Rc<Macro<'s>>> {
         ("__COUNTER__", Computed::Counter),
         ("__has_include", Computed::HasInclude { is_next: false }),
         ("__has_include_next", Computed::HasInclude { is_next: true }),
-        ("__has_attribute", Computed::IsOneOf(ATTRIBUTES)),
-        ("__has_builtin", Computed::IsOneOf(BUILTINS)),
-        ("__has_feature", Computed::IsOneOf(FEATURES)),
-        ("__has_extension", Computed::IsOneOf(FEATURES)),
+        ("__has_attribute", Computed::Has(attributes::is_supported)),
+        ("__has_builtin", Computed::Has(is_builtin)),
+        ("__has_feature", Computed::Has(|name| FEATURES.contains(&name))),
+        ("__has_extension", Computed::Has(|name| FEATURES.contains(&name))),
     ];
     let row = |(name, computed)| (name, Rc::new(Macro { computed: Some(computed), ..Macro::default() }));
     table.into_iter().map(row).collect()
@@ -78,11 +76,7 @@ impl<'s> Preprocessor<'s> {
                 let header = self.header(&arguments[0], &name)?;
                 (!matches!(self.find(&header, is_next)?, Found::Nothing)).into()
             }
-            Computed::IsOneOf(words) => {
-                let word = spell(&self.read_arguments(name, 1)?.0[0]);
-                let bare = word.strip_prefix("__").and_then(|word| word.strip_suffix("__"));
-                words.contains(&bare.unwrap_or(&word)).into()
-            }
+            Computed::Has(test) => test(&spell(&self.read_arguments(name, 1)?.0[0])).into(),
         };
         self.make(Class::Number, number.to_string(), name)
     }

@@ -100,6 +100,7 @@ const TRUE_CONDITIONS: &[&str] = &[
     "1 << 40 == 1099511627776 && -8 >> 1 == -4 && -8 >> 1u < 0 && ~0u >> 63 == 1 && !(0u) - 2 < 0",
     "(1 ? -1 : 0u) > 0 && (0 ? 1 / 0 : 1 ? 2 : 3) == 2 && (1 || 1 / 0) && !(0 && 1 % 0)",
     r"'a' == 97 && '\n' == 10 && '\377' == 255 && '\x41' == 'A' && L'\0' - 1 > 0 && '\'' == 39",
+    "'ab' == 0x6162 && __has_builtin(__builtin_clz) && __has_attribute(pure) && !__has_attribute(nonsense)",
     "unknown == 0 && defined __arm__ && !defined(unknown) && defined __has_include && 010 == 8 && 0b11L == 3",
     "__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && __INT_MAX__ == 2147483647 && __CHAR_UNSIGNED__",
     "__has_include(<stdio.h>) && !__has_include(\"no//such.h\") && __has_attribute(__packed__) && !__has_builtin(x)",
@@ -152,7 +153,7 @@ fn spans_lead_to_what_the_user_wrote() {
     let other = source.attach_built_in("<b.h>", b"int b;").unwrap().span();
     let (first, last) = (source.line_span(1), source.line_span(4));
     assert_eq!([first.to(header), header.to(last), header.to(other)], [first, last, header]);
-    assert_eq!(last.to(first), source.span());
+    assert_eq!([last.to(first), source.span().to(first)], [source.span(); 2]);
 }
 
 #[test]
