@@ -4,15 +4,12 @@
 use super::{Builder, emit, offset_address};
 use crate::arm::refusal;
 use crate::ir::{
-    Const, Editor, Flags, Graph, Map, NewNode, NodeId, Op, Rewrite, Routine, Type, TypeKind, Types, Value, because,
+    Const, Editor, Flags, Graph, Map, NewNode, NodeId, Op, Rewrite, Type, TypeKind, Types, Value, because,
 };
 use crate::source::Diagnostic;
 
 /// A value may hold this many fields and elements in all. Clang itself moves anything large with `memcpy`.
 const MOST_MEMBERS: usize = 4096;
-
-/// Storing more zeros than this many bytes is a call, which also has no limit on size.
-const MOST_STORED_ZEROS: u64 = 64;
 
 /// The type and byte offset of each member of `ty`. A scalar or vector is its own only member.
 pub fn members_of(types: &Types, ty: Type) -> Option<Vec<(Type, u64)>> {
@@ -177,16 +174,6 @@ impl Builder {
 
     fn store_apart(&mut self, editor: &mut Editor, store: NodeId) -> Result<(), Diagnostic> {
         let (value, address) = (editor.input(store, 0), editor.input(store, 1));
-        let size = editor.types().size(editor.value_type(value));
-        if value.constant().is_some_and(Const::is_zero) && size > MOST_STORED_ZEROS {
-            let size = i32::try_from(size).map_err(|_| refusal(editor, store, "a store of 2 GiB or more"))?;
-            let reason = because!("{} stores {} bytes of zeros, which one call does best", store, i64::from(size));
-            let mut rewrite = editor.rewrite(store, reason);
-            let arguments = [address, Value::i32(size), Value::i32(0)];
-            let call = self.call_routine(&mut rewrite, store, Routine::Memset, arguments);
-            rewrite.erase_for(store, Some(call));
-            return Ok(());
-        }
         let reason = because!("no register holds all of {}, so each of its members gets a store", value);
         let mut rewrite = editor.rewrite(store, reason);
         self.store_members(&mut rewrite, store, value, address)?;
