@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use encoding_rs::Encoding;
 
 use crate::arm::Cpu;
+use crate::debugger::ProgramInput;
 use crate::draw::theme::Theme;
 use crate::pipeline::{Options, Pipeline};
 use crate::source::{Diagnostic, Input, Language, Preprocessing};
@@ -103,6 +104,16 @@ pub struct Screen {
     /// The colours of the screen
     #[arg(long, default_value = Theme::NAMES[0], value_parser = Theme::NAMES)]
     pub theme: String,
+    /// The program's standard input, whenever the debugger runs it
+    #[arg(long, value_name = "F")]
+    input: Option<PathBuf>,
+}
+
+impl Screen {
+    pub fn program_input(&self) -> Result<ProgramInput, Diagnostic> {
+        let input = self.input.as_deref().map_or(Ok(ProgramInput::default()), ProgramInput::read);
+        input.map_err(|message| Diagnostic::new(format!("in --input: {message}")))
+    }
 }
 
 #[derive(Args)]

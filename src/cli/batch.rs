@@ -6,15 +6,21 @@ use serde_json::{Map, Value as Json};
 
 use super::{FAILURE, Failure, check_the_rest, output};
 use crate::debugger::event::Event;
-use crate::debugger::{Debugger, Position, Timeline};
+use crate::debugger::{Debugger, Position, ProgramInput, Timeline};
 use crate::ir::Graph;
 use crate::pipeline::Record;
 use crate::source::{Diagnostic, printable};
 
 /// Runs every command, even after one fails, so that each gets its line. Any failure shows in the exit status.
-pub fn debug((graph, record): (Graph, Record), commands: &[String], as_json: bool) -> Result<u8, Failure> {
+pub fn debug(
+    (graph, record): (Graph, Record),
+    input: ProgramInput,
+    commands: &[String],
+    as_json: bool,
+) -> Result<u8, Failure> {
     let mut debugger = Debugger::new(Timeline::new(graph, record));
     debugger.move_to(Position::START);
+    debugger.set_input(input);
     let mut status = 0;
     output::to_standard_output(|output| {
         for (number, command) in (1..).zip(commands) {

@@ -17,7 +17,7 @@ use crate::pipeline::table::{LEVELS, PASSES, Properties};
 use crate::pipeline::{self, Options, Record, SetAside};
 use crate::source::{Diagnostic, Source, Span};
 use crate::{arm, interp, tui};
-use arguments::{Arguments, Build, Command, Emit, Program};
+use arguments::{Arguments, Build, Command, Emit, Program, Screen};
 
 const FAILURE: u8 = 2;
 /// Lower statuses belong to the program that `run` runs.
@@ -69,12 +69,13 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
                 Diagnostic::new(format!("`{}` stands where a command or the only file should", first.display()));
             return Err(error.help("a command comes first, before any option; `phiscope --help` lists them").into());
         }
-        None => open_screen(arguments.file, &arguments.build, &arguments.screen.theme, Vec::new())?,
+        None => open_screen(arguments.file, &arguments.build, &arguments.screen, Vec::new())?,
         Some(Command::Debug { program, commands, batch: false, json: false, screen }) => {
-            open_screen(Some(program.file), &program.build, &screen.theme, commands)?;
+            open_screen(Some(program.file), &program.build, &screen, commands)?;
         }
-        Some(Command::Debug { program, commands, json, .. }) => {
-            return batch::debug(record(&program, program.build.options()?)?, &commands, json);
+        Some(Command::Debug { program, commands, json, screen, .. }) => {
+            let input = screen.program_input()?;
+            return batch::debug(record(&program, program.build.options()?)?, input, &commands, json);
         }
         Some(Command::Trace { program }) => batch::trace(record(&program, program.build.options()?)?)?,
         Some(Command::Compile { program, output, emit }) => {
@@ -94,7 +95,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
 fn open_screen(
     file: Option<std::path::PathBuf>,
     build: &Build,
-    theme: &str,
+    screen: &Screen,
     commands: Vec<String>,
 ) -> Result<(), Failure> {
     if build.print_after_all || build.print_changed {
@@ -102,7 +103,8 @@ fn open_screen(
         return Err(error.help("to print them, use `phiscope compile`").into());
     }
     let (input, options) = (file.map(|file| build.input(file)), build.options()?);
-    tui::run(tui::Launch { input, options, theme: theme.to_owned(), commands }).map_err(Failure)
+    let (theme, program_input) = (screen.theme.clone(), screen.program_input()?);
+    tui::run(tui::Launch { input, options, theme, commands, program_input }).map_err(Failure)
 }
 
 fn record(program: &Program, options: Options) -> Result<(Graph, Record), Failure> {

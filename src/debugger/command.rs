@@ -32,6 +32,7 @@ pub enum Command {
     Print(View),
     CompareMethods,
     SetOverlay(Option<Overlay>),
+    Input(String),
     Help,
 }
 
@@ -145,6 +146,7 @@ pub const COMMANDS: &[Spec] = &[
         ("stacks", "Print each slot's stack, while mem2reg is renaming"),
     ]),
     spec(&["overlay"], overlay, &[("dom|live|...|off", "Lay one of those seven over the IR and the CFG, or none")]),
+    spec(&["input"], |it| Ok(Command::Input(it.to_owned())), &[("[FILE|none]", "Give the program this standard input whenever it is run")]),
     spec(&["help", "h"], |it| bare(it, Command::Help), &[("", "List the commands")]),
 ];
 

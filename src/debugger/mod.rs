@@ -8,6 +8,7 @@ mod condition;
 pub mod dag;
 mod diff;
 pub mod event;
+mod input;
 mod lesson;
 mod lineage;
 mod methods;
@@ -32,6 +33,7 @@ pub use chains::Chains;
 #[cfg(test)]
 pub use diff::diff;
 pub use diff::{Change, DiffRow};
+pub use input::ProgramInput;
 pub use overlay::Overlay;
 pub use position::{At, Position};
 pub use reload::Continued;
@@ -66,6 +68,7 @@ pub struct Debugger {
     findings: RefCell<overlay::Cached>,
     recorded_dag: Option<dag::RecordedDag>,
     tree: OnceCell<Vec<Branch>>,
+    input: ProgramInput,
 }
 
 impl Debugger {
@@ -85,6 +88,7 @@ impl Debugger {
             findings: RefCell::default(),
             recorded_dag: None,
             tree: OnceCell::new(),
+            input: ProgramInput::default(),
         }
     }
 
@@ -128,6 +132,7 @@ impl Debugger {
                 Reply::status(overlay.map_or("There is no overlay now", Overlay::summary).to_owned())
                     .with("overlay", overlay.map(Overlay::word))
             }
+            Command::Input(argument) => self.choose_input(&argument)?,
             Command::Help => {
                 let rows = command::usage().map(|(form, does)| Row::text(Tag::Plain, format_args!("{form:36}{does}")));
                 Reply::rows("commands".to_owned(), rows.collect())

@@ -35,7 +35,7 @@ impl Debugger {
         let mut new = Debugger::new(timeline);
         let bookmark = old.bookmark();
         let function = bookmark.function.as_ref().and_then(|name| new.function_named(name).ok()).or(new.function);
-        (new.function, new.overlay) = (function, old.overlay);
+        (new.function, new.overlay, new.input) = (function, old.overlay, old.input.clone());
         new.move_to(new.find(&bookmark));
         new.function = new.faults().first().and_then(|fault| new.graph().function_of(fault.node)).or(function);
         new.postponed = new.record().stop.is_some().then_some((new.position, bookmark));

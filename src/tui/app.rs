@@ -17,6 +17,7 @@ use super::session::Session;
 use super::styled::Styled;
 use super::watcher::Watcher;
 use super::workers::{self, Job, Message, Recording};
+use crate::debugger::ProgramInput;
 use crate::draw::theme::Theme;
 use crate::pipeline::Options;
 use crate::source::{Input, Source};
@@ -34,6 +35,7 @@ pub struct App {
     pub(super) file_error: Option<String>,
     pub(super) is_error_shown: bool,
     first_commands: Vec<String>,
+    pub(super) first_input: ProgramInput,
     sender: Sender<Message>,
 
     pub(super) theme: Theme,
@@ -85,6 +87,7 @@ impl App {
             file_error: None,
             is_error_shown: false,
             first_commands,
+            first_input: ProgramInput::default(),
             sender,
             theme,
             panes: Panes::default(),
@@ -166,7 +169,8 @@ impl App {
         self.recording = None;
         self.panes.record_changed();
         let Some(old) = self.session.take() else {
-            let session = Session::new(recording, self.sender.clone());
+            let mut session = Session::new(recording, self.sender.clone());
+            session.debugger.set_input(std::mem::take(&mut self.first_input));
             if let [first, rest @ ..] = &session.notices[..] {
                 let more = if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
                 self.say(Tone::Plain, format!("notice: {}{more} (!)", first.message));

@@ -26,6 +26,7 @@ use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
+use crate::debugger::ProgramInput;
 use crate::draw::theme::Theme;
 use crate::pipeline::Options;
 use crate::source::{Diagnostic, Input};
@@ -44,10 +45,11 @@ pub struct Launch {
     pub theme: String,
     /// To run once the record is there.
     pub commands: Vec<String>,
+    pub program_input: ProgramInput,
 }
 
 /// Runs until the user quits. An error is ready to print, on the restored terminal.
-pub fn run(Launch { input, options, theme, commands }: Launch) -> Result<(), String> {
+pub fn run(Launch { input, options, theme, commands, program_input }: Launch) -> Result<(), String> {
     let source = input.as_ref().map(Input::read).transpose().map_err(|error| error.render(None))?;
     if !io::stdout().is_terminal() {
         return Err(no_terminal("standard output is not one"));
@@ -55,6 +57,7 @@ pub fn run(Launch { input, options, theme, commands }: Launch) -> Result<(), Str
     let (sender, messages) = mpsc::channel();
     let theme = Theme::named(&theme).expect("the command line checks the theme's name");
     let mut app = App::new(options, theme, commands, sender.clone());
+    app.first_input = program_input;
     match source {
         Some(source) => app.open(source, input.filter(|input| !input.is_standard_input())),
         None => app.offer_samples(),
