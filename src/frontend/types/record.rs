@@ -99,7 +99,8 @@ impl Record {
     pub fn define(&self, members: Vec<Member>, whole: Packing, greatest_align: Option<u64>) -> Rc<Layout> {
         let (mut layout, mut end_bit) = (Layout { natural_align: 1, ..Layout::default() }, 0u64);
         for Member { name, ty, width, packing } in members {
-            let is_packed = whole.is_packed || packing.is_packed;
+            // For a bit-field, gcc lets `#pragma pack` overrule `packed`.
+            let is_packed = (whole.is_packed || packing.is_packed) && (width.is_none() || greatest_align.is_none());
             let capped = |align: u64| align.min(greatest_align.unwrap_or(align));
             let stated = capped(packing.least_align.unwrap_or(1));
             let align =

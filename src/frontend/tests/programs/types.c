@@ -8,6 +8,7 @@ struct __attribute__((packed)) tight { char a; int b : 12, c : 20; short d; char
 struct __attribute__((packed)) zero_width { char a; int : 0; char b; };
 #pragma pack(2)
 struct two { char a; double b; char c; int d : 30; };
+struct __attribute__((packed)) both { char a; int b : 3; };
 #pragma pack()
 struct wide { char a; _Alignas(16) char b; short c __attribute__((aligned(8))); };
 typedef int loose __attribute__((aligned(1)));
@@ -21,6 +22,7 @@ _Static_assert(sizeof(struct bits) == 16 && sizeof(struct unnamed) == 8 && OFFSE
 _Static_assert(sizeof(struct tight) == 14 && sizeof(struct zero_width) == 8 && sizeof(struct two) == 16, "");
 _Static_assert(sizeof(struct wide) == 32 && OFFSET(struct wide, c) == 24 && OFFSET(struct holder, y) == 7, "");
 _Static_assert(sizeof(struct holder) == 8 && sizeof(enum big) == 8 && sizeof(enum small) == 1, "");
+_Static_assert(_Alignof(struct both) == 2, "");
 _Static_assert((enum up) -1 > 0 && (enum down) -1 < 0 && (char) -1 > 0 && HAS_TYPE(ONE, int), "");
 _Static_assert(HAS_TYPE(1L + 1u, unsigned long) && HAS_TYPE(1.0L * 2, long double) && HAS_TYPE("", char *), "");
 _Static_assert(HAS_TYPE(1 ? (const int *) 0 : (void *) 1, const void *) && HAS_TYPE(1 ? (int *) 0 : (void *) 0, int *), "");
