@@ -1,6 +1,7 @@
 //! The debugger: a cursor over a record. It turns commands into data, and knows no terminal.
 
 pub mod assembly;
+pub mod bisect;
 mod breakpoint;
 mod chains;
 pub mod command;

@@ -1,6 +1,7 @@
 //! Runs a module. `image` lays it out in `memory`, `ir` executes its functions, and `library` stands in for those
 //! that it only declares. Memory and the library know nothing of instructions, so that every level can share them.
 
+mod fuel;
 mod heap;
 mod image;
 mod ir;
@@ -9,15 +10,18 @@ mod memory;
 mod task;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod varargs;
 
 use std::io::{self, BufWriter};
 
 use crate::ir::{Graph, NodeId, print};
 use crate::source::Diagnostic;
+use fuel::Fuel;
 use image::Image;
 pub use ir::sandbox;
 use library::Library;
+pub use trial::{Behaviour, Doubt, DoubtKind, Ending, Flaw, Trial};
 
 const STACK_BYTES: u64 = 256 << 20;
 
@@ -47,7 +51,7 @@ fn run_with_stack(graph: &Graph, mut library: Library, fuel: Option<u64>, stack_
     let main = graph.function_named("main").filter(|&main| graph.entry(main).is_some());
     let main = main.ok_or_else(|| Diagnostic::new("there is no function `main` to run"))?;
     let (image, memory) = Image::load(graph, stack_bytes, 0);
-    let (stop, place) = ir::execute(&image, memory, &mut library, main, fuel.unwrap_or(u64::MAX));
+    let (stop, place) = ir::execute(&image, memory, &mut library, main, &Fuel::new(fuel.unwrap_or(u64::MAX), None));
     match (stop, library.flush()) {
         (Stop::Fault(message) | Stop::Unsupported(message), _) => Err(locate(graph, place, &message)),
         (Stop::Exit(_), Err(Stop::Fault(message) | Stop::Unsupported(message))) => Err(Diagnostic::new(message)),

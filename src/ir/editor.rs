@@ -25,6 +25,10 @@ impl Control {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
     /// How many edits have been recorded so far.
     pub fn step(&self) -> Step {
         self.step.load(Ordering::Relaxed)
@@ -96,7 +100,7 @@ impl<'g> Editor<'g> {
     pub fn rewrite_at(&mut self, span: Span, reason: Reason) -> Rewrite<'_, 'g> {
         let step = self.journal.last_step();
         self.control.step.store(step, Ordering::Relaxed);
-        if self.control.cancelled.load(Ordering::Relaxed) {
+        if self.control.is_cancelled() {
             resume_unwind(Box::new(Interrupted::Cancelled));
         }
         if step > self.step_limit {

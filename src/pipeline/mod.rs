@@ -9,7 +9,7 @@ pub mod table;
 
 use std::sync::Arc;
 
-pub use guard::is_guarding;
+pub use guard::{guard, is_guarding};
 pub use plan::{Pipeline, ways_out_of_ssa};
 
 use crate::analysis::{Analyses, Fault, verify_function, verify_module};

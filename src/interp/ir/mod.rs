@@ -13,6 +13,7 @@ mod straight;
 use std::cell::OnceCell;
 
 use super::Stop;
+use super::fuel::Fuel;
 use super::image::Image;
 use super::library::{Library, LibraryFunction};
 use super::memory::Memory;
@@ -28,14 +29,16 @@ const CALL_BYTES: u64 = 16;
 const FRAME_BYTES_PER_STACK_BYTE: u64 = 4;
 
 /// Runs `main` until it stops, and says why and at which node.
-pub fn execute(image: &Image, memory: Memory, library: &mut Library, main: NodeId, fuel: u64) -> (Stop, NodeId) {
+pub fn execute(image: &Image, memory: Memory, library: &mut Library, main: NodeId, fuel: &Fuel) -> (Stop, NodeId) {
     let callees: Vec<OnceCell<Callee>> = image.functions.iter().map(|_| OnceCell::new()).collect();
     let code = decode::function(image, main);
-    let mut machine = Machine::new(image, &callees, memory, &code, fuel);
+    let mut machine = Machine::new(image, &callees, memory, &code, 0);
+    machine.reserve = Some(fuel);
     if let Err(stop) = machine.start(main) {
         return (stop, main);
     }
     let Err(stop) = machine.run(library);
+    fuel.give_back(machine.fuel);
     (stop, machine.frame.code.origins[machine.frame.next.saturating_sub(1) as usize])
 }
 
@@ -53,6 +56,8 @@ struct Machine<'p> {
     callees: &'p [OnceCell<Callee>],
     memory: Memory,
     fuel: u64,
+    /// Where more comes from when `fuel` is used up.
+    reserve: Option<&'p Fuel<'p>>,
     /// The slots of all frames, end to end.
     slots: Vec<u64>,
     frame: Frame<'p>,
@@ -84,7 +89,17 @@ impl<'p> Frame<'p> {
 impl<'p> Machine<'p> {
     fn new(image: &'p Image, callees: &'p [OnceCell<Callee>], memory: Memory, code: &'p Code, fuel: u64) -> Self {
         let frame = Frame { code, next: 0, base: 0, stack_pointer: memory.stack_pointer as u32 };
-        Machine { image, callees, memory, fuel, slots: Vec::new(), frame, callers: Vec::new(), waiting: Vec::new() }
+        Machine {
+            image,
+            callees,
+            memory,
+            fuel,
+            reserve: None,
+            slots: Vec::new(),
+            frame,
+            callers: Vec::new(),
+            waiting: Vec::new(),
+        }
     }
 
     /// Calls `main` as a C program with no command-line arguments and an empty environment is called.

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Machine;
 use super::code::{Call, Computation, Slot, Step};
 use crate::interp::Stop;
+use crate::interp::fuel::Fuel;
 use crate::interp::memory::Memory;
 use crate::ir::{Op, Type, eval, sign_extend, truncate};
 
@@ -50,7 +51,7 @@ impl<'p> Machine<'p> {
             let step = &steps[next as usize];
             next += 1;
             if fuel == 0 {
-                break Err(Stop::fault("out of fuel: the program has not ended within its limit of steps"));
+                fuel = attempt!(self.reserve.unwrap_or(&Fuel::default()).draw());
             }
             fuel -= 1;
             match *step {

@@ -12,10 +12,11 @@ use std::ops::Range;
 pub use hazards::{Hazard, Hazards, Route, Sighting, is_meant_as_copy};
 
 use super::{Callee, Machine, resolve};
+use crate::interp::fuel::Fuel;
 use crate::interp::image::Image;
 use crate::interp::library::Library;
 use crate::interp::memory::Memory;
-use crate::interp::{STACK_BYTES, Stop, locate};
+use crate::interp::{self, Doubt, STACK_BYTES, Stop, locate};
 use crate::ir::{Const, Flags, Graph, NodeId, Type, truncate};
 use crate::source::Diagnostic;
 use objects::{GAP, Mark, Objects};
@@ -77,6 +78,31 @@ pub enum Datum {
         target: NodeId,
         offset: u64,
     },
+}
+
+/// Runs `main` once, and stops at undefined behaviour.
+pub(in crate::interp) fn check(
+    graph: &Graph,
+    main: NodeId,
+    library: &mut Library,
+    fuel: &Fuel,
+) -> (interp::Ending, Vec<Doubt>) {
+    let Sandbox { image, callees, memory, mut objects } = Sandbox::new(graph);
+    let code = super::decode::function(&image, main);
+    let request = Request { function: main, arguments: &[], input: &[], fuel: 0, is_strict: true };
+    let mut watch = Watch::new(Machine::new(&image, &callees, memory, &code, 0), &mut objects, None, &request);
+    let ended = watch.start(&request).and_then(|()| {
+        loop {
+            watch.machine.fuel = fuel.draw()?;
+            match watch.run(library)? {
+                Some((status, true)) => return Ok(status as u8),
+                Some((_, false)) => return Err(Stop::fault("the exit status is undefined")),
+                None => {}
+            }
+        }
+    });
+    fuel.give_back(watch.machine.fuel);
+    (interp::Ending::of(graph, ended.map_or_else(|stop| stop, Stop::Exit), watch.place), Vec::new())
 }
 
 impl<'g> Sandbox<'g> {
