@@ -13,8 +13,8 @@ use super::instr::PhysicalRegisters;
 use super::{abi, encoding, refusal};
 use crate::analysis::Analyses;
 use crate::ir::{
-    Detail, Editor, FrameArea, FrameSlot, Graph, NewNode, NodeId, Op, Operand, Place, Register, Rewrite, Type, Use,
-    Value, because,
+    Detail, Editor, Flags, FrameArea, FrameSlot, Graph, NewNode, NodeId, Op, Operand, Place, Register, Rewrite, Type,
+    Use, Value, because,
 };
 use crate::source::Diagnostic;
 
@@ -197,6 +197,7 @@ impl Frame {
             }
         }
         self.move_sp(&mut rewrite, first, Op::ArmSub, Register::SP, self.below_saves);
+        rewrite.change(function, |traits| traits.flags |= Flags::HAS_FRAME);
         drop(rewrite);
         if self.base != Register::SP {
             let reason = because!("sp moves within {}, so {} keeps the frame's address", function, self.base);

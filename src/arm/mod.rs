@@ -3,13 +3,13 @@
 //! Its passes edit the same graph as the middle end's, in the order that `pipeline::table` lists them. Each works
 //! on one function and reads no other's body, unless to refuse, so the debugger can compile one function alone.
 
-mod abi;
+pub mod abi;
 pub mod asm;
 pub mod branch_folding;
 pub mod coalesce;
 pub mod dag_build;
 pub mod dag_combine;
-mod encoding;
+pub mod encoding;
 pub mod expand_libcalls;
 pub mod frame;
 mod instr;
@@ -22,6 +22,7 @@ pub mod schedule;
 mod target;
 pub mod virtual_regs;
 
+pub use dag_build::convention;
 pub use target::illegality;
 
 use crate::ir::{Detail, Graph, Level, NodeId, Rewrite};

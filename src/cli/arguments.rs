@@ -47,9 +47,12 @@ pub enum Command {
     Run {
         #[command(flatten)]
         program: Program,
-        /// Run the state after this pass, such as gvn or instcombine:2
+        /// Run the state after this pass, such as gvn, instcombine:2 or isel; `end` is the final machine code
         #[arg(long, value_name = "PASS")]
         after: Option<String>,
+        /// Report how many instructions were executed, on standard error
+        #[arg(long)]
+        count: bool,
     },
     /// Print the journal, one JSON object for each edit
     Trace {

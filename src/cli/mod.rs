@@ -6,6 +6,7 @@ mod compare;
 mod output;
 mod preprocessing;
 
+use std::cell::Cell;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -84,7 +85,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
             }
             output::write(output.as_deref(), &program.file, &compile(&program, emit)?)?;
         }
-        Some(Command::Run { program, after }) => return run(&program, after.as_deref()),
+        Some(Command::Run { program, after, count }) => return run(&program, after.as_deref(), count),
         Some(Command::Compare(comparison)) => return compare::run(&comparison),
         Some(Command::Passes) => output::to_standard_output(list_passes)?,
         Some(Command::Runtime) => output::to_standard_output(|output| output.write_all(runtime().as_bytes()))?,
@@ -175,7 +176,7 @@ fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {
     })
 }
 
-fn run(program: &Program, after: Option<&str>) -> Result<u8, Failure> {
+fn run(program: &Program, after: Option<&str>, counts: bool) -> Result<u8, Failure> {
     let mut options = program.build.options()?;
     let (pipeline, wrong) =
         (&mut options.pipeline, |message: String| Diagnostic::new(format!("in --after: {message}")));
@@ -184,18 +185,17 @@ fn run(program: &Program, after: Option<&str>) -> Result<u8, Failure> {
         Some("end") => pipeline.rows.len(),
         Some(pass) => pipeline.find(pass).map_err(wrong)?.map_or(0, |row| row + 1),
     };
-    if length > pipeline.middle_end_length() {
-        return Err(
-            wrong("`run` executes IR, not the DAG or machine code; name a pass of the middle end".to_owned()).into()
-        );
-    }
     pipeline.rows.truncate(length);
     let (graph, record) = record(program, options)?;
     if graph.function_named("main").is_some_and(|main| record.why_set_aside(main).is_some()) {
         check(&record)?;
     }
     check_the_rest(&graph, &record)?;
-    let status = interp::run_on_host(&graph);
+    let count = counts.then(Cell::default);
+    let status = interp::run_on_host(&graph, count.as_ref());
+    if let Some(count) = count {
+        _ = writeln!(io::stderr(), "{} instructions executed", count.get());
+    }
     status.map_err(|error| Failure::located(&[error], &record.source))
 }
 

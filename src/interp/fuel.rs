@@ -13,11 +13,17 @@ pub struct Fuel<'c> {
     left: Cell<u64>,
     control: Option<&'c Control>,
     has_run_out: Cell<bool>,
+    /// Gets the number of instructions executed, however the run ends: ARM's in machine code, and else nodes.
+    pub executed: Option<&'c Cell<u64>>,
 }
 
 impl<'c> Fuel<'c> {
     pub fn new(steps: u64, control: Option<&'c Control>) -> Fuel<'c> {
-        Fuel { left: Cell::new(steps), control, has_run_out: Cell::new(false) }
+        Fuel { left: Cell::new(steps), control, has_run_out: Cell::new(false), executed: None }
+    }
+
+    pub fn counting(self, executed: Option<&'c Cell<u64>>) -> Fuel<'c> {
+        Fuel { executed, ..self }
     }
 
     /// At least one more step.

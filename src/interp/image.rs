@@ -1,5 +1,6 @@
 //! The linker's and loader's job: an address for each function and global, and the globals' first contents.
 
+use super::Stop;
 use super::library::data;
 use super::memory::{GUARD_BYTES, Memory};
 use crate::ir::{Const, Flags, Graph, Map, NodeId, Op, Type, print, truncate};
@@ -135,6 +136,19 @@ impl<'g> Image<'g> {
     pub fn function_at(&self, address: u64) -> Option<usize> {
         let offset = address.checked_sub(GUARD_BYTES).filter(|offset| offset.is_multiple_of(FUNCTION_BYTES))?;
         usize::try_from(offset / FUNCTION_BYTES).ok().filter(|&index| index < self.functions.len())
+    }
+
+    pub fn is_set_aside(&self, function: NodeId) -> bool {
+        self.graph.flags(function).contains(Flags::REFUSED)
+    }
+
+    /// What stops a call of a function that has no code to run.
+    pub fn why_missing(&self, function: NodeId) -> Stop {
+        let name = print::value(self.graph, function);
+        Stop::Unsupported(match self.is_set_aside(function) {
+            true => format!("the function {name} cannot run: a pass refused it, so it was set aside"),
+            false => format!("the function {name} is not defined, and is not in the run-time library"),
+        })
     }
 
     pub fn is_symbol(&self, node: NodeId) -> bool {

@@ -69,6 +69,17 @@ impl Memory {
         Ok(address)
     }
 
+    /// Follows machine code's `sp`. One that has wrapped round below 0 is far above the stack.
+    #[inline]
+    pub fn move_stack_pointer(&mut self, address: u64) -> Result<(), Stop> {
+        if !(self.stack.start..=self.stack.end).contains(&address) {
+            let is_just_above = (self.stack.end..self.stack.end + GUARD_BYTES).contains(&address);
+            return Err(if is_just_above { Stop::fault("sp has moved above the stack") } else { self.exhausted() });
+        }
+        self.stack_pointer = address;
+        Ok(())
+    }
+
     #[cold]
     pub fn exhausted(&self) -> Stop {
         Stop::fault(format_args!("the stack of {} MiB is exhausted", self.stack_bytes() >> 20))

@@ -13,6 +13,7 @@ mod tests;
 mod trial;
 mod varargs;
 
+use std::cell::Cell;
 use std::io::{self, BufWriter};
 
 use crate::ir::{Graph, NodeId, print};
@@ -38,20 +39,22 @@ pub fn run(
     output: &mut dyn io::Write,
     fuel: Option<u64>,
 ) -> Result<u8, Diagnostic> {
-    run_with_stack(graph, Library::new(input, output), fuel, STACK_BYTES)
+    run_with_stack(graph, Library::new(input, output), Fuel::new(fuel.unwrap_or(u64::MAX), None), STACK_BYTES)
 }
 
-/// Runs `main` as a process would be: on the standard streams, and free to change files.
-pub fn run_on_host(graph: &Graph) -> Result<u8, Diagnostic> {
+/// Runs `main` as a process would be: on the standard streams, and free to change files. A `count` gets the number
+/// of instructions executed.
+pub fn run_on_host(graph: &Graph, count: Option<&Cell<u64>>) -> Result<u8, Diagnostic> {
     let (mut input, mut output, mut errors) = (io::stdin().lock(), BufWriter::new(io::stdout().lock()), io::stderr());
-    run_with_stack(graph, Library::new(&mut input, &mut output).on_disk(&mut errors), None, STACK_BYTES)
+    let fuel = Fuel::new(u64::MAX, None).counting(count);
+    run_with_stack(graph, Library::new(&mut input, &mut output).on_disk(&mut errors), fuel, STACK_BYTES)
 }
 
-fn run_with_stack(graph: &Graph, mut library: Library, fuel: Option<u64>, stack_bytes: u64) -> Result<u8, Diagnostic> {
+fn run_with_stack(graph: &Graph, mut library: Library, fuel: Fuel, stack_bytes: u64) -> Result<u8, Diagnostic> {
     let main = graph.function_named("main").filter(|&main| graph.entry(main).is_some());
     let main = main.ok_or_else(|| Diagnostic::new("there is no function `main` to run"))?;
     let (image, memory) = Image::load(graph, stack_bytes, 0);
-    let (stop, place) = ir::execute(&image, memory, &mut library, main, &Fuel::new(fuel.unwrap_or(u64::MAX), None));
+    let (stop, place) = ir::execute(&image, memory, &mut library, main, &fuel);
     match (stop, library.flush()) {
         (Stop::Fault(message) | Stop::Unsupported(message), _) => Err(locate(graph, place, &message)),
         (Stop::Exit(_), Err(Stop::Fault(message) | Stop::Unsupported(message))) => Err(Diagnostic::new(message)),

@@ -180,6 +180,10 @@ bitflags::bitflags! {
         const PHYSICAL = 1 << 7;
         /// A definition that gives way to another of its name when the program is linked.
         const WEAK = 1 << 12;
+        /// A function that a pass gave up on. It may be half lowered, so it must not run.
+        const REFUSED = 1 << 14;
+        /// A function in machine code that has its prologue and epilogues.
+        const HAS_FRAME = 1 << 15;
     }
 }
 

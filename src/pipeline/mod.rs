@@ -14,7 +14,7 @@ pub use plan::{Pipeline, ways_out_of_ssa};
 
 use crate::analysis::{Analyses, Fault, verify_function, verify_module};
 use crate::arm::Cpu;
-use crate::ir::{Control, Editor, Graph, Journal, NodeId, NoteKind, PassRun, Set, Stage, Step, print};
+use crate::ir::{Control, Editor, Flags, Graph, Journal, NodeId, NoteKind, PassRun, Set, Stage, Step, because, print};
 use crate::source::{Diagnostic, Language, Source};
 use table::{FRONT_END, INTO_SSA, Pass, Properties, Run};
 
@@ -217,6 +217,10 @@ fn run_pass(
         Ok(answer) => answer.map_err(|refusal| Stop { is_refusal: true, ..refusal.into() }),
         Err(failure) => Err(failure.into()),
     };
+    if outcome.as_ref().is_err_and(|stop| stop.is_refusal) {
+        let reason = because!("{} is beyond this pass, so it is set aside as it stands", function);
+        editor.rewrite(function, reason).change(function, |traits| traits.flags |= Flags::REFUSED);
+    }
     let has_edits = editor.journal().last_step() > begin;
     editor.report_analyses(analyses.take_use(cached, !has_edits || pass.properties.contains(Properties::KEEPS_CFG)));
     if let Some(before) = before.filter(|_| outcome.is_ok()) {

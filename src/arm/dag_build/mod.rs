@@ -8,7 +8,7 @@
 mod aggregates;
 mod arguments;
 mod calls;
-mod convention;
+pub mod convention;
 mod foreign;
 mod intrinsics;
 mod parts;

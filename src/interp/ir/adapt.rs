@@ -19,6 +19,9 @@ impl<'p> Machine<'p> {
         result: Type,
     ) -> Result<(), Stop> {
         let (graph, stack_pointer) = (self.image.graph, self.memory.stack_pointer);
+        if code.is_lowered() {
+            return self.enter(code).and_then(|()| self.pass_in_registers(params, arguments));
+        }
         if !would_work(self.image, code.function, params, result) {
             let header = print::node(graph, code.function);
             return Err(Stop::fault(format_args!(

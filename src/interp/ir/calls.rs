@@ -7,7 +7,7 @@ use super::{CALL_BYTES, Callee, Frame, Machine, resolve};
 use crate::interp::Stop;
 use crate::interp::library::{Access, Argument, Exit, Library};
 use crate::interp::task::{Progress, Reply, Task};
-use crate::ir::{Type, print, truncate};
+use crate::ir::{Type, truncate};
 
 /// A library function that waits for the program.
 pub struct Waiting {
@@ -68,10 +68,7 @@ impl<'p> Machine<'p> {
             Callee::Library(function) => {
                 library.call(function, arguments, result, Access::new(&mut self.memory, self.image.graph, None))
             }
-            Callee::Undefined(function) => Err(Stop::unsupported(format_args!(
-                "the function {} is not defined, and is not in the run-time library",
-                print::value(self.image.graph, function)
-            ))),
+            Callee::Undefined(function) => Err(self.image.why_missing(function)),
             _ => Err(Stop::unsupported("the library cannot call `setjmp` or `longjmp` for the program")),
         }
     }
@@ -98,11 +95,15 @@ impl<'p> Machine<'p> {
     /// Gives `value` to whoever waits for it: the calling function, a task, or `exit`.
     #[inline(always)]
     pub(super) fn return_value(&mut self, value: u64, library: &mut Library) -> Result<(), Stop> {
+        let callee = self.frame.code;
         if !self.leave() {
             return self.begin_task(Box::new(Exit(value as u8)), library);
         }
         if self.is_task_waiting() {
             return self.resume_task(value, library);
+        }
+        if self.frame.code.is_lowered() {
+            return self.return_to_lowered(callee.function, &[value]);
         }
         self.deliver(value);
         Ok(())
@@ -110,11 +111,15 @@ impl<'p> Machine<'p> {
 
     /// Returns the scalars of a vector or an aggregate.
     pub(super) fn return_parts(&mut self, parts: &[Slot], library: &mut Library) -> Result<(), Stop> {
-        let (base, depth) = (self.frame.base, self.callers.len());
-        if depth == 0 || self.waiting.last().is_some_and(|waiting| waiting.depth + 1 == depth) {
+        let Frame { code, base, .. } = self.frame;
+        if self.returns_to_library() {
             return self.return_value(0, library);
         }
         self.leave();
+        if self.frame.code.is_lowered() {
+            let scalars: Vec<u64> = parts.iter().map(|&from| self.slots[(base + from) as usize]).collect();
+            return self.return_to_lowered(code.function, &scalars);
+        }
         let call = self.frame.pending_call();
         if call.used_result != Type::VOID {
             for (to, &from) in (self.frame.base + call.to..).zip(parts) {
@@ -131,12 +136,24 @@ impl<'p> Machine<'p> {
         self.slots[(self.frame.base + call.to) as usize] = truncate(value, call.result_width);
     }
 
+    /// The same for a result that the library gives late, at any level. Each such is a word.
+    pub(super) fn deliver_word(&mut self, value: u64) {
+        if self.frame.code.is_lowered() { self.deliver_in_r0(value) } else { self.deliver(value) }
+    }
+
+    /// Whether the running function was called by a task, or is `main`.
+    #[inline(always)]
+    pub(super) fn returns_to_library(&self) -> bool {
+        let depth = self.callers.len();
+        depth == 0 || self.waiting.last().is_some_and(|waiting| waiting.depth + 1 == depth)
+    }
+
     #[inline(always)]
     fn is_task_waiting(&self) -> bool {
         self.waiting.last().is_some_and(|waiting| waiting.depth == self.callers.len())
     }
 
-    fn begin_task(&mut self, task: Box<dyn Task>, library: &mut Library) -> Result<(), Stop> {
+    pub(super) fn begin_task(&mut self, task: Box<dyn Task>, library: &mut Library) -> Result<(), Stop> {
         self.waiting.push(Waiting { task, depth: self.callers.len() });
         self.resume_task(0, library)
     }
@@ -166,7 +183,7 @@ impl<'p> Machine<'p> {
                 }
             };
         }
-        self.deliver(value);
+        self.deliver_word(value);
         Ok(())
     }
 }

@@ -4,11 +4,14 @@
 //! so every operand is a slot. Each holds its value's encoding, as `ir::eval` wants it. A vector or an
 //! aggregate takes a slot for each of its scalars, so steps know only scalars.
 
+use std::cell::OnceCell;
+
 use smallvec::{SmallVec, smallvec};
 
+use super::arm::instruction::ArmCode;
 use super::slots::Places;
 use crate::interp::Stop;
-use crate::ir::{FloatPredicate, IntPredicate, Intrinsic, NodeId, Op, Param, Type};
+use crate::ir::{FloatPredicate, IntPredicate, Intrinsic, Level, NodeId, Op, Param, Type};
 
 pub type Slot = u32;
 /// A position in `Code::steps`.
@@ -16,6 +19,7 @@ pub type Target = u32;
 
 pub struct Code {
     pub function: NodeId,
+    pub level: Level,
     /// The function's type, unless it is variadic. A call of this very type needs no further check.
     pub fixed_signature: Option<Type>,
     pub steps: Vec<Step>,
@@ -36,12 +40,16 @@ pub struct Code {
     pub computations: Vec<Computation>,
     pub returned_parts: Vec<Places>,
     pub stops: Vec<Stop>,
+    pub arm: ArmCode,
+    /// Which steps count as an instruction, once somebody has asked.
+    pub counted: OnceCell<Vec<bool>>,
 }
 
 impl Code {
     pub fn new(function: NodeId) -> Code {
         Code {
             function,
+            level: Level::Ir,
             fixed_signature: None,
             steps: Vec::new(),
             origins: Vec::new(),
@@ -57,7 +65,15 @@ impl Code {
             computations: Vec::new(),
             returned_parts: Vec::new(),
             stops: Vec::new(),
+            arm: ArmCode::default(),
+            counted: OnceCell::new(),
         }
+    }
+
+    /// Whether it is called by the AAPCS, and its first slots are ARM's registers.
+    #[inline(always)]
+    pub fn is_lowered(&self) -> bool {
+        self.level != Level::Ir
     }
 
     pub fn slot_count(&self) -> usize {
@@ -94,7 +110,7 @@ impl Code {
                 let call = &self.calls[index as usize];
                 (call.arguments.iter().map(|&(_, slot)| slot).chain([call.callee]).collect(), Some(call.to))
             }
-            Jump(_) | Stop(_) => (SmallVec::new(), None),
+            Jump(_) | Stop(_) | Arm => (SmallVec::new(), None),
         }
     }
 }
@@ -225,6 +241,8 @@ pub enum Step {
     Compute(u32),
     ReturnParts(u32),
     Stop(u32),
+    /// The instruction at the same position in `Code::arm`.
+    Arm,
 }
 
 pub struct Call {

@@ -1,8 +1,10 @@
-//! Executes IR. Calls go on a stack of our own, so the program's recursion is never the host's.
+//! Executes IR, and through `arm` the levels below it. Calls go on a stack of our own, so the program's recursion is never the host's.
 
 mod adapt;
+mod arm;
 mod calls;
 mod code;
+mod count;
 mod decode;
 mod long_jump;
 mod parts;
@@ -15,9 +17,9 @@ use std::cell::OnceCell;
 use super::Stop;
 use super::fuel::Fuel;
 use super::image::Image;
-use super::library::{Library, LibraryFunction};
+use super::library::{Argument, Library, LibraryFunction};
 use super::memory::Memory;
-use crate::ir::{NodeId, Type};
+use crate::ir::{Map, NodeId, Param, Type};
 use calls::Waiting;
 use code::{Call, Code, Step};
 use long_jump::{LONG_JUMP, SET_JUMP};
@@ -28,16 +30,20 @@ const CALL_BYTES: u64 = 16;
 /// Frames of slots are not on the program's stack, but may be only this many times its size.
 const FRAME_BYTES_PER_STACK_BYTE: u64 = 4;
 
-/// Runs `main` until it stops, and says why and at which node.
+/// Runs `main` until it stops, and says why and at which node. If `fuel` is counting, it is told what was executed.
 pub fn execute(image: &Image, memory: Memory, library: &mut Library, main: NodeId, fuel: &Fuel) -> (Stop, NodeId) {
     let callees: Vec<OnceCell<Callee>> = image.functions.iter().map(|_| OnceCell::new()).collect();
+    if image.is_set_aside(main) {
+        return (image.why_missing(main), main);
+    }
     let code = decode::function(image, main);
     let mut machine = Machine::new(image, &callees, memory, &code, 0);
     machine.reserve = Some(fuel);
     if let Err(stop) = machine.start(main) {
         return (stop, main);
     }
-    let Err(stop) = machine.run(library);
+    let Err(stop) = if fuel.executed.is_some() { machine.run_counting(library) } else { machine.run(library) };
+    fuel.executed.into_iter().for_each(|count| count.set(machine.executed));
     fuel.give_back(machine.fuel);
     (stop, machine.frame.code.origins[machine.frame.next.saturating_sub(1) as usize])
 }
@@ -63,6 +69,10 @@ struct Machine<'p> {
     frame: Frame<'p>,
     callers: Vec<Frame<'p>>,
     waiting: Vec<Waiting>,
+    /// The instructions so far. Only ARM's are included, unless `run_counting` runs the program.
+    executed: u64,
+    /// The slots of lowered frames as each `setjmp` found them, by its buffer, its depth and its step.
+    saved_slots: Map<(u64, usize, u32), Vec<u64>>,
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +109,8 @@ impl<'p> Machine<'p> {
             frame,
             callers: Vec::new(),
             waiting: Vec::new(),
+            executed: 0,
+            saved_slots: Map::default(),
         }
     }
 
@@ -121,17 +133,30 @@ impl<'p> Machine<'p> {
             }
             _ => return Err(Stop::fault("`main` takes no other parameters than `argc`, `argv` and `envp`")),
         }
-        self.memory.push(CALL_BYTES, 8).map(drop)
+        self.memory.push(CALL_BYTES, 8)?;
+        if self.frame.code.is_lowered() {
+            let params: &[Param] = &graph.signature(main).params;
+            let argument = |(param, &bits): (&Param, _)| Argument { ty: param.ty, bits };
+            self.pass_in_registers(params, &params.iter().zip(&self.slots).map(argument).collect::<Vec<_>>())?;
+        }
+        Ok(())
     }
 
     fn run(&mut self, library: &mut Library) -> Result<std::convert::Infallible, Stop> {
         loop {
-            match self.run_straight::<false>()? {
-                Transfer::Call(call) => self.call(call, library)?,
-                Transfer::Return(value) => self.return_value(value, library)?,
-                Transfer::ReturnParts(parts) => self.return_parts(parts, library)?,
-                Transfer::Pause => {}
-            }
+            self.advance::<false>(library)?;
+        }
+    }
+
+    /// Takes one step at any level, or as many as it conveniently can.
+    #[inline(always)]
+    fn advance<const ONE_STEP: bool>(&mut self, library: &mut Library) -> Result<(), Stop> {
+        match self.run_straight::<ONE_STEP>()? {
+            Transfer::Call(call) => self.call(call, library),
+            Transfer::Return(value) => self.return_value(value, library),
+            Transfer::ReturnParts(parts) => self.return_parts(parts, library),
+            Transfer::Arm => self.run_arm::<ONE_STEP>(library),
+            Transfer::Pause => Ok(()),
         }
     }
 
@@ -153,6 +178,7 @@ impl<'p> Machine<'p> {
 fn resolve(image: &Image, function: NodeId) -> Callee {
     let name = image.graph.name(function);
     match image.graph.entry(function) {
+        Some(_) if image.is_set_aside(function) => Callee::Undefined(function),
         Some(_) => Callee::Defined(Box::new(decode::function(image, function))),
         None if SET_JUMP.contains(&&*name) => Callee::SetJump,
         None if LONG_JUMP.contains(&&*name) => Callee::LongJump,

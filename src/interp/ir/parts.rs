@@ -29,6 +29,8 @@ pub fn of(graph: &Graph, whole: Type) -> Result<Parts, String> {
         match *types.kind(ty) {
             _ if ty.is_scalar() => parts.push(Part { ty, offset }),
             TypeKind::Void => {}
+            TypeKind::Flags => parts.push(Part { ty: Type::I32, offset }),
+            TypeKind::Results(ref results) => pending.extend(results.iter().map(|&ty| Part { ty, offset })),
             TypeKind::Vector { element, length } => {
                 let lane = |index| Part { ty: element, offset: offset + index * types.bits(element) };
                 pending.extend((0..length).take(MAX_MEMBERS + 1).map(lane));

@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
+use super::arm::registers::REGISTER_SLOTS;
 use super::code::Slot;
 use super::parts;
 use crate::interp::image::Image;
-use crate::ir::{Const, Graph, Map, NodeId, Op, Type, Value};
+use crate::ir::{Const, Graph, Level, Map, NodeId, Op, Type, Value};
 
 /// Where the scalars of one value are.
 pub type Places = SmallVec<[Slot; 4]>;
@@ -27,7 +28,9 @@ impl<'a> Slots<'a> {
     /// recursion deep.
     pub fn new(image: &'a Image<'a>, function: NodeId, may_share: bool) -> Slots<'a> {
         let graph = image.graph;
-        let results = |block| graph.instructions(block).filter(|&node| graph.ty(node) != Type::VOID);
+        let is_lowered = graph.level(function) != Level::Ir;
+        let needs_slots = |&node: &NodeId| graph.ty(node) != Type::VOID && !(is_lowered && needs_no_slot(graph, node));
+        let results = |block| graph.instructions(block).filter(needs_slots);
         let is_lasting = |node: &NodeId| !may_share || outlives_block(graph, *node);
         let mut of_nodes = Map::default();
         // A value that cannot be run gets no slots, and whatever touches it faults.
@@ -36,7 +39,9 @@ impl<'a> Slots<'a> {
             first + parts::of(graph, graph.ty(node)).map_or(0, |parts| parts.len() as Slot)
         };
         let lasting = graph.blocks(function).flat_map(results).filter(is_lasting);
-        let first_shared = graph.arguments(function).chain(graph.locals(function)).chain(lasting).fold(0, &mut place);
+        let entities = graph.arguments(function).chain(graph.locals(function)).filter(needs_slots);
+        let first_shared =
+            entities.chain(lasting).fold(if is_lowered { REGISTER_SLOTS as Slot } else { 0 }, &mut place);
         let end = |block| results(block).filter(|node| !is_lasting(node)).fold(first_shared, &mut place);
         let first_constant = graph.blocks(function).map(end).max().unwrap_or(first_shared);
         Slots {
@@ -62,7 +67,10 @@ impl<'a> Slots<'a> {
                 // An opaque line's type is only a guess, which the verifier has not held its users to.
                 return match (graph.opaque_line(node), self.of_nodes.get(&node)) {
                     (Some(line), _) => Err(line.why.message.clone()),
-                    (None, Some(&first)) => Ok((first..).take(count).collect()),
+                    (None, Some(&first)) => {
+                        let earlier = if let Value::Result(_, index) = value { index.into() } else { 0 };
+                        Ok((first + earlier..).take(count).collect())
+                    }
                     (None, None) => Ok(Places::new()),
                 };
             }
@@ -78,6 +86,11 @@ impl<'a> Slots<'a> {
     pub fn written_by(&mut self, node: NodeId) -> Result<Places, String> {
         let assigned = self.image.graph.operands(node).next_back().filter(|operand| operand.role.writes());
         self.read(assigned.map_or(node.into(), |operand| operand.value))
+    }
+
+    /// Makes `slot` the place of `node`.
+    pub fn alias(&mut self, node: NodeId, slot: Slot) {
+        self.of_nodes.insert(node, slot);
     }
 
     pub fn number(&mut self, bits: u64) -> Slot {
@@ -104,6 +117,15 @@ impl<'a> Slots<'a> {
     pub fn fresh(&mut self) -> Slot {
         self.constants.push(0);
         self.first_constant + self.constants.len() as Slot - 1
+    }
+}
+
+/// In a lowered function: whether `node` is in a register, leaves its results to variables, or is of no more use.
+fn needs_no_slot(graph: &Graph, node: NodeId) -> bool {
+    match graph.op(node) {
+        Op::Variable => graph.register(node).is_some(),
+        Op::Argument | Op::Slot => !graph.is_used(node),
+        _ => graph.operands(node).any(|operand| operand.role.writes()),
     }
 }
 

@@ -13,6 +13,8 @@ pub enum Transfer<'p> {
     Call(&'p Call),
     Return(u64),
     ReturnParts(&'p [Slot]),
+    /// An ARM instruction, which `run_arm` is to execute.
+    Arm,
     /// One step was asked for, and it was none of these.
     Pause,
 }
@@ -112,6 +114,7 @@ impl<'p> Machine<'p> {
                 Step::Call(index) => break Ok(Transfer::Call(&code.calls[index as usize])),
                 Step::Stop(index) => break Err(code.stops[index as usize].clone()),
                 Step::ReturnParts(index) => break Ok(Transfer::ReturnParts(&code.returned_parts[index as usize])),
+                Step::Arm => break Ok(Transfer::Arm),
                 Step::Return(from) => break Ok(Transfer::Return(slot!(from))),
             }
             if ONE_STEP {

@@ -46,11 +46,13 @@ use console::Console;
 use errno::Errno;
 pub use exit::Exit;
 use files::{Disk, Files, Overlay};
-use prototype::{CType, Prototype};
+pub use prototype::CType;
+use prototype::Prototype;
 use streams::Stream;
 pub use table::LibraryFunction;
 use table::{Row, row};
-use variadic::{Missing, Typed, Variadics};
+use variadic::Typed;
+pub use variadic::{Missing, Variadics};
 
 /// -1, at any width.
 const EOF: u64 = u64::MAX;

@@ -4,7 +4,7 @@ mod values;
 use std::cell::RefCell;
 use std::io::{self, BufReader, Read, Write};
 
-use super::{Library, run, run_with_stack};
+use super::{Fuel, Library, run, run_with_stack};
 use crate::pipeline::{self, Pipeline};
 use crate::source::Source;
 use crate::testing::{load, options};
@@ -20,12 +20,17 @@ fn outcome(module: &str) -> String {
     let (graph, record) = pipeline::record(source, no_passes, Default::default()).unwrap();
     assert!(record.stop.is_none(), "{:?}", record.stop);
     let (mut input, mut output) = (io::empty(), io::BufWriter::new(Vec::new()));
-    let ending = match run_with_stack(&graph, Library::new(&mut input, &mut output), Some(2_000_000), 1 << 20) {
-        Ok(status) => format!("exit {status}"),
-        Err(error) => {
-            format!("line {}: {}", Source::from_text("test.ll", &text).line_of(error.span).unwrap_or(0), error.message)
-        }
-    };
+    let ending =
+        match run_with_stack(&graph, Library::new(&mut input, &mut output), Fuel::new(2_000_000, None), 1 << 20) {
+            Ok(status) => format!("exit {status}"),
+            Err(error) => {
+                format!(
+                    "line {}: {}",
+                    Source::from_text("test.ll", &text).line_of(error.span).unwrap_or(0),
+                    error.message
+                )
+            }
+        };
     format!("{}|{ending}", String::from_utf8_lossy(output.get_ref()))
 }
 

@@ -7,7 +7,7 @@ use crate::interp::ir::code::{Call, Computation, Slot, Step};
 use crate::interp::ir::parts;
 use crate::interp::ir::slots::Places;
 use crate::interp::varargs::Convention;
-use crate::ir::{Intrinsic, NodeId, Passing, Shape, Type};
+use crate::ir::{Intrinsic, NodeId, Op, Passing, Shape, Type};
 
 impl Decoder<'_> {
     /// The callee makes the copy, so that its return frees it.
@@ -57,8 +57,9 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    fn compute(&mut self, node: NodeId, intrinsic: Intrinsic, inputs: &[Places], results: &[Slot]) {
-        let ty = self.graph.types().lane(self.graph.value_type(self.graph.input(node, 1)));
+    pub(super) fn compute(&mut self, node: NodeId, intrinsic: Intrinsic, inputs: &[Places], results: &[Slot]) {
+        let first = self.graph.input(node, usize::from(self.graph.op(node) == Op::Call));
+        let ty = self.graph.types().lane(self.graph.value_type(first));
         let reports_overflow = intrinsic.shape() == Shape::Overflow;
         for (index, &to) in results.iter().enumerate() {
             let arguments = if intrinsic.shape() == Shape::Reduce { inputs[0].clone() } else { lane(inputs, index) };

@@ -14,7 +14,9 @@ impl Decoder<'_> {
     }
 
     pub(super) fn load(&mut self, node: NodeId, base: Slot, results: &[Slot]) -> Decoded {
-        for (&part, &to) in parts::of(self.graph, self.graph.ty(node))?.iter().zip(results) {
+        for (&part, &to) in
+            parts::of(self.graph, self.graph.detail_type(node).unwrap_or(self.graph.ty(node)))?.iter().zip(results)
+        {
             let (address, shift, width) = self.locate(node, base, part)?;
             self.emit(node, if width == 32 { Step::Load32 { to, address } } else { Step::Load { width, to, address } });
             self.shifted(node, Op::LShr, to, to, shift);
@@ -23,7 +25,7 @@ impl Decoder<'_> {
     }
 
     pub(super) fn store(&mut self, node: NodeId, base: Slot, sources: &[Slot]) -> Decoded {
-        let ty = self.graph.value_type(self.graph.input(node, 0));
+        let ty = self.graph.detail_type(node).unwrap_or(self.graph.value_type(self.graph.input(node, 0)));
         for (&part, &(mut from)) in parts::of(self.graph, ty)?.iter().zip(sources) {
             let (address, shift, width) = self.locate(node, base, part)?;
             // The lane starts within a byte, whose low bits the lanes before it have just written.
@@ -47,7 +49,7 @@ impl Decoder<'_> {
     /// The address of the first byte of `part`, the bit of that byte at which it starts, and the bit at which it ends.
     fn locate(&mut self, node: NodeId, base: Slot, part: Part) -> Result<(Slot, u64, u8), String> {
         let (bytes, shift) = (part.offset / 8, part.offset % 8);
-        let end = shift + u64::from(self.image.width(part.ty));
+        let end = shift + u64::from(self.width(part.ty));
         if end > 64 {
             return Err(format!("{}: one of its lanes is spread over nine bytes", self.cannot_run(node)));
         }

@@ -1,6 +1,8 @@
 //! Turns a function into `Code`, once, when it is first called. Phis become moves on the edges that lead to them.
 
 mod calls;
+mod lowered;
+mod machine;
 mod memory;
 mod values;
 
@@ -8,6 +10,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::arm::instruction::Instruction;
 use super::code::{Code, Slot, Step, Switch, Target};
 use super::long_jump::SET_JUMP;
 use super::parts;
@@ -16,15 +19,15 @@ use crate::analysis::verify_function;
 use crate::interp::Stop;
 use crate::interp::image::Image;
 use crate::interp::varargs::Convention;
-use crate::ir::{Detail, Graph, Intrinsic, Level, Map, NodeId, Op, OpaqueLine, Set, Value, print};
+use crate::ir::{Detail, Flags, Graph, Intrinsic, Map, NodeId, Op, OpaqueLine, Set, Type, Value, print};
 
 pub fn function(image: &Image, function: NodeId) -> Code {
     let graph = image.graph;
     let (code, slots) = frame_of(image, function);
     let (labels, edges) = (Map::default(), phi_moves(graph, function));
     let mut decoder = Decoder { image, graph, code, slots, labels, positions: Vec::new(), edges };
-    if graph.level(function) != Level::Ir {
-        decoder.refuse(function, "only IR can be run, and this function has left that level".to_owned());
+    if decoder.code.is_lowered() {
+        decoder.lowered_function(function);
     } else if let Some((node, line)) = line_that_spoils(graph, function) {
         decoder.refuse(node, line.why.message.clone());
     } else if let Err(message) = decoder.copy_parameters(function) {
@@ -46,17 +49,21 @@ fn line_that_spoils(graph: &Graph, function: NodeId) -> Option<(NodeId, &OpaqueL
 fn frame_of<'a>(image: &'a Image, function: NodeId) -> (Code, Slots<'a>) {
     let graph = image.graph;
     let widths = |node| parts::of(graph, graph.ty(node)).unwrap_or_default().into_iter().map(|it| image.width(it.ty));
-    let calls = || graph.body(function).filter(|&node| graph.op(node) == Op::Call);
+    let calls = || graph.body(function).filter(|&node| matches!(graph.op(node), Op::Call | Op::DagCall | Op::ArmCall));
     let is_variadic = graph.signature(function).variadic;
     let starts_list = is_variadic && calls().any(|call| graph.intrinsic(call) == Some(Intrinsic::VaStart));
     let calls_set_jump = calls().filter_map(|call| graph.callee(call)).any(|it| SET_JUMP.contains(&&*graph.name(it)));
     // `longjmp` comes back to the middle of a block, whose values must then be as they were.
     let mut slots = Slots::new(image, function, !calls_set_jump);
     let mut code = Code::new(function);
+    (code.level, code.calls_set_jump) = (graph.level(function), calls_set_jump);
+    if code.is_lowered() {
+        code.arm.has_frame = graph.flags(function).contains(Flags::HAS_FRAME);
+        return (code, slots);
+    }
     code.parameter_widths = graph.arguments(function).flat_map(widths).collect();
     code.variable_widths = graph.locals(function).flat_map(widths).collect();
     code.list = (starts_list && Convention::of(graph) != Convention::Unknown).then(|| slots.fresh());
-    code.calls_set_jump = calls_set_jump;
     if let (Detail::Function { signature, .. }, false) = (graph.detail(function), is_variadic) {
         code.fixed_signature = Some(signature);
     }
@@ -170,6 +177,11 @@ impl Decoder<'_> {
         Ok(())
     }
 
+    /// The bits in a value of a scalar type. Once lowered, even another machine's pointers are words.
+    fn width(&self, ty: Type) -> u32 {
+        if ty == Type::PTR && self.code.is_lowered() { 32 } else { self.image.width(ty) }
+    }
+
     fn cannot_run(&self, node: NodeId) -> String {
         format!("`{}` cannot be run", print::node(self.graph, node))
     }
@@ -258,6 +270,11 @@ impl Decoder<'_> {
         }
         for Switch { cases, default, .. } in &mut code.switches {
             cases.iter_mut().map(|(_, target)| target).chain([default]).for_each(resolve);
+        }
+        if code.is_lowered() {
+            code.arm.instructions.resize(code.steps.len(), Instruction::NONE);
+            let branches = code.arm.instructions.iter_mut().filter(|it| matches!(it.op, Op::Br | Op::ArmB));
+            branches.map(|it| &mut it.immediate).chain(code.arm.tables.iter_mut().flatten()).for_each(resolve);
         }
         Code {
             first_constant: slots.first_constant as usize,

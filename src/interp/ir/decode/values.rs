@@ -18,12 +18,12 @@ impl Decoder<'_> {
     }
 
     fn scalar(&self, node: NodeId, inputs: &[Slot], to: Slot) -> Option<Step> {
-        let (graph, image) = (self.graph, self.image);
+        let graph = self.graph;
         let (op, ty) = (graph.op(node), graph.types().lane(graph.ty(node)));
         let source = graph.types().lane(graph.value_type(graph.inputs(node).next()?));
-        let width = |ty: Type| image.width(ty) as u8;
+        let width = |ty: Type| self.width(ty) as u8;
         Some(match (op, graph.detail(node), inputs) {
-            (Op::Add, _, &[left, right]) if ty == Type::I32 => Step::Add32 { to, left, right },
+            (Op::Add, _, &[left, right]) if width(ty) == 32 => Step::Add32 { to, left, right },
             (Op::Sub, _, &[left, right]) if ty == Type::I32 => Step::Sub32 { to, left, right },
             (Op::Mul, _, &[left, right]) if ty == Type::I32 => Step::Mul32 { to, left, right },
             (_, _, &[left, right]) if op.is_int_binary() => Step::Int { op, width: width(ty), to, left, right },
@@ -37,7 +37,7 @@ impl Decoder<'_> {
             }
             (Op::Freeze | Op::Copy, _, &[from]) => Step::Move { to, from },
             (_, _, &[from]) if op.is_cast() => {
-                let types = [source, ty].map(|ty| if ty == Type::PTR { Type::int(image.width(ty)) } else { ty });
+                let types = [source, ty].map(|ty| if ty == Type::PTR { Type::int(self.width(ty)) } else { ty });
                 Step::Cast { op, types, to, from }
             }
             (Op::Select, _, &[condition, if_true, if_false]) => Step::Select { to, condition, if_true, if_false },

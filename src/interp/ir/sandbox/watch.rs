@@ -111,6 +111,9 @@ impl<'p, 'w> Watch<'p, 'w> {
                     self.machine.deliver(value);
                     self.receive(base, &reads);
                 }
+                Transfer::Arm => {
+                    return Err(Stop::unsupported("only IR can be watched, and this function has left that level"));
+                }
                 Transfer::ReturnParts(parts) => {
                     self.machine.return_parts(parts, library)?;
                     self.receive(base, parts);

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 
-use crate::interp::{Library, STACK_BYTES, run_with_stack};
+use crate::interp::{Fuel, Library, STACK_BYTES, run_with_stack};
 use crate::testing::load;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -41,7 +41,8 @@ fn check(compiler: &str, emulator: Option<&str>, builds: &[&[&str]]) {
             let (mut input, mut output, mut errors) = (INPUT.as_bytes(), Vec::new(), Vec::new());
             let (library, is_on_disk) = (Library::new(&mut input, &mut output), index % 2 == 1);
             let library = if is_on_disk { library.on_disk(&mut errors) } else { library };
-            let status = run_with_stack(&graph, library, None, STACK_BYTES).map_err(|error| error.message);
+            let status =
+                run_with_stack(&graph, library, Fuel::new(u64::MAX, None), STACK_BYTES).map_err(|error| error.message);
 
             let [found, wanted] = [&output, &expected.stdout].map(|bytes| String::from_utf8_lossy(bytes));
             let unlike = found.lines().zip(wanted.lines()).filter(|(found, wanted)| found != wanted).take(12);
