@@ -1,7 +1,7 @@
 //! What LLVM input says that no node holds, above all the machine that it was made for. C and SysY, and IR that names
 //! none, are for 32-bit ARM.
 
-use super::{Graph, Map, NodeId};
+use super::{Graph, Map, NodeId, Set};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,8 @@ pub struct InputNotes {
     pub unread: Vec<String>,
     /// Where the IR spells each node whose span a debug location has taken to another file.
     pub written_at: Map<NodeId, Span>,
+    /// Each `ret` that gives zero only because the source gives nothing.
+    pub missing_returns: Set<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +27,10 @@ pub enum Architecture {
 impl Graph {
     pub fn is_from_c(&self) -> bool {
         self.input_notes.is_from_c
+    }
+
+    pub fn is_missing_return(&self, node: NodeId) -> bool {
+        self.input_notes.missing_returns.contains(&node)
     }
 
     /// Where `node` stands in the file that was read. Its `span` may lead on to the source of that file.

@@ -131,6 +131,10 @@ impl Lowerer<'_, '_> {
             (Route::Nothing | Route::Memory(_), _) => None,
             (route, None) => route.param().map(|param| Const::zero(param.ty).into()),
         };
-        self.terminate(span, reason, NewNode::new(Op::Ret, Type::VOID).operands(returned));
+        let end = self.emit(span, reason, NewNode::new(Op::Ret, Type::VOID).operands(returned));
+        self.block = None;
+        if result.is_none() && returned.is_some() && self.editor.name(self.function) != "main" {
+            self.editor.input_notes().missing_returns.insert(end);
+        }
     }
 }

@@ -33,6 +33,8 @@ pub struct Code {
     pub calls_set_jump: bool,
     /// The constant that stands for `undef` and `poison`.
     pub undefined: Option<Slot>,
+    /// The constants that are addresses, each with the symbol from which it is reckoned.
+    pub addresses: Vec<(Slot, NodeId)>,
     pub first_constant: usize,
     pub constants: Vec<u64>,
     pub calls: Vec<Call>,
@@ -58,6 +60,7 @@ impl Code {
             list: None,
             calls_set_jump: false,
             undefined: None,
+            addresses: Vec::new(),
             first_constant: 0,
             constants: Vec::new(),
             calls: Vec::new(),

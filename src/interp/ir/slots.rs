@@ -16,6 +16,9 @@ pub struct Slots<'a> {
     /// The first slot of each.
     of_nodes: Map<NodeId, Slot>,
     of_constants: Map<u64, Slot>,
+    /// An address has a slot apart from the same number, since the checks must know its symbol.
+    of_addresses: Map<(NodeId, u64), Slot>,
+    pub addresses: Vec<(Slot, NodeId)>,
     /// Slots for a value that lives only within one instruction or one edge.
     scratch: Vec<Slot>,
     pub undefined: Option<Slot>,
@@ -48,6 +51,8 @@ impl<'a> Slots<'a> {
             image,
             of_nodes,
             of_constants: Map::default(),
+            of_addresses: Map::default(),
+            addresses: Vec::new(),
             scratch: Vec::new(),
             undefined: None,
             first_constant,
@@ -79,7 +84,16 @@ impl<'a> Slots<'a> {
     }
 
     fn constant(&mut self, scalar: Const) -> Result<Slot, String> {
-        Ok(if scalar.is_undefined() { self.undefined() } else { self.number(self.image.bits(scalar)?) })
+        let bits = self.image.bits(scalar)?;
+        let Const::Address { symbol, .. } = scalar else {
+            return Ok(if scalar.is_undefined() { self.undefined() } else { self.number(bits) });
+        };
+        Ok(*self.of_addresses.entry((symbol, bits)).or_insert_with(|| {
+            let slot = self.first_constant + self.constants.len() as Slot;
+            self.constants.push(bits);
+            self.addresses.push((slot, symbol));
+            slot
+        }))
     }
 
     /// Where the result of `node` goes: to the variable that it assigns, or to its own slots.

@@ -280,6 +280,7 @@ impl Decoder<'_> {
             first_constant: slots.first_constant as usize,
             constants: slots.constants,
             undefined: slots.undefined,
+            addresses: slots.addresses,
             ..code
         }
     }

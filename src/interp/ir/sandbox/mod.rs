@@ -1,9 +1,16 @@
-//! Calls one function again and again, each time from the module's first state, and watches every step. It is slower
-//! than `interp::run`, but knows what that does not: which values are undefined, and which memory was written.
+//! Runs IR and watches every step. That is slower than a plain run, but knows what that does not: which bits are
+//! undefined, which object a pointer belongs to, and which memory was written. `check` runs a whole program once. A
+//! `Sandbox` calls one function again and again, each time from the module's first state.
 
+mod calls;
+mod findings;
 mod hazards;
+mod inspect;
+mod judge;
+mod marks;
 mod objects;
 mod poison;
+mod shade;
 mod watch;
 
 use std::cell::OnceCell;
@@ -19,7 +26,10 @@ use crate::interp::memory::Memory;
 use crate::interp::{self, Doubt, STACK_BYTES, Stop, locate};
 use crate::ir::{Const, Flags, Graph, NodeId, Type, truncate};
 use crate::source::Diagnostic;
-use objects::{GAP, Mark, Objects};
+use findings::Findings;
+use judge::{Judge, Rigour};
+use marks::Mark;
+use objects::{GAP, Objects};
 use watch::Watch;
 
 pub struct Sandbox<'g> {
@@ -89,20 +99,20 @@ pub(in crate::interp) fn check(
 ) -> (interp::Ending, Vec<Doubt>) {
     let Sandbox { image, callees, memory, mut objects } = Sandbox::new(graph);
     let code = super::decode::function(&image, main);
-    let request = Request { function: main, arguments: &[], input: &[], fuel: 0, is_strict: true };
-    let mut watch = Watch::new(Machine::new(&image, &callees, memory, &code, 0), &mut objects, None, &request);
-    let ended = watch.start(&request).and_then(|()| {
-        loop {
-            watch.machine.fuel = fuel.draw()?;
-            match watch.run(library)? {
-                Some((status, true)) => return Ok(status as u8),
-                Some((_, false)) => return Err(Stop::fault("the exit status is undefined")),
-                None => {}
-            }
+    let judge =
+        Judge { graph, rigour: Rigour::Noting, objects: &mut objects, findings: Findings::default(), place: main };
+    let mut watch = Watch::new(Machine::new(&image, &callees, memory, &code, 0), judge, None);
+    let mut ended = watch.start(main, &[]);
+    let stop = loop {
+        match ended.and_then(|()| fuel.draw()) {
+            Ok(ration) => watch.machine.fuel = ration,
+            Err(stop) => break stop,
         }
-    });
+        ended = watch.run(library).map(drop);
+    };
     fuel.give_back(watch.machine.fuel);
-    (interp::Ending::of(graph, ended.map_or_else(|stop| stop, Stop::Exit), watch.place), Vec::new())
+    let Findings { flaw, doubts, .. } = watch.judge.findings;
+    (flaw.map_or_else(|| interp::Ending::of(graph, stop, watch.judge.place), interp::Ending::Undefined), doubts)
 }
 
 impl<'g> Sandbox<'g> {
@@ -128,14 +138,16 @@ impl<'g> Sandbox<'g> {
         };
         let (memory, fuel) = (std::mem::take(&mut self.memory), request.fuel);
         let machine = Machine::new(image, &self.callees, memory, code, fuel);
-        let mut watch = Watch::new(machine, &mut self.objects, hazards, request);
+        let (graph, rigour) = (image.graph, if request.is_strict { Rigour::Strict } else { Rigour::Lenient });
+        let judge = Judge { graph, rigour, objects: &mut self.objects, findings: Findings::default(), place: function };
+        let mut watch = Watch::new(machine, judge, hazards);
 
         let (mut input, mut output) = (request.input, Vec::new());
-        let ended =
-            watch.start(request).and_then(|()| watch.run(&mut Library::new(&mut input, &mut output).echoing_writes()));
-        let (place, steps) = (watch.place, fuel - watch.machine.fuel);
+        let ended = watch
+            .start(function, request.arguments)
+            .and_then(|()| watch.run(&mut Library::new(&mut input, &mut output).echoing_writes()));
+        let (place, steps) = (watch.judge.place, fuel - watch.machine.fuel);
         self.memory = watch.machine.memory;
-        let graph = image.graph;
         let ending = match (ended, graph.signature(function).result.ty) {
             (Ok(None), _) => Ending::OutOfFuel,
             (Ok(Some(_)), _) if self.objects.has_heap() && graph.function_named("main") != Some(function) => {
@@ -143,7 +155,9 @@ impl<'g> Sandbox<'g> {
                 Ending::Unsupported(locate(graph, place, message))
             }
             (Ok(Some(_)), Type::VOID) => Ending::Returned(None),
-            (Ok(Some((_, false))), _) if request.is_strict => Ending::Returned(Some(Datum::Undefined)),
+            (Ok(Some((_, shade))), _) if request.is_strict && !shade.is_defined() => {
+                Ending::Returned(Some(Datum::Undefined))
+            }
             (Ok(Some((bits, _))), ty) => Ending::Returned(Some(self.datum(ty, bits))),
             (Err(Stop::Exit(status)), _) => Ending::Exited(status),
             (Err(Stop::Fault(message)), _) => Ending::Fault(locate(graph, place, &message)),
@@ -158,18 +172,18 @@ impl<'g> Sandbox<'g> {
     }
 
     pub fn was_written(&self, owner: NodeId, offsets: Range<u64>) -> bool {
-        self.objects.marks(self.addresses(owner, offsets)).any(|mark| mark != Mark::Untouched)
+        self.objects.marks.of(self.addresses(owner, offsets)).any(|mark| mark != Mark::Untouched)
     }
 
     pub fn is_defined(&self, owner: NodeId, offsets: Range<u64>) -> bool {
-        self.objects.is_defined(self.addresses(owner, offsets))
+        self.objects.marks.first_undefined(self.addresses(owner, offsets)).is_none()
     }
 
     /// What is at `offset` in a global or a buffer, read as a `ty` unless a pointer was stored there.
     pub fn read(&self, owner: NodeId, offset: u64, ty: Type) -> Datum {
         let Range { start, end } = self.objects.extent(owner);
         let (address, types) = (start + offset, self.image.graph.types());
-        let ty = match self.objects.marks(address..address + 1).next() {
+        let ty = match self.objects.marks.of(address..address + 1).next() {
             Some(Mark::Pointer) => Type::PTR,
             Some(Mark::RestOfPointer) => return Datum::Number(ty, 0),
             _ => ty,

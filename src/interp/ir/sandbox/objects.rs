@@ -1,11 +1,12 @@
-//! The globals, buffers and locals in memory: their bounds, what each byte holds, and how to undo a call's writes.
+//! The globals, buffers, locals and heap blocks in memory: their bounds and lifetimes, and how to undo a call's writes.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
-use crate::interp::Stop;
+use super::marks::{Mark, Marks};
 use crate::interp::image::Image;
-use crate::interp::library::{Event, data};
+use crate::interp::library::data;
 use crate::interp::memory::{LIBRARY_DATA, Memory};
 use crate::ir::{Const, Map, NodeId};
 
@@ -14,34 +15,43 @@ pub const GAP: u64 = 8;
 /// Memory is saved and compared in pieces of this size, so a vast array costs only what is written of it.
 const CHUNK: u64 = 256;
 
+/// Names one object for ever, though its address and its entry may come to be another's.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
-    Untouched,
-    Number,
-    Pointer,
-    RestOfPointer,
-    Undefined,
+pub struct Tag {
+    entry: u32,
+    generation: NonZeroU32,
 }
-
-const MARKS: [Mark; 5] = [Mark::Untouched, Mark::Number, Mark::Pointer, Mark::RestOfPointer, Mark::Undefined];
 
 #[derive(Clone)]
 pub struct Object {
     pub extent: Range<u64>,
-    /// A global, or the parameter that points to a buffer. A local has none.
+    /// The global, parameter, `alloca` or call that it comes from.
+    pub maker: Option<NodeId>,
+    /// A global, or the parameter that points to a buffer: what `restore` puts back.
     pub owner: Option<NodeId>,
+    pub is_live: bool,
+    generation: NonZeroU32,
+}
+
+/// An access that `object`, from which its address was derived, does not allow.
+pub struct Trespass {
+    pub access: &'static str,
+    pub address: u64,
+    pub size: u64,
+    pub object: Option<Object>,
 }
 
 pub struct Objects {
-    /// By rising address.
-    globals: Vec<Object>,
+    entries: Vec<Object>,
+    /// The entries of dead objects, by their maker's number. Only the same maker takes one, so a stale tag has a name.
+    vacant: Vec<Vec<u32>>,
+    /// Each with its start, by rising address.
+    globals: Vec<(u64, Tag)>,
     /// By falling address.
-    stack: Vec<Object>,
-    /// By their starts.
-    heap: BTreeMap<u64, Object>,
-    extents: Map<NodeId, Range<u64>>,
-    /// A `Mark` for each byte of memory. Zeros take no room until they are touched.
-    marks: Vec<u8>,
+    stack: Vec<(u64, Tag)>,
+    heap: BTreeMap<u64, Tag>,
+    owned: Map<NodeId, Tag>,
+    pub marks: Marks,
     /// What each written chunk held before, by its owner and its offset.
     saved: BTreeMap<(NodeId, u64), Vec<u8>>,
 }
@@ -49,105 +59,152 @@ pub struct Objects {
 impl Objects {
     pub fn new(image: &Image, memory: &Memory) -> Objects {
         let graph = image.graph;
-        let object = |symbol| {
-            let start = image.bits(Const::Address { symbol, offset: 0 }).ok()?;
-            let size = graph.types().size(graph.initialiser(symbol)?.ty());
-            Some(Object { extent: start..start + size, owner: Some(symbol) })
+        let mut objects = Objects {
+            entries: Vec::new(),
+            vacant: vec![Vec::new(); graph.node_count() + 1],
+            globals: Vec::new(),
+            stack: Vec::new(),
+            heap: BTreeMap::new(),
+            owned: Map::default(),
+            marks: Marks::new(memory.end()),
+            saved: BTreeMap::new(),
         };
-        let mut globals: Vec<Object> = graph.globals().filter_map(object).collect();
-        globals.push(Object { extent: LIBRARY_DATA, owner: None });
-        globals.sort_by_key(|object| object.extent.start);
-        let extents = globals.iter().filter_map(|object| Some((object.owner?, object.extent.clone()))).collect();
-        let marks = vec![0; memory.end() as usize];
-        Objects { globals, stack: Vec::new(), heap: BTreeMap::new(), extents, marks, saved: BTreeMap::new() }
+        let placed = |symbol| {
+            let start = image.bits(Const::Address { symbol, offset: 0 }).ok()?;
+            Some((start..start + graph.types().size(graph.initialiser(symbol)?.ty()), Some(symbol)))
+        };
+        for (extent, symbol) in graph.globals().filter_map(placed).chain([(LIBRARY_DATA, None)]) {
+            let global = (extent.start, objects.add(extent, symbol, symbol));
+            objects.globals.push(global);
+        }
+        objects.globals.sort_by_key(|global| global.0);
+        objects
     }
 
     /// Undoes the last call.
     pub fn restore(&mut self, memory: &mut Memory) {
         for ((owner, offset), bytes) in std::mem::take(&mut self.saved) {
-            let (start, size) = (self.extents[&owner].start + offset, bytes.len() as u64);
+            let (start, size) = (self.extent(owner).start + offset, bytes.len() as u64);
             // A write to a constant was refused, and is refused again.
             if let Ok(chunk) = memory.write(start, size) {
                 chunk.copy_from_slice(&bytes);
             }
-            self.mark(start..start + size, Mark::Untouched);
+            self.marks.set(start..start + size, Mark::Untouched);
         }
-        self.stack.clear();
-        self.heap.clear();
+        self.pop_below(u64::MAX);
+        std::mem::take(&mut self.heap).into_values().for_each(|tag| self.end(tag));
         memory.heap.clear();
         data::reset(memory);
-        self.mark(LIBRARY_DATA, Mark::Untouched);
+        self.marks.set(LIBRARY_DATA, Mark::Untouched);
         memory.stack_pointer = memory.end();
     }
 
-    /// Adds an object that has just been pushed on the stack.
-    pub fn push(&mut self, extent: Range<u64>, owner: Option<NodeId>, mark: Mark) {
-        self.extents.extend(owner.map(|owner| (owner, extent.clone())));
-        self.mark(extent.clone(), mark);
-        self.stack.push(Object { extent, owner });
+    fn add(&mut self, extent: Range<u64>, maker: Option<NodeId>, owner: Option<NodeId>) -> Tag {
+        let mut object = Object { extent, maker, owner, is_live: true, generation: NonZeroU32::MIN };
+        let entry = self.vacant[maker.map_or(0, NodeId::number) as usize].pop();
+        let tag = match entry {
+            Some(entry) => {
+                object.generation = self.entries[entry as usize].generation.checked_add(1).unwrap_or(NonZeroU32::MIN);
+                let tag = Tag { entry, generation: object.generation };
+                self.entries[entry as usize] = object;
+                tag
+            }
+            None => {
+                self.entries.push(object);
+                Tag { entry: self.entries.len() as u32 - 1, generation: NonZeroU32::MIN }
+            }
+        };
+        self.owned.extend(owner.map(|owner| (owner, tag)));
+        tag
     }
 
-    /// Checks and records what the library is about to do.
-    pub fn observe(&mut self, event: Event, memory: &Memory, is_strict: bool) -> Result<(), Stop> {
-        match event {
-            Event::Reads { from, size } => {
-                if !self.is_defined(self.check(from, size)?) && is_strict {
-                    return Err(Stop::fault("what happens depends on an undefined value"));
-                }
-            }
-            Event::Writes { to, size, is_pointer } => {
-                let bytes = self.check(to, size)?;
-                self.save(bytes.clone(), memory);
-                self.mark(bytes, if is_pointer { Mark::Pointer } else { Mark::Number });
-            }
-            Event::Copies { to, from, size } => {
-                let (to, from) = (self.check(to, size)?, self.check(from, size)?);
-                self.save(to.clone(), memory);
-                self.copy_marks(to, from);
-            }
-            Event::Allocates(extent) => {
-                self.marks.resize(self.marks.len().max(extent.end as usize), 0);
-                let old = self.heap.insert(extent.start, Object { extent: extent.clone(), owner: None });
-                self.mark(old.map_or(extent.start, |old| old.extent.end.min(extent.end))..extent.end, Mark::Undefined);
-            }
-            Event::Frees(start) => _ = self.heap.remove(&start),
-            Event::Prints { .. } => {}
+    fn end(&mut self, tag: Tag) {
+        let object = &mut self.entries[tag.entry as usize];
+        object.is_live = false;
+        self.vacant[object.maker.map_or(0, NodeId::number) as usize].push(tag.entry);
+    }
+
+    /// Adds an object that has just been pushed on the stack.
+    pub fn push(&mut self, extent: Range<u64>, maker: Option<NodeId>, owner: Option<NodeId>, mark: Mark) -> Tag {
+        self.marks.set(extent.clone(), mark);
+        let (start, tag) = (extent.start, self.add(extent, maker, owner));
+        self.stack.push((start, tag));
+        tag
+    }
+
+    pub fn pop_below(&mut self, stack_pointer: u64) {
+        while let Some((_, tag)) = self.stack.pop_if(|local| local.0 < stack_pointer) {
+            self.end(tag);
         }
-        Ok(())
+    }
+
+    /// A block has come to be on the heap, or has changed its size.
+    pub fn allocate(&mut self, extent: Range<u64>, call: NodeId) {
+        self.marks.cover(extent.end);
+        let kept = match self.heap.get(&extent.start) {
+            Some(tag) => std::mem::replace(&mut self.entries[tag.entry as usize].extent, extent.clone()).end,
+            None => {
+                let tag = self.add(extent.clone(), Some(call), None);
+                self.heap.insert(extent.start, tag);
+                extent.start
+            }
+        };
+        self.marks.set(kept.min(extent.end)..extent.end, Mark::Unwritten);
+    }
+
+    pub fn free(&mut self, start: u64) {
+        self.heap.remove(&start).into_iter().for_each(|tag| self.end(tag));
     }
 
     pub fn has_heap(&self) -> bool {
         !self.heap.is_empty()
     }
 
-    pub fn pop_below(&mut self, stack_pointer: u64) {
-        while self.stack.pop_if(|object| object.extent.start < stack_pointer).is_some() {}
+    pub fn tag_of(&self, owner: NodeId) -> Option<Tag> {
+        self.owned.get(&owner).copied()
     }
 
     pub fn extent(&self, owner: NodeId) -> Range<u64> {
-        self.extents[&owner].clone()
+        self.entries[self.owned[&owner].entry as usize].extent.clone()
+    }
+
+    pub fn maker(&self, tag: Tag) -> Option<NodeId> {
+        self.entries[tag.entry as usize].maker
+    }
+
+    #[inline(always)]
+    pub fn live(&self, tag: Tag) -> Option<&Object> {
+        Some(&self.entries[tag.entry as usize]).filter(|it| it.is_live && it.generation == tag.generation)
     }
 
     /// The object that `address` is in, or is just past.
-    pub fn around(&self, address: u64) -> Option<&Object> {
-        let on_stack = self.stack.get(self.stack.partition_point(|object| object.extent.start > address));
-        let global = || self.globals[..self.globals.partition_point(|object| object.extent.start <= address)].last();
-        let on_heap = self.heap.range(..=address).next_back().map(|(_, object)| object);
-        on_heap.or(on_stack).or_else(global).filter(|object| address <= object.extent.end)
+    pub fn tag_at(&self, address: u64) -> Option<Tag> {
+        let on_stack = || self.stack.get(self.stack.partition_point(|local| local.0 > address)).map(|local| local.1);
+        let global = || self.globals[..self.globals.partition_point(|it| it.0 <= address)].last().map(|it| it.1);
+        let on_heap = self.heap.range(..=address).next_back().map(|(_, &tag)| tag);
+        on_heap.or_else(on_stack).or_else(global).filter(|tag| address <= self.entries[tag.entry as usize].extent.end)
     }
 
-    /// Fails unless one object holds all `size` bytes at `address`, and returns their addresses.
-    pub fn check(&self, address: u64, size: u64) -> Result<Range<u64>, Stop> {
-        match self.around(address) {
-            _ if size == 0 => Ok(0..0),
-            Some(object) if size <= object.extent.end - address => Ok(address..address + size),
-            _ => Err(Stop::fault(format_args!("a {size}-byte access is out of bounds"))),
-        }
+    pub fn around(&self, address: u64) -> Option<&Object> {
+        self.live(self.tag_at(address)?)
+    }
+
+    /// Fails unless the object that `tag` names, or without one any object, holds all `size` bytes at `address`.
+    #[inline(always)]
+    pub fn check(&self, access: &'static str, tag: Option<Tag>, address: u64, size: u64) -> Result<Tag, Box<Trespass>> {
+        let tag = tag.or_else(|| self.tag_at(address));
+        let holds =
+            |object: &Object| object.extent.start <= address && address.saturating_add(size) <= object.extent.end;
+        tag.filter(|&tag| self.live(tag).is_some_and(holds)).ok_or_else(|| {
+            let object =
+                tag.map(|tag| Object { is_live: self.live(tag).is_some(), ..self.entries[tag.entry as usize].clone() });
+            Box::new(Trespass { access, address, size, object })
+        })
     }
 
     /// To be called before a write to `bytes`, which have been checked.
-    pub fn save(&mut self, bytes: Range<u64>, memory: &Memory) {
-        let Some(Object { extent, owner: Some(owner) }) = self.around(bytes.start).cloned() else { return };
+    pub fn save(&mut self, tag: Tag, bytes: Range<u64>, memory: &Memory) {
+        let Some(Object { extent, owner: Some(owner), .. }) = self.live(tag).cloned() else { return };
         let first = (bytes.start - extent.start) / CHUNK * CHUNK;
         for offset in (first..bytes.end - extent.start).step_by(CHUNK as usize) {
             let start = extent.start + offset;
@@ -158,27 +215,5 @@ impl Objects {
 
     pub fn written(&self) -> impl Iterator<Item = (NodeId, Range<u64>)> + '_ {
         self.saved.iter().map(|(&(owner, offset), bytes)| (owner, offset..offset + bytes.len() as u64))
-    }
-
-    pub fn mark(&mut self, bytes: Range<u64>, mark: Mark) {
-        let marks = &mut self.marks[bytes.start as usize..bytes.end as usize];
-        marks.fill(mark as u8);
-        if mark == Mark::Pointer {
-            marks[1..].fill(Mark::RestOfPointer as u8);
-        }
-    }
-
-    pub fn copy_marks(&mut self, to: Range<u64>, from: Range<u64>) {
-        self.marks.copy_within(from.start as usize..from.end as usize, to.start as usize);
-        let marks = &mut self.marks[to.start as usize..to.end as usize];
-        marks.iter_mut().for_each(|mark| *mark = (*mark).max(Mark::Number as u8));
-    }
-
-    pub fn marks(&self, bytes: Range<u64>) -> impl Iterator<Item = Mark> + '_ {
-        self.marks[bytes.start as usize..bytes.end as usize].iter().map(|&mark| MARKS[mark as usize])
-    }
-
-    pub fn is_defined(&self, bytes: Range<u64>) -> bool {
-        !self.marks[bytes.start as usize..bytes.end as usize].contains(&(Mark::Undefined as u8))
     }
 }
