@@ -7,7 +7,7 @@ use crate::pipeline::{self, Options, Pipeline, Record};
 use crate::source::{Diagnostic, Source};
 
 pub fn options(pipeline: Pipeline) -> Options {
-    Options { pipeline, cpu: Default::default(), verify_each: true }
+    Options { pipeline, cpu: Default::default(), verify_each: true, bisect_limit: None }
 }
 
 /// The record of `text` with the graph at its end, or its rendered errors. The extension of `name` gives the language.

@@ -78,6 +78,8 @@ pub enum Command {
     /// Run the functions of two files on the same inputs, and look for a difference
     #[command(mut_arg("level", |level| level.default_value("0")))]
     Compare(super::compare::Comparison),
+    /// Find the first pass, and rewrite, that changes what the program does
+    Bisect(super::bisect::Bisection),
     /// List the passes
     Passes,
     /// Print the C source of the SysY run time, which the assembly links with
@@ -131,6 +133,9 @@ pub struct Build {
     /// Skip every run of a pass, or one, such as instcombine:2
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     disable_pass: Vec<String>,
+    /// Number the runs of passes that are not required, and skip all after the Nth; -1 skips none
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..))]
+    opt_bisect_limit: Option<i64>,
     /// How the back end leaves SSA: split, temps, sreedhar, sreedhar1, boissinot, or naive, which is wrong
     #[arg(long, value_name = "METHOD")]
     pub out_of_ssa: Option<String>,
@@ -176,6 +181,7 @@ impl Build {
         for pass in &self.disable_pass {
             pipeline.disable(pass).map_err(|message| Diagnostic::new(format!("in --disable-pass: {message}")))?;
         }
-        Ok(Options { pipeline, cpu: self.cpu, verify_each: self.verify_each })
+        let bisect_limit = self.opt_bisect_limit.map(|limit| u32::try_from(limit).unwrap_or(u32::MAX));
+        Ok(Options { pipeline, cpu: self.cpu, verify_each: self.verify_each, bisect_limit })
     }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod bisect;
 mod compare;
 mod output;
 mod preprocessing;
@@ -87,6 +88,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         }
         Some(Command::Run { program, after, count }) => return run(&program, after.as_deref(), count),
         Some(Command::Compare(comparison)) => return compare::run(&comparison),
+        Some(Command::Bisect(bisection)) => return bisect::run(&bisection),
         Some(Command::Passes) => output::to_standard_output(list_passes)?,
         Some(Command::Runtime) => output::to_standard_output(|output| output.write_all(runtime().as_bytes()))?,
     }
@@ -116,6 +118,7 @@ fn record_file(file: &std::path::Path, build: &Build, options: Options) -> Resul
     let source = Arc::new(build.input(file.to_owned()).read()?);
     let recorded = pipeline::record(source.clone(), options, Default::default());
     let (mut graph, record) = recorded.map_err(|errors| Failure::located(&errors, &source))?;
+    _ = print_numbered_runs(&graph, &record);
     let mut notices = record.notices(&graph);
     let pipeline = &record.options.pipeline;
     if let Some(method) = build.out_of_ssa.as_ref().filter(|_| pipeline.rows.len() == pipeline.middle_end_length()) {
@@ -199,6 +202,18 @@ fn run(program: &Program, after: Option<&str>, counts: bool) -> Result<u8, Failu
     status.map_err(|error| Failure::located(&[error], &record.source))
 }
 
+/// What LLVM prints under `-opt-bisect-limit`.
+fn print_numbered_runs(graph: &Graph, record: &Record) -> io::Result<()> {
+    let mut output = BufWriter::new(io::stderr().lock());
+    for run in record.journal.runs() {
+        if let Some((number, function)) = run.number.zip(run.function) {
+            let (not, function) = (if run.is_skipped { "NOT " } else { "" }, print::value(graph, function));
+            writeln!(output, "BISECT: {not}running pass ({number}) {} on {}", run.name, &function.text()[1..])?;
+        }
+    }
+    output.flush()
+}
+
 /// Replays the record, with banners in the form of LLVM's, and leaves `graph` at its end.
 fn print_passes(graph: &mut Graph, record: &Record, even_unchanged: bool) -> io::Result<()> {
     let (journal, mut output) = (&record.journal, BufWriter::new(io::stderr().lock()));
@@ -206,7 +221,7 @@ fn print_passes(graph: &mut Graph, record: &Record, even_unchanged: bool) -> io:
     let mut written = Ok(());
     for run in journal.runs() {
         journal.seek(graph, run.begin, run.end);
-        if written.is_ok() && (even_unchanged || run.end > run.begin) {
+        if written.is_ok() && !run.is_skipped && (even_unchanged || run.end > run.begin) {
             let (subject, text) = match run.function {
                 Some(function) => {
                     (print::value(graph, function).text()[1..].to_owned(), print::function(graph, function))

@@ -55,7 +55,7 @@ pub fn listing(
     }
     timeline.seek(basis);
     Editor::tentatively(&mut timeline.graph, control, |editor| {
-        match pipeline::run_back_end(editor, function, &record.options) {
+        match pipeline::run_back_end(editor, function, &record.options_for(function)) {
             Ok(()) => Ok(list(editor, function, &Ancestry::new(editor.journal(), 0))),
             Err(stop) => Err(stop.errors[0].render(Some(&record.source))),
         }

@@ -33,6 +33,8 @@ pub enum Command {
     CompareMethods,
     SetOverlay(Option<Overlay>),
     Input(String),
+    /// With what `input` takes.
+    Bisect(String),
     Help,
 }
 
@@ -147,6 +149,9 @@ pub const COMMANDS: &[Spec] = &[
     ]),
     spec(&["overlay"], overlay, &[("dom|live|...|off", "Lay one of those seven over the IR and the CFG, or none")]),
     spec(&["input"], |it| Ok(Command::Input(it.to_owned())), &[("[FILE|none]", "Give the program this standard input whenever it is run")]),
+    spec(&["bisect"], |it| Ok(Command::Bisect(it.to_owned())), &[
+        ("[FILE]", "Move to the first rewrite that changes what the program does, on its input or on FILE"),
+    ]),
     spec(&["help", "h"], |it| bare(it, Command::Help), &[("", "List the commands")]),
 ];
 

@@ -30,7 +30,7 @@ impl Debugger {
     }
 
     /// The command `input`.
-    pub(super) fn choose_input(&mut self, argument: &str) -> Result<Reply, String> {
+    pub fn choose_input(&mut self, argument: &str) -> Result<Reply, String> {
         match argument {
             "" => {}
             "none" => self.set_input(ProgramInput::default()),

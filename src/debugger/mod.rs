@@ -134,6 +134,7 @@ impl Debugger {
                     .with("overlay", overlay.map(Overlay::word))
             }
             Command::Input(argument) => self.choose_input(&argument)?,
+            Command::Bisect(input) => self.bisect(&input)?,
             Command::Help => {
                 let rows = command::usage().map(|(form, does)| Row::text(Tag::Plain, format_args!("{form:36}{does}")));
                 Reply::rows("commands".to_owned(), rows.collect())
@@ -143,6 +144,10 @@ impl Debugger {
 
     pub fn graph(&self) -> &Graph {
         self.timeline.graph()
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
     }
 
     pub fn record(&self) -> &Record {

@@ -39,13 +39,20 @@ impl Debugger {
     pub(super) fn list_passes(&self) -> Reply {
         let row = |(_, run): (usize, &PassRun)| {
             let (name, edits) = (self.record().name_of(run), run.end - run.begin);
-            let unasked = if is_unasked(run) { " (unasked)" } else { "" };
+            let unasked = if is_unasked(run) {
+                " (unasked)"
+            } else if run.is_skipped {
+                " (off)"
+            } else {
+                ""
+            };
             Row::text(Tag::Plain, format_args!("{:24}{edits:6} edits  {}", name + unasked, describe_analyses(run)))
         };
         let describe = |(_, run): (usize, &PassRun)| {
             let AnalysisUse { computed, reused, invalidated } = run.analyses;
             json!({
-                "pass": self.record().name_of(run), "unasked": is_unasked(run), "begin": run.begin, "end": run.end,
+                "pass": self.record().name_of(run), "unasked": is_unasked(run), "skipped": run.is_skipped,
+                "begin": run.begin, "end": run.end,
                 "computed": computed.names(), "reused": reused.names(), "invalidated": invalidated.names(),
             })
         };

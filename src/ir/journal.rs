@@ -63,6 +63,9 @@ pub struct PassRun {
     pub function: Option<NodeId>,
     /// The pass keeps behaviour after each rewrite, so each is a checkpoint. Otherwise only its end is.
     pub is_local: bool,
+    /// Its number among the runs that `--opt-bisect-limit` may skip, if that is given and this is one.
+    pub number: Option<u32>,
+    pub is_skipped: bool,
     pub begin: Step,
     /// Equal to `begin` if the pass changed nothing.
     pub end: Step,
@@ -105,6 +108,8 @@ impl PassRun {
             row: None,
             function: None,
             is_local: false,
+            number: None,
+            is_skipped: false,
             begin: 0,
             end: 0,
             is_sound: false,

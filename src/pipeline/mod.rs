@@ -27,6 +27,8 @@ pub struct Options {
     pub pipeline: Pipeline,
     pub cpu: Cpu,
     pub verify_each: bool,
+    /// Numbers the runs of passes that are not required, and skips all after this many.
+    pub bisect_limit: Option<u32>,
 }
 
 /// All that happened when a source was compiled.
@@ -87,6 +89,14 @@ impl Record {
         self.set_aside.iter().find(|it| it.function == function)
     }
 
+    /// The options under which `function` alone gets the passes that it got here.
+    pub fn options_for(&self, function: NodeId) -> Options {
+        let mut options = Options { bisect_limit: None, ..self.options.clone() };
+        let skipped = self.journal.runs().iter().filter(|run| run.is_skipped && run.function == Some(function));
+        skipped.filter_map(|run| run.row).for_each(|row| options.pipeline.rows[row].is_enabled = false);
+        options
+    }
+
     /// What `goto` would take to name `run`.
     pub fn name_of(&self, run: &PassRun) -> String {
         run.row.map_or(run.name.to_string(), |row| self.options.pipeline.name_of(row))
@@ -128,9 +138,12 @@ fn run_all(editor: &mut Editor, options: &Options, set_aside: &mut Vec<SetAside>
     let (middle_end, all, count) = (options.pipeline.middle_end_length(), options.pipeline.rows.len(), functions.len());
     let by_function = (0..count).flat_map(|function| (0..middle_end).map(move |row| (function, row)));
     let by_pass = (middle_end..all).flat_map(|row| (0..count).map(move |function| (function, row)));
+    let mut numbers = 1..;
     for (index, row) in by_function.chain(by_pass) {
         let Some(analyses) = &mut functions[index] else { continue };
-        match run_row(editor, options, row, analyses) {
+        let planned = options.pipeline.rows[row];
+        let is_counted = options.bisect_limit.is_some() && planned.is_enabled && !planned.is_required();
+        match run_row(editor, options, row, is_counted.then(|| numbers.next()).flatten(), analyses) {
             Err(why) if why.is_refusal => {
                 set_aside.push(SetAside { function: analyses.function(), step: editor.journal().last_step(), why });
                 functions[index] = None;
@@ -144,14 +157,14 @@ fn run_all(editor: &mut Editor, options: &Options, set_aside: &mut Vec<SetAside>
 /// Takes one function, as it stands, through the middle end.
 pub fn run_middle_end(editor: &mut Editor, function: NodeId, options: &Options) -> Result<(), Stop> {
     let mut analyses = Analyses::new(function);
-    (0..options.pipeline.middle_end_length()).try_for_each(|row| run_row(editor, options, row, &mut analyses))
+    (0..options.pipeline.middle_end_length()).try_for_each(|row| run_row(editor, options, row, None, &mut analyses))
 }
 
 /// Takes one function, as it stands, through the back end.
 pub fn run_back_end(editor: &mut Editor, function: NodeId, options: &Options) -> Result<(), Stop> {
     let mut analyses = Analyses::new(function);
     let mut rows = options.pipeline.middle_end_length()..options.pipeline.rows.len();
-    rows.try_for_each(|row| run_row(editor, options, row, &mut analyses))
+    rows.try_for_each(|row| run_row(editor, options, row, None, &mut analyses))
 }
 
 /// Gives the faults that stop everything, and the functions that hold an unsupported line.
@@ -190,26 +203,39 @@ fn set_unsupported_aside(editor: &Editor, faults: Vec<Fault>) -> (Vec<Fault>, Ve
     (Vec::new(), faults.chunk_by(|one, next| owner(one) == owner(next)).filter_map(set_aside).collect())
 }
 
-fn run_row(editor: &mut Editor, options: &Options, row: usize, analyses: &mut Analyses) -> Result<(), Stop> {
+fn run_row(
+    editor: &mut Editor,
+    options: &Options,
+    row: usize,
+    number: Option<u32>,
+    analyses: &mut Analyses,
+) -> Result<(), Stop> {
     let plan::Row { pass, stage, is_enabled: true } = options.pipeline.rows[row] else { return Ok(()) };
+    let function = Some(analyses.function());
+    let run = PassRun { row: Some(row), function, number, ..PassRun::new(pass.name, stage) };
+    if number > options.bisect_limit {
+        editor.begin_pass(PassRun { is_skipped: true, ..run }, 0);
+        editor.end_pass(true);
+        return Ok(());
+    }
     let has_variables = || editor.variables(analyses.function()).next().is_some();
     if !pass.properties.contains(Properties::TAKES_VARIABLES) && has_variables() {
-        run_pass(editor, options, table::find(INTO_SSA).expect("it is in the table"), None, stage, analyses)?;
+        let unasked = PassRun { function, ..PassRun::new(INTO_SSA, stage) };
+        run_pass(editor, options, table::find(INTO_SSA).expect("it is in the table"), unasked, analyses)?;
     }
-    run_pass(editor, options, pass, Some(row), stage, analyses)
+    run_pass(editor, options, pass, run, analyses)
 }
 
 fn run_pass(
     editor: &mut Editor,
     options: &Options,
     pass: &Pass,
-    row: Option<usize>,
-    stage: Stage,
+    run: PassRun,
     analyses: &mut Analyses,
 ) -> Result<(), Stop> {
     let (function, begin) = (analyses.function(), editor.journal().last_step());
     let is_local = pass.properties.contains(Properties::LOCAL);
-    let run = PassRun { row, function: Some(function), is_local, ..PassRun::new(pass.name, stage) };
+    let run = PassRun { is_local, ..run };
     editor.begin_pass(run, BUDGET.saturating_add(BUDGET_PER_NODE.saturating_mul(editor.node_count() as Step)));
 
     let (cached, before) = (analyses.cached(), options.verify_each.then(|| claims::Before::of(editor, function)));

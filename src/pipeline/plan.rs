@@ -19,6 +19,12 @@ pub struct Row {
     pub is_enabled: bool,
 }
 
+impl Row {
+    pub fn is_required(self) -> bool {
+        self.pass.properties.contains(Properties::REQUIRED) || self.stage != self.pass.stage
+    }
+}
+
 impl Pipeline {
     pub fn level(level: usize) -> Pipeline {
         Pipeline { label: format!("-O{level}"), ..Pipeline::parse(LEVELS[level]).expect("the levels name real passes") }
@@ -94,8 +100,8 @@ impl Pipeline {
     }
 
     pub fn set_enabled(&mut self, row: usize, is_enabled: bool) -> Result<(), String> {
-        let Row { pass, stage, .. } = self.rows[row];
-        if pass.properties.contains(Properties::REQUIRED) || stage != pass.stage {
+        let pass = self.rows[row].pass;
+        if self.rows[row].is_required() {
             return Err(format!("`{}` cannot be switched off: there is no assembly without it", pass.name));
         }
         self.rows[row].is_enabled = is_enabled;

@@ -49,7 +49,7 @@ fn execute(folder: &Path, cpu: Cpu, linking: &str) -> (String, u8) {
 
 fn compile(program: &Program, pipeline: Pipeline, cpu: Cpu) -> String {
     let source = crate::source::Source::from_text(program.name, &program.text);
-    let options = crate::pipeline::Options { pipeline, cpu, verify_each: true };
+    let options = crate::pipeline::Options { pipeline, cpu, verify_each: true, bisect_limit: None };
     let (graph, record) = crate::pipeline::record(source.into(), options, Default::default()).unwrap();
     assert!(record.stop.is_none(), "{:?}", record.stop);
     asm::module(&graph, cpu)

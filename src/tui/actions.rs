@@ -6,6 +6,7 @@ use super::app::{App, Prompt, Tone};
 use super::keys::Action;
 use super::panes::{PaneId, Target};
 use super::popup::Kind;
+use crate::debugger::command::Command;
 use crate::debugger::{Overlay, Reply, Trigger, is_unasked};
 use crate::draw::theme::Theme;
 use crate::pipeline::table::INTO_SSA;
@@ -70,6 +71,7 @@ impl App {
                 self.theme = next.and_then(|name| Theme::named(name)).expect("the themes are built in");
             }
             Action::Help => self.show_help(),
+            Action::Escape if self.stop_bisecting() => {}
             Action::Escape => self.escape(),
             Action::Suspend => self.wants_suspend = true,
             Action::Quit => self.exit = Some(Ok(())),
@@ -116,6 +118,9 @@ impl App {
             _ => {}
         }
         let Some(session) = &mut self.session else { return self.say(Tone::Plain, "the record is not ready yet") };
+        if let Ok(Command::Bisect(input)) = Command::parse(command) {
+            return self.start_bisecting(&input);
+        }
         let before = (session.debugger.position(), session.debugger.function());
         let overlay = session.debugger.overlay();
         let Reply { title, rows, status, focus, fields } = match session.debugger.execute(command) {

@@ -36,7 +36,7 @@ pub struct App {
     pub(super) is_error_shown: bool,
     first_commands: Vec<String>,
     pub(super) first_input: ProgramInput,
-    sender: Sender<Message>,
+    pub(super) sender: Sender<Message>,
 
     pub(super) theme: Theme,
     pub(super) panes: Panes,
@@ -233,6 +233,7 @@ impl App {
             Message::Terminal(Event::Mouse(mouse)) => _ = self.handle_mouse(mouse),
             Message::Terminal(_) => {}
             Message::TerminalLost => self.exit = Some(Err("error: the terminal has gone".to_owned())),
+            Message::Bisecting(control, news) => self.hear_of_bisecting(&control, news),
             Message::Saved => self.reload(),
             Message::Recorded(control, _) if !self.recording.as_ref().is_some_and(|job| job.is(&control)) => {}
             Message::Recorded(_, outcome) => {

@@ -61,6 +61,7 @@ pub const KEYS: &[(&str, &[Binding])] = {
             bind(&[("i", Run("stepi")), ("I", Run("backi"))], "Forwards, backwards by an edit"),
             bind(&[("c", Run("continue")), ("C", Run("reverse-continue"))], "Forwards, backwards to a breakpoint"),
             bind(&[("<", Run("goto start")), (">", Run("goto end"))], "To the start, the end of the record"),
+            bind(&[("F", Run("bisect"))], "Find the fault: to the first rewrite that changes behaviour"),
         ]),
         ("Ask about the node under the cursor", &[
             bind(&[("o", RunOnNode("goto #")), ("O", RunOnNode("goto erase "))], "Go to the edit that created it, that erases it"),

@@ -6,6 +6,7 @@
 mod actions;
 mod app;
 mod bars;
+mod bisect;
 mod keys;
 mod layout;
 mod navigation;

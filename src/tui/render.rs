@@ -56,6 +56,10 @@ impl App {
 
     /// What is amiss with the record, or that it is still being made.
     fn state(&self) -> Option<Styled> {
+        if let Some((bisection, session)) = self.session.as_ref().and_then(|it| Some((it.bisection.as_ref()?, it))) {
+            let progress = bisection.progress.describe(session.debugger.record());
+            return Some(Styled::new(format_args!(" bisect: {progress} (Esc) "), self.theme.ui(Ui::Notice)));
+        }
         let stop = self.session.as_ref().and_then(|session| session.debugger.record().stop.as_ref());
         let notices = self.session.as_ref().map_or(0, |session| session.notices.len());
         let set_aside = self.session.as_ref().map_or(0, |session| session.debugger.record().set_aside.len());

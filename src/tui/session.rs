@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
+use super::bisect::Bisection;
 use super::workers::{Assembler, Assembly, Baseline, Job, Message, Recording};
 use crate::debugger::{At, Continued, Debugger, Position, assembly, is_unasked};
 use crate::ir::{Control, NodeId, NoteKind, Stage, Step};
@@ -18,6 +19,8 @@ pub struct Session {
     pub trail: Vec<NodeId>,
     pub arm: LiveArm,
     pub notices: Vec<Diagnostic>,
+    /// The search for the fault, while it goes on.
+    pub bisection: Option<Bisection>,
 }
 
 pub struct LiveArm {
@@ -62,7 +65,8 @@ impl Session {
     fn start(debugger: Debugger, chosen: Option<NodeId>, assembler: Assembler, baseline: Baseline) -> Session {
         let arm = LiveArm { assembler, asked: None, job: None, shown: Err(String::new()) };
         let notices = debugger.record().notices(debugger.graph());
-        let mut session = Session { notices, debugger, chosen, selection: None, trail: Vec::new(), arm };
+        let mut session =
+            Session { bisection: None, notices, debugger, chosen, selection: None, trail: Vec::new(), arm };
         session.find_selection();
         session.request_assembly(baseline);
         session

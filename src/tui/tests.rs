@@ -60,7 +60,9 @@ impl User {
     }
 
     fn settle(&mut self) {
-        while self.app.is_recording() || self.app.session.as_ref().is_some_and(|session| session.arm.is_working()) {
+        while self.app.is_recording()
+            || self.app.session.as_ref().is_some_and(|it| it.arm.is_working() || it.bisection.is_some())
+        {
             let message = self.receive();
             self.app.handle(message);
         }

@@ -17,6 +17,7 @@ pub enum Message {
     Terminal(crossterm::event::Event),
     TerminalLost,
     Saved,
+    Bisecting(Arc<Control>, super::bisect::News),
     Recorded(Arc<Control>, Result<Box<Recording>, String>),
     Assembled(Arc<Control>, Result<Assembly, String>),
 }
@@ -34,7 +35,7 @@ pub fn read_keys(sender: Sender<Message>) {
 }
 
 /// Work in progress. Dropping it cancels the work.
-pub struct Job(Arc<Control>);
+pub struct Job(pub Arc<Control>);
 
 impl Job {
     pub fn is(&self, control: &Arc<Control>) -> bool {

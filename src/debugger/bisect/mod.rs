@@ -4,6 +4,8 @@
 //! Then come the ends of passes, and last the checkpoints within the first pass that ends wrong.
 
 mod difference;
+mod excuse;
+mod report;
 mod search;
 
 pub use difference::Difference;

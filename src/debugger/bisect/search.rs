@@ -5,7 +5,7 @@ use super::{Culprit, Difference, Progress, Request, Verdict};
 use crate::analysis::verify_function;
 use crate::debugger::Timeline;
 use crate::interp::{Behaviour, Ending, Trial};
-use crate::ir::{NoteKind, Step};
+use crate::ir::{Graph, NoteKind, Step};
 use crate::pipeline::guard;
 use crate::source::Diagnostic;
 
@@ -52,21 +52,18 @@ impl<'a> Search<'a> {
     fn among_passes(&mut self) -> Result<Verdict, Cancelled> {
         let record = self.timeline.record.clone();
         let runs = record.journal.runs();
-        let mut ends: Vec<Step> =
-            runs[1..].iter().filter(|it| it.is_sound && it.end > it.begin).map(|it| it.end).collect();
-        let changes = ends.len();
-        // The front end's IR once more, laid out as the later states are, shows output that depends on addresses.
-        if self.reference.doubts.iter().any(|doubt| doubt.kind == crate::interp::DoubtKind::Layout) {
-            ends.insert(0, runs[0].end);
-        }
+        let ends: Vec<Step> = runs[1..].iter().filter(|it| it.is_sound && it.end > it.begin).map(|it| it.end).collect();
         let Found { change, sound, gap } = self.first_change(&ends, record.end_of_middle_end())?;
         let culprit = match (change, gap, &record.stop) {
             (Some((index, how)), None, _) => self.within(record.journal.run_at(ends[index]), how, sound == index)?,
             (None, _, Some(stop)) => self.broken(stop.errors[0].clone(), sound == ends.len()),
             (_, Some(why), _) => return Ok(Verdict::Unsupported(why)),
-            (None, None, None) => return Ok(Verdict::Same { tried: sound - (ends.len() - changes), changes }),
+            (None, None, None) => return Ok(Verdict::Same { tried: sound, changes: ends.len() }),
         };
-        Ok(Verdict::Differs(culprit))
+        Ok(match self.excuse(&culprit)? {
+            Some(doubt) => Verdict::Excused(doubt, culprit),
+            None => Verdict::Differs(culprit),
+        })
     }
 
     /// Narrows the blame from the end of a run, where behaviour differs by `how`, to a rewrite.
@@ -163,7 +160,7 @@ impl<'a> Search<'a> {
 }
 
 impl Finding {
-    pub fn of(trial: Trial, reference: &Behaviour, graph: &crate::ir::Graph) -> Result<Finding, Cancelled> {
+    pub fn of(trial: Trial, reference: &Behaviour, graph: &Graph) -> Result<Finding, Cancelled> {
         let behaviour = match guard("run", || trial.run(graph)) {
             Ok(behaviour) => behaviour,
             Err(crash) => return Ok(Finding::CannotRun(crash)),

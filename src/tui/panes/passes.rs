@@ -45,6 +45,7 @@ impl Passes {
         self.passes.clear();
         for row in std::iter::once(None).chain((0..pipeline.rows.len()).map(Some)) {
             let (run, is_enabled) = (debugger.run_of(row), row.is_none_or(|row| pipeline.rows[row].is_enabled));
+            let is_enabled = is_enabled && !run.is_some_and(|run| runs[run].is_skipped);
             if let Some(index) = unasked.next_if(|&index| is_enabled && run.is_none_or(|run| index < run)) {
                 let (name, run) = (runs[index].name.to_string(), Some(index));
                 self.passes.push(Pass { target: Target::Unasked(index), name, is_enabled, run, tally: tally(run) });
@@ -71,7 +72,9 @@ impl Pane for Passes {
         let current = self.passes.iter().rposition(|pass| pass.run.is_some_and(|run| run <= position.run)).unwrap_or(0);
         self.rows.clear();
         for (index, pass) in self.passes.iter().enumerate() {
-            let is_idle = pass.tally == [0; 3] && pass.run.is_some_and(|run| debugger.journal().runs()[run].is_sound);
+            let is_idle = pass.is_enabled
+                && pass.tally == [0; 3]
+                && pass.run.is_some_and(|run| debugger.journal().runs()[run].is_sound);
             match self.rows.last_mut() {
                 _ if !view.is_folded || !is_idle || index == current => self.rows.push(Entry::Pass(index)),
                 Some(Entry::Folded(count)) => *count += 1,

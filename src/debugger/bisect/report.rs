@@ -1,0 +1,213 @@
+//! Puts the cursor where a verdict points, and words the verdict.
+
+use serde_json::{Value as Json, json};
+
+use super::{Culprit, Difference, Progress, Request, Verdict, bisect};
+use crate::debugger::rows::{self, Row};
+use crate::debugger::{Debugger, Position, Reply, event};
+use crate::interp::{Doubt, DoubtKind, Flaw};
+use crate::ir::print::{self, Line, Tag};
+use crate::ir::{Control, NodeId, NoteKind};
+use crate::pipeline::Record;
+use crate::source::{Diagnostic, Span};
+
+const MOST_NODES: usize = 8;
+const MOST_WARNINGS: usize = 4;
+const LONGEST_EXCERPT: usize = 100;
+
+impl Debugger {
+    /// The command `bisect`, for whoever can wait for it.
+    pub(in crate::debugger) fn bisect(&mut self, input: &str) -> Result<Reply, String> {
+        self.choose_input(input)?;
+        let bytes = self.input().bytes.clone();
+        let verdict = self.find_fault(Request::new(&bytes, &Control::default()));
+        self.show_verdict(&verdict).map_err(|error| error.message)
+    }
+
+    pub fn find_fault(&mut self, request: Request) -> Verdict {
+        let verdict = bisect(&mut self.timeline, request);
+        self.timeline.seek(self.position.step);
+        verdict
+    }
+
+    /// Fails if the program could not be run.
+    pub fn show_verdict(&mut self, verdict: &Verdict) -> Result<Reply, Diagnostic> {
+        let (word, headline, mut reply) = match verdict {
+            &Verdict::Same { tried, changes } => {
+                let extent = match tried == changes {
+                    true => format!("after each of the {changes} runs of passes that edit it"),
+                    false => format!("at the end, and after {tried} of the {changes} runs of passes that edit it"),
+                };
+                let reply = Reply::default().with("tried", tried).with("changes", changes);
+                ("same", format!("The program behaves the same {extent}."), reply)
+            }
+            Verdict::Differs(culprit) => {
+                let deed = match culprit.how {
+                    Difference::Broken(_) => "breaks the program",
+                    _ => "changes what the program does",
+                };
+                ("differs", format!("{} {deed}.", run_name(self, culprit.run)), self.show_culprit(culprit))
+            }
+            Verdict::Undefined(flaw) => {
+                ("undefined", "No verdict: the program has undefined behaviour.".to_owned(), self.show_flaw(flaw))
+            }
+            Verdict::Faults(flaw) => {
+                ("faults", "No verdict: the program faults before any pass has run.".to_owned(), self.show_flaw(flaw))
+            }
+            Verdict::Excused(doubt, culprit) => self.show_excuse(doubt, culprit),
+            Verdict::OutOfFuel => {
+                let headline = "No verdict: the program is out of fuel before any pass has run.";
+                ("out-of-fuel", headline.to_owned(), Reply::default())
+            }
+            Verdict::Unsupported(why) => return Err(why.clone()),
+            Verdict::Cancelled => return Err(Diagnostic::new("the search was cancelled")),
+        };
+        reply.rows.insert(0, Row::text(Tag::Plain, &headline));
+        reply.title = (reply.rows.len() > 1).then(|| "bisect".to_owned());
+        Ok(Reply { status: Some(headline), ..reply }.with("verdict", word))
+    }
+
+    fn show_excuse(&mut self, doubt: &Doubt, culprit: &Culprit) -> (&'static str, String, Reply) {
+        let (word, reason) = match doubt.kind {
+            DoubtKind::Overflow => ("undefined", "the program has undefined behaviour, and a pass relied on that"),
+            DoubtKind::Open => ("undefined", "the program has undefined behaviour, and a pass may have relied on that"),
+            DoubtKind::Layout => ("addresses", "what the program does depends on how memory is laid out"),
+        };
+        let shown = self.show_culprit(culprit).fields;
+        let mut reply = self.show_flaw(&doubt.flaw).with("shown_by", shown);
+        let place = format!("{}, at step {}", run_name(self, culprit.run), culprit.step);
+        reply.rows.extend([entry("shown by", place), entry("how", &culprit.how)]);
+        (word, format!("No verdict: {reason}."), reply)
+    }
+
+    fn show_flaw(&mut self, flaw: &Flaw) -> Reply {
+        self.move_to(Position::end_of(self.journal(), 0));
+        self.choose_function(self.graph().function_of(flaw.node));
+        let (graph, source) = (self.graph(), &self.record().source);
+        let mut rows = vec![entry("what", &flaw.what.message)];
+        rows.extend(self.excerpt("source", flaw.what.span));
+        rows.push(self.node_entry("node", flaw.node));
+        if let Some(related) = flaw.related.as_ref().filter(|it| !it.span.is_none()) {
+            rows.push(entry("note", &related.message));
+            rows.extend(self.excerpt("", related.span));
+        }
+        let related = flaw.related.as_ref().map(|it| json!({ "message": it.message, "line": source.line_of(it.span) }));
+        Reply { rows, focus: Some(flaw.node), fields: self.arrival(None).fields, ..Reply::default() }
+            .with("function", graph.function_of(flaw.node).map(|function| graph.name(function)))
+            .with("node", flaw.node.number())
+            .with("op", graph.op(flaw.node).name())
+            .with("line", source.line_of(flaw.what.span))
+            .with("message", &flaw.what.message)
+            .with("related", related)
+    }
+
+    fn show_culprit(&mut self, culprit: &Culprit) -> Reply {
+        self.move_to(match culprit.rewrite {
+            Some(_) => Position::after_edit(self.journal(), culprit.step),
+            None => Position::end_of(self.journal(), culprit.run),
+        });
+        let (graph, record, journal) = (self.graph(), self.record(), self.journal());
+        let mut reply = Reply { fields: self.arrival(None).fields, ..Reply::default() };
+        reply.rows.push(entry("how", &culprit.how));
+        let (all, mut nodes) = (journal.rewrites_of(&journal.runs()[culprit.run]), indexmap::IndexSet::new());
+        if let Some((index, rewrite)) = culprit.rewrite.map(|index| (index, &journal.rewrites()[index])) {
+            let mut line = heading("rewrite");
+            line.plain(format_args!("{} of {}, at step {}: ", index - all.start + 1, all.len(), culprit.step));
+            line.append(&event::reason(record, graph, rewrite));
+            reply.rows.push(Row::Text(line));
+            nodes.extend((rewrite.begin + 1..=rewrite.end).map(|step| journal.edit(step).node()));
+            let headings = std::iter::once("nodes").chain(std::iter::repeat(""));
+            reply.rows.extend(headings.zip(&nodes).take(MOST_NODES).map(|(it, &node)| self.node_entry(it, node)));
+            reply.rows.extend(
+                (nodes.len() > MOST_NODES).then(|| entry("", format!("and {} more", nodes.len() - MOST_NODES))),
+            );
+            reply.rows.extend(self.excerpt("source", rewrite.span));
+            reply.rows.push(entry("made at", event::location(rewrite.location)));
+            reply = reply.with("line", record.source.line_of(rewrite.span));
+        } else if !matches!(culprit.how, Difference::Broken(_)) {
+            reply.rows.push(entry(
+                "rewrite",
+                format!("one of its {}; the program can be run only after them all", all.len()),
+            ));
+        }
+
+        let warnings = journal.notes().iter().filter(|note| note.run == culprit.run && note.kind == NoteKind::Warning);
+        let mut worded = Vec::new();
+        for note in warnings.clone().take(MOST_WARNINGS) {
+            let (mut line, reason) = (heading("warning"), print::reason(graph, &record.source, &note.reason));
+            line.append(&rows::label(graph, note.node)).plain(": ").append(&reason);
+            reply.rows.push(Row::Text(line));
+            worded.push(json!({ "node": note.node.number(), "reason": reason.to_string() }));
+        }
+        if !culprit.is_first {
+            let caveat =
+                "the checkpoint before is right, but not all earlier ones were run: a masked fault may precede it";
+            reply.rows.push(entry("note", caveat));
+        }
+        let is_live = |node: &NodeId| graph.is_live(*node);
+        reply.focus =
+            warnings.map(|note| note.node).chain(nodes.iter().copied()).find(is_live).or(nodes.first().copied());
+        reply
+            .with("nodes", nodes.iter().map(|node| node.number()).collect::<Vec<_>>())
+            .with("difference", describe(&culprit.how))
+            .with("warnings", worded)
+            .with("first", culprit.is_first)
+    }
+
+    fn node_entry(&self, name: &str, node: NodeId) -> Row {
+        let mut line = heading(name);
+        line.link(Tag::Id, node, node).plain(" ");
+        match self.graph().is_live(node) {
+            true => line.append(&print::node(self.graph(), node)),
+            false => line.append(&print::node(self.graph(), node)).push(Tag::Comment, "  (erased)"),
+        };
+        Row::Text(line)
+    }
+
+    fn excerpt(&self, name: &str, span: Span) -> Option<Row> {
+        let file = (!span.is_none()).then(|| self.record().source.file_at(span.start))?;
+        let number = file.line_at(span.start);
+        let text = file.slice(file.line_span(number)).trim();
+        let shown: String = text.chars().take(LONGEST_EXCERPT).collect();
+        let dots = if shown.len() < text.len() { "..." } else { "" };
+        Some(entry(name, format_args!("{}:{number}: {shown}{dots}", file.name())))
+    }
+}
+
+impl Progress {
+    pub fn describe(self, record: &Record) -> String {
+        format!("run {} of the program, after {}", self.trials + 1, record.name_of(&record.journal.runs()[self.run]))
+    }
+}
+
+/// As in `gvn:2 on @main`.
+fn run_name(debugger: &Debugger, run: usize) -> String {
+    let run = &debugger.journal().runs()[run];
+    let function = run.function.map(|function| format!(" on {}", print::value(debugger.graph(), function)));
+    debugger.record().name_of(run) + &function.unwrap_or_default()
+}
+
+fn heading(name: &str) -> Line {
+    let mut line = Line::default();
+    line.push(Tag::Comment, format_args!("  {name:10}"));
+    line
+}
+
+fn entry(name: &str, text: impl std::fmt::Display) -> Row {
+    let mut line = heading(name);
+    line.plain(text);
+    Row::Text(line)
+}
+
+fn describe(how: &Difference) -> Json {
+    let (kind, message) = (how.word(), how.to_string());
+    match how {
+        Difference::Output { line, expected, actual } => {
+            json!({ "kind": kind, "message": message, "line": line, "expected": expected, "actual": actual })
+        }
+        Difference::Status { expected, actual } => {
+            json!({ "kind": kind, "message": message, "expected": expected, "actual": actual })
+        }
+        _ => json!({ "kind": kind, "message": message }),
+    }
+}
