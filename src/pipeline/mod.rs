@@ -16,7 +16,7 @@ use crate::analysis::{Analyses, Fault, verify_function, verify_module};
 use crate::arm::Cpu;
 use crate::ir::{Control, Editor, Flags, Graph, Journal, NodeId, NoteKind, PassRun, Set, Stage, Step, because, print};
 use crate::source::{Diagnostic, Language, Source};
-use table::{FRONT_END, INTO_SSA, Pass, Properties, Run};
+use table::{FRONT_END, INTO_SSA, Pass, Properties};
 
 /// A pass that makes more edits than this on one function is taken to be looping. Unit tests wait for fewer.
 const BUDGET: Step = if cfg!(test) { 1_000_000 } else { 20_000_000 };
@@ -239,7 +239,7 @@ fn run_pass(
     editor.begin_pass(run, BUDGET.saturating_add(BUDGET_PER_NODE.saturating_mul(editor.node_count() as Step)));
 
     let (cached, before) = (analyses.cached(), options.verify_each.then(|| claims::Before::of(editor, function)));
-    let mut outcome = match guard::guard(pass.name, || call(pass, editor, analyses, options.cpu)) {
+    let mut outcome = match guard::guard(pass.name, || pass.run.call(editor, analyses, options.cpu)) {
         Ok(answer) => answer.map_err(|refusal| Stop { is_refusal: true, ..refusal.into() }),
         Err(failure) => Err(failure.into()),
     };
@@ -259,15 +259,6 @@ fn run_pass(
     }
     editor.end_pass(outcome.is_ok());
     outcome
-}
-
-fn call(pass: &Pass, editor: &mut Editor, analyses: &mut Analyses, cpu: Cpu) -> Result<(), Diagnostic> {
-    match pass.run {
-        Run::Plain(run) => run(editor, analyses),
-        Run::ForCpu(run) => return run(editor, analyses, cpu),
-        Run::MayRefuse(run) => return run(editor, analyses),
-    }
-    Ok(())
 }
 
 /// `blame` is the pass that left the faults, unless the input had them.

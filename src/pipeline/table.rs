@@ -39,6 +39,17 @@ pub enum Run {
     MayRefuse(fn(&mut Editor, &mut Analyses) -> Result<(), Diagnostic>),
 }
 
+impl Run {
+    pub fn call(self, editor: &mut Editor, analyses: &mut Analyses, cpu: Cpu) -> Result<(), Diagnostic> {
+        match self {
+            Run::Plain(run) => run(editor, analyses),
+            Run::ForCpu(run) => return run(editor, analyses, cpu),
+            Run::MayRefuse(run) => return run(editor, analyses),
+        }
+        Ok(())
+    }
+}
+
 const KEEPS_CFG: Properties = Properties::KEEPS_CFG;
 const LOCAL: Properties = Properties::LOCAL;
 const WRONG: Properties = Properties::WRONG;

@@ -506,6 +506,26 @@ proptest! {
 }
 
 #[test]
+fn one_key_finds_the_fault() {
+    let text = "int f(int a, int b) { return a - b; } int main() { return f(3, 1); }";
+    let mut user = User::with(LARGE, |app| {
+        app.options.pipeline = testing::planted::pipeline("instcombine");
+        app.open(Source::from_text("f.sy", text), None);
+    });
+    user.types("F").sees("the exit status was 2, and is now 254").types("\x1b").sees("why  planted");
+
+    let mut user = User::opens_text("f.sy", "int f() { return 1; } int main() { int x; return x; }");
+    user.types("F").sees("%x is read where it has not been given a value");
+    let session = user.app.session.as_ref().unwrap();
+    assert_eq!(session.selection.map(|node| session.debugger.graph().op(node)), Some(crate::ir::Op::Load));
+
+    let mut user = User::opens_text("f.sy", "int main() { while (1) {} return 0; }");
+    user.app.handle(Message::Terminal(Event::Key(KeyCode::Char('F').into())));
+    user.terminal.draw(|frame| user.app.render(frame)).unwrap();
+    user.sees("bisect: run 1 of the program").types("\x1b").sees("cancelled");
+}
+
+#[test]
 fn the_reference_page_is_what_the_tables_say() {
     let cell = |text: &str| text.replace('|', "\\|");
     let mut page = String::from(

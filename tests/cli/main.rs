@@ -1,5 +1,6 @@
 //! The built program, used as people and scripts use it.
 
+mod bisect;
 mod commands;
 mod compare;
 mod debugger;

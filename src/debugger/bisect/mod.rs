@@ -7,6 +7,8 @@ mod difference;
 mod excuse;
 mod report;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub use difference::Difference;
 

@@ -1,5 +1,7 @@
 //! What the unit tests of several layers share.
 
+pub mod planted;
+
 use std::sync::Arc;
 
 use crate::ir::Graph;
