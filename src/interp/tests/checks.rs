@@ -37,7 +37,7 @@ fn a_read_of_what_was_never_written_is_found_once_it_decides_something() {
         ("int a[4]; int main() { int i;\n return a[i & 3]; }", "2: in @main: %i is read"),
         ("int f(int n) { return n; } int main() { int a[2]; a[0] = 1;\n return f(a[1]); }", "2: in @main: %a is read"),
         ("int main() { int *p = malloc(8); p[0] = 1;\n return p[1]; }", "2: in @main: the block that #"),
-        ("int main() { char s[4]; s[0] = 'a';\n puts(s); }", "2: in @main: %s is read"),
+        ("int main() { char s[4]; s[0] = 'a'; s[3] = 0;\n puts(s); }", "2: in @main: %s is read"),
         ("int main() { float f;\n putfloat(f * 2); }", "2: in @main: %f is read"),
         ("int main() { struct { int a : 3, b : 3; } s; s.a = 1;\n return s.b; }", "2: in @main: %s is read"),
         ("int main() { union { char c; int i; } u; u.c = 1;\n return u.i > 5; }", "2: in @main: %u is read"),
@@ -101,7 +101,7 @@ fn an_access_must_stay_in_the_live_object_that_its_pointer_came_from() {
             "int main() { char *p = malloc(16), *q = malloc(16);\n p[32] = 1; }",
             "2: in @main: a 1-byte write at offset 32",
         ),
-        ("int main() { char s[4];\n strcpy(s, \"four\"); }", "2: in @main: a 5-byte write at offset 0"),
+        ("int main() { char s[4];\n strcpy(s, \"four\"); }", "2: in @main: a 1-byte write at offset 4"),
         ("int main() { int *p = calloc(1, 4); free(p);\n return *p; }", "2: in @main: a 4-byte read uses the block"),
         (
             "int *f(int *p) { int x = 1;\n if (p) x = *p; return &x; } int main() { f(f(0)); }",

@@ -126,6 +126,8 @@ impl Watch<'_, '_> {
         let widths = || types.map(|ty| self.machine.image.width(ty));
         let shade = if operand.is_defined() { Shade::DEFINED } else { operand.cast(op, widths()) };
         match op {
+            // `va_arg` aligns its pointer as an integer, and the list is aligned alike wherever it lies.
+            Op::PtrToInt if self.judge.objects.around(bits).is_some_and(|object| object.maker.is_none()) => shade,
             Op::PtrToInt if bits != 0 => Shade { is_address: true, tag: operand.tag, ..shade },
             Op::IntToPtr => Shade { is_address: false, ..shade },
             _ if poison::from_cast(op, types, bits) => self.judge.poison(shade, DoubtKind::Open, || {
