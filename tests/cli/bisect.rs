@@ -30,7 +30,7 @@ fn the_input_decides_and_the_debugger_agrees() {
     let text =
         "int main() { int a = 1, b = 2, n = getint(); while (n-- > 0) { int t = a; a = b; b = t; } return a * 4 + b; }";
     std::fs::write(&program, text).unwrap();
-    let run = |command, rest: &[&str]| {
+    let run = |command: &str, rest: &[&str]| {
         phiscope(&[&[command, &program, "--passes", "mem2reg,out-of-ssa<naive>", "--input", &input], rest].concat())
     };
     std::fs::write(&input, "0").unwrap();
