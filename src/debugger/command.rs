@@ -35,7 +35,35 @@ pub enum Command {
     Input(String),
     /// With what `input` takes.
     Bisect(String),
+    Start {
+        call: String,
+        runs_to_end: bool,
+    },
+    Exec(Motion),
+    Fuel(u64),
+    Kill,
     Help,
+}
+
+/// A move through the running program. Counts are of its instructions.
+#[derive(Clone, Debug)]
+pub enum Motion {
+    Forwards(u64),
+    Backwards(u64),
+    At(u64),
+    Over,
+    BackOver,
+    Out,
+    Block,
+    BackBlock,
+    To(Spot),
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub enum Spot {
+    Node(NodeId),
+    Line(FileLine),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +93,8 @@ pub enum View {
     Tree,
     Asm,
     Stacks,
+    Run,
+    Output,
     Overlay(Overlay),
 }
 
@@ -76,6 +106,8 @@ const VIEWS: &[(&str, View)] = &[
     ("tree", View::Tree),
     ("asm", View::Asm),
     ("stacks", View::Stacks),
+    ("run", View::Run),
+    ("output", View::Output),
 ];
 
 pub struct Spec {
@@ -146,8 +178,26 @@ pub const COMMANDS: &[Spec] = &[
         ("dom|frontiers|loops|critical", "Print the dominator tree, dominance frontiers, loops or critical edges"),
         ("live|ranges|interference", "Print the live sets, live ranges, or interference and congruence classes"),
         ("stacks", "Print each slot's stack, while mem2reg is renaming"),
+        ("run|output", "Print the running program's registers, calls and output; or its output alone"),
     ]),
     spec(&["overlay"], overlay, &[("dom|live|...|off", "Lay one of those seven over the IR and the CFG, or none")]),
+    spec(&["run"], |it| Ok(Command::Start { call: it.to_owned(), runs_to_end: true }), &[
+        ("[gcd(12, 18)]", "Run that call to its end, as the code is at the cursor; or the last call again, at first main"),
+    ]),
+    spec(&["start"], |it| Ok(Command::Start { call: it.to_owned(), runs_to_end: false }), &[
+        ("[gcd(12, 18)]", "Likewise, but stand before its first instruction"),
+    ]),
+    spec(&["exec", "x"], |it| motion(it).map(Command::Exec), &[
+        ("[N]", "Execute an instruction of the program, going into calls"),
+        ("over|out|block|end", "Execute it with all that it calls; to the return; to the next block; to the end"),
+        ("to #41|line 7", "Execute up to an instruction, a block or a line of the source"),
+        ("back [N|over|block]", "Go back likewise, by running again"),
+        ("at 500", "Stand where 500 instructions have been executed"),
+    ]),
+    spec(&["fuel"], |it| number(it, "a number of instructions").map(Command::Fuel), &[
+        ("N", "Let one command execute at most N instructions; in a batch, at first 100 million"),
+    ]),
+    spec(&["kill"], |it| bare(it, Command::Kill), &[("", "Stop running the program")]),
     spec(&["input"], |it| Ok(Command::Input(it.to_owned())), &[("[FILE|none]", "Give the program this standard input whenever it is run")]),
     spec(&["bisect"], |it| Ok(Command::Bisect(it.to_owned())), &[
         ("[FILE]", "Move to the first rewrite that changes what the program does, on its input or on FILE"),
@@ -183,7 +233,7 @@ fn bare(arguments: &str, command: Command) -> Result<Command, String> {
     }
 }
 
-fn number(text: &str, what: &str) -> Result<u32, String> {
+fn number<T: std::str::FromStr>(text: &str, what: &str) -> Result<T, String> {
     text.parse()
         .map_err(|_| if text.is_empty() { format!("this needs {what}") } else { format!("`{text}` is not {what}") })
 }
@@ -220,6 +270,32 @@ fn goto(arguments: &str) -> Result<Command, String> {
     }))
 }
 
+fn motion(arguments: &str) -> Result<Motion, String> {
+    let count = |text: &str, others: &str| match text {
+        "" => Ok(1),
+        _ => text.parse().map_err(|_| format!("`{text}` is not a count, nor one of {others}")),
+    };
+    Ok(match first_word(arguments) {
+        ("over", "") => Motion::Over,
+        ("out", "") => Motion::Out,
+        ("block", "") => Motion::Block,
+        ("end", "") => Motion::End,
+        ("back", "over") => Motion::BackOver,
+        ("back", "block") => Motion::BackBlock,
+        ("back", rest) => Motion::Backwards(count(rest, "over, block")?),
+        ("at", rest) => Motion::At(number(rest, "a number of instructions")?),
+        ("to", rest) => Motion::To(match first_word(rest) {
+            ("line", line) => Spot::Line(file_line(line)?),
+            _ => Spot::Node(node(rest)?),
+        }),
+        _ => Motion::Forwards(count(arguments, "over, out, block, end, to, back, at")?),
+    })
+}
+
+fn file_line(text: &str) -> Result<FileLine, String> {
+    FileLine::parse(text).ok_or_else(|| format!("`{text}` is not a line number, such as 7 or list.h:7"))
+}
+
 fn split_condition(arguments: &str) -> Result<(&str, Option<Condition>), String> {
     let is_word = |&(at, _): &(usize, &str)| {
         let stands_apart = |neighbour: Option<char>| neighbour.is_none_or(char::is_whitespace);
@@ -243,9 +319,7 @@ fn breakpoint(arguments: &str) -> Result<Command, String> {
             pass_name(name.split(':').next().unwrap_or(name))?;
             Trigger::Pass(name.to_owned())
         }
-        ("line", line) => Trigger::Line(
-            FileLine::parse(line).ok_or_else(|| format!("`{line}` is not a line number, such as 7 or list.h:7"))?,
-        ),
+        ("line", line) => Trigger::Line(file_line(line)?),
         _ => Trigger::Create(Some(
             node(what).map_err(|error| format!("{error}; see `help` for the other kinds of breakpoint"))?,
         )),

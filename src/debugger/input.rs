@@ -27,6 +27,7 @@ impl Debugger {
 
     pub fn set_input(&mut self, input: ProgramInput) {
         self.input = input;
+        self.restart_program(true);
     }
 
     /// The command `input`.

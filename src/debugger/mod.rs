@@ -9,6 +9,7 @@ mod condition;
 pub mod dag;
 mod diff;
 pub mod event;
+mod execution;
 mod input;
 mod lesson;
 mod lineage;
@@ -34,6 +35,7 @@ pub use chains::Chains;
 #[cfg(test)]
 pub use diff::diff;
 pub use diff::{Change, DiffRow};
+pub use execution::{Execution, Pause};
 pub use input::ProgramInput;
 pub use overlay::Overlay;
 pub use position::{At, Position};
@@ -70,6 +72,7 @@ pub struct Debugger {
     recorded_dag: Option<dag::RecordedDag>,
     tree: OnceCell<Vec<Branch>>,
     input: ProgramInput,
+    runner: execution::Runner,
 }
 
 impl Debugger {
@@ -90,10 +93,17 @@ impl Debugger {
             recorded_dag: None,
             tree: OnceCell::new(),
             input: ProgramInput::default(),
+            runner: execution::Runner::default(),
         }
     }
 
     pub fn execute(&mut self, text: &str) -> Result<Reply, String> {
+        let reply = self.obey(text);
+        self.restart_program(false);
+        reply
+    }
+
+    fn obey(&mut self, text: &str) -> Result<Reply, String> {
         Ok(match Command::parse(text)? {
             Command::Move { unit, direction, count } => self.move_by(unit, direction, count),
             Command::Continue(direction) => self.resume(direction),
@@ -135,6 +145,10 @@ impl Debugger {
             }
             Command::Input(argument) => self.choose_input(&argument)?,
             Command::Bisect(input) => self.bisect(&input)?,
+            Command::Start { call, runs_to_end } => self.start_program(&call, runs_to_end)?,
+            Command::Exec(motion) => self.move_program(motion)?,
+            Command::Fuel(fuel) => self.set_fuel(fuel),
+            Command::Kill => self.kill_program()?,
             Command::Help => {
                 let rows = command::usage().map(|(form, does)| Row::text(Tag::Plain, format_args!("{form:36}{does}")));
                 Reply::rows("commands".to_owned(), rows.collect())

@@ -63,6 +63,7 @@ impl Debugger {
         }
         let chosen = chosen.and_then(|node| change.find_again(node));
         (new.breakpoints, new.breakpoints_made) = (breakpoints, old.breakpoints_made);
+        new.take_over_program(old);
         Continued { debugger: new, chosen, warnings }
     }
 

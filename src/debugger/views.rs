@@ -16,14 +16,18 @@ impl Debugger {
         let graph = self.graph();
         let rows = match view {
             View::Dag => self.print_dag(function)?,
+            View::Run | View::Output => return self.print_run(view == View::Output),
             View::Tree => self.print_tree(function)?,
             _ if !graph.is_born(function) => {
                 let name = print::value(graph, function);
                 vec![Row::text(Tag::Comment, format_args!("; {name} is not created yet: `next` runs the front end"))]
             }
-            View::Ir if self.overlay.is_none() => self.listing(function),
+            View::Ir if self.overlay.is_none() && self.execution().is_none() => self.listing(function),
             View::Ir => {
-                let annotate = |row: &Row| Row::Text(self.annotate(row.node(), row.full_line(graph), None));
+                let annotate = |row: &Row| {
+                    let line = self.annotate(row.node(), row.full_line(graph), None);
+                    Row::Text(self.annotate_with_run(row.node(), line))
+                };
                 self.listing(function).iter().map(annotate).collect()
             }
             View::Diff => self
@@ -88,8 +92,9 @@ impl Debugger {
             mark_boxes(&mut sketch, |block| marks.get(&cfg.blocks[block]).map_or("·", String::as_str));
             return (sketch, "D defines  φ phi  × pruned".to_owned());
         }
-        let legend = self.findings().map_or(String::new(), |findings| findings.draw(graph, &mut sketch, selected));
-        (sketch, legend)
+        let legend = self.findings().map(|findings| findings.draw(graph, &mut sketch, selected));
+        let of_run = self.mark_run(cfg, &mut sketch);
+        (sketch, legend.or(of_run).unwrap_or_default())
     }
 
     fn assembly(&mut self, function: NodeId) -> Result<Vec<Row>, String> {

@@ -20,7 +20,7 @@ use crate::ir::{Graph, NodeId, print};
 use crate::source::Diagnostic;
 use fuel::Fuel;
 use image::Image;
-pub use ir::sandbox;
+pub use ir::{sandbox, stepper};
 use library::Library;
 pub use trial::{Behaviour, Doubt, DoubtKind, Ending, Flaw, Trial};
 

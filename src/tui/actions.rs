@@ -29,6 +29,9 @@ impl App {
                 None => self.say(Tone::Plain, "select a node first"),
             },
             Action::ToggleBreakpoint => _ = self.toggle_breakpoint(),
+            Action::StartProgram => self.start_program(),
+            Action::AskForCall => self.ask_for_call(),
+            Action::RunToCursor => self.run_to_cursor(),
             Action::Rows(rows) => self.move_cursor(|_| rows),
             Action::Pages(pages) => self.move_cursor(|height| pages * height.saturating_sub(1).max(1) as isize),
             Action::Columns(steps) => self.panes.pan(focus, steps * SIDESTEP, 0),
@@ -54,8 +57,9 @@ impl App {
                 self.go_to(Target::Overlay(Overlay::value_variants().get(next).copied()));
             }
             Action::NextPane(by) => {
-                self.arrangement
-                    .focus_on(PaneId::ALL[(focus as isize + by).rem_euclid(PaneId::ALL.len() as isize) as usize]);
+                // The last is that of the running program.
+                let count = PaneId::ALL.len() - usize::from(!self.is_stepping());
+                self.arrangement.focus_on(PaneId::ALL[(focus as isize + by).rem_euclid(count as isize) as usize]);
             }
             Action::Focus(pane) => self.arrangement.focus_on(pane),
             Action::Zoom => self.arrangement.is_zoomed ^= true,
@@ -122,7 +126,7 @@ impl App {
             return self.start_bisecting(&input);
         }
         let before = (session.debugger.position(), session.debugger.function());
-        let overlay = session.debugger.overlay();
+        let (overlay, was_stepping) = (session.debugger.overlay(), session.debugger.execution().is_some());
         let Reply { title, rows, status, focus, fields } = match session.debugger.execute(command) {
             Ok(reply) => reply,
             Err(message) => return self.say(Tone::Error, message),
@@ -135,6 +139,9 @@ impl App {
             session.follow_cursor();
             self.panes.cursor_moved();
             self.just_switched = None;
+        }
+        if was_stepping || session.debugger.execution().is_some() {
+            self.panes.run_changed();
         }
         if overlay != session.debugger.overlay() {
             self.panes.cursor_moved();
@@ -191,7 +198,9 @@ impl App {
     }
 
     fn escape(&mut self) {
-        if self.file_error.is_some() && self.is_error_shown {
+        if self.is_program_busy() {
+            self.interrupt_program();
+        } else if self.file_error.is_some() && self.is_error_shown {
             self.is_error_shown = false;
         } else if self.arrangement.is_zoomed {
             self.arrangement.is_zoomed = false;

@@ -234,6 +234,7 @@ impl App {
             Message::Terminal(_) => {}
             Message::TerminalLost => self.exit = Some(Err("error: the terminal has gone".to_owned())),
             Message::Bisecting(control, news) => self.hear_of_bisecting(&control, news),
+            Message::Ran => self.follow_program(),
             Message::Saved => self.reload(),
             Message::Recorded(control, _) if !self.recording.as_ref().is_some_and(|job| job.is(&control)) => {}
             Message::Recorded(_, outcome) => {
@@ -258,7 +259,7 @@ impl App {
             return self.handle_key(KeyEvent { modifiers: key.modifiers - KeyModifiers::ALT, ..key });
         }
         self.status = None;
-        let action = keys::action_for(key);
+        let action = keys::action_for(key, self.is_stepping());
         let is_interrupt = key.modifiers.contains(KeyModifiers::CONTROL) && action == Some(Action::Quit);
         if let Some(mut prompt) = self.prompt.take() {
             match key.code {
@@ -271,6 +272,8 @@ impl App {
                     self.prompt = Some(prompt);
                 }
             }
+        } else if self.is_program_busy() && is_interrupt {
+            self.interrupt_program();
         } else if is_interrupt {
             self.exit = Some(Ok(()));
         } else if !self.popup.as_mut().is_some_and(|popup| popup.type_key(key)) {

@@ -7,7 +7,8 @@ use tui_input::Input;
 
 use super::panes::{PaneId, View};
 use super::styled::Styled;
-use crate::debugger::{At, Position, describe_analyses, event, is_unasked};
+use crate::debugger::rows::label;
+use crate::debugger::{At, Execution, Pause, Position, describe_analyses, event, is_unasked};
 use crate::draw::theme::{Theme, Ui};
 use crate::ir::print::{self, Line, Tag};
 use crate::pipeline::table;
@@ -17,7 +18,12 @@ pub fn header(view: View) -> Styled {
     let (record, position, journal) = (debugger.record(), debugger.position(), debugger.journal());
     let (pipeline, muted) = (&record.options.pipeline, theme.ui(Ui::Muted));
     let file = record.source.path.file_name().unwrap_or_default();
-    let mut text = Styled::new(format_args!(" {} ", shorten(&file.to_string_lossy())), theme.ui(Ui::Title));
+    let mut text = Styled::default();
+    if let Some(execution) = debugger.execution() {
+        let (call, executed) = (shorten(&execution.call), execution.state.executed);
+        text.push(format_args!(" PROGRAM {call} at {executed} "), theme.ui(Ui::Key).reversed());
+    }
+    text.push(format_args!(" {} ", shorten(&file.to_string_lossy())), theme.ui(Ui::Title));
     if let Some(function) = debugger.function() {
         text.push(shorten(print::value(view.graph(), function).text()), theme.tag(Tag::Global));
     }
@@ -51,10 +57,27 @@ fn shorten(name: &str) -> String {
     cut.map_or(name.to_owned(), |(end, _)| format!("{}…", &name[..end]))
 }
 
+/// Where the program stands, and the selection's value in full.
+fn about_program(view: View, execution: &Execution) -> Styled {
+    let (debugger, mut line) = (view.debugger(), view.debugger().run_status(execution));
+    if let Some(notice) = debugger.basis_notice() {
+        line.plain("; ").push(Tag::Keyword, notice);
+    }
+    if let Some((node, value)) = view.selection().and_then(|node| Some((node, debugger.value_beside(node)?))) {
+        line.plain("   ").append(&label(view.graph(), node)).push(Tag::Comment, " so far: ").append(&value);
+    }
+    let mut text = Styled::new(" run  ", view.theme.ui(Ui::Key));
+    text.push_line(&line, view.theme, None);
+    text
+}
+
 /// What to say of the cursor's place, and the line of the pass that is behind it.
 pub fn why(view: View) -> (Styled, Option<String>) {
     let (debugger, theme) = (view.debugger(), view.theme);
     let (record, position, journal) = (debugger.record(), debugger.position(), debugger.journal());
+    if let Some(execution) = debugger.execution() {
+        return (about_program(view, execution), None);
+    }
     if let Some(messages) = view.selection().and_then(|node| debugger.complaints().remove(&node)) {
         let mut text = Styled::new(" ✗    ", theme.ui(Ui::Error));
         text.push(&messages[0], Style::new());
@@ -109,7 +132,9 @@ pub fn hints(focus: PaneId, shows_all: bool) -> Vec<(&'static str, &'static str)
         PaneId::Diff => &[("Enter", "go to edit"), ("o", "origin"), ("w", "why"), ("b", "break")],
         PaneId::Chains => &[("Enter", "select"), ("o", "origin"), ("w", "why"), ("b", "break")],
         PaneId::Cfg => &[("Enter", "follow edge"), ("o", "origin"), ("w", "why"), ("b", "break")],
-        PaneId::Ir | PaneId::Arm | PaneId::Tree | PaneId::Dag => &[("o", "origin"), ("w", "why"), ("b", "break")],
+        PaneId::Ir | PaneId::Arm | PaneId::Tree | PaneId::Dag | PaneId::Run => {
+            &[("o", "origin"), ("w", "why"), ("b", "break")]
+        }
     };
     let panes = (!shows_all).then_some(("Tab", "panes"));
     let rest = [
@@ -121,7 +146,32 @@ pub fn hints(focus: PaneId, shows_all: bool) -> Vec<(&'static str, &'static str)
         (":", "command"),
         ("z", "zoom"),
     ];
-    [("n/N", "pass"), ("s/S", "rewrite")].into_iter().chain(panes).chain(own.iter().copied()).chain(rest).collect()
+    [("n/N", "pass"), ("s/S", "rewrite")]
+        .into_iter()
+        .chain(panes)
+        .chain(own.iter().copied())
+        .chain([("e", "run")])
+        .chain(rest)
+        .collect()
+}
+
+/// Likewise while keys move through the program.
+pub fn stepping_hints(execution: &Execution, shows_all: bool) -> Vec<(&'static str, &'static str)> {
+    if execution.pause == Pause::Running && execution.state.executed > 0 {
+        return vec![("Esc", "interrupt"), ("e", "leave")];
+    }
+    let first = [("s/S", "step"), ("o/O", "over"), ("c/C", "end/start"), ("e", "leave")];
+    let rest = [
+        ("u", "out"),
+        ("b/B", "block"),
+        (".", "to selection"),
+        ("n/N", "same call, other pass"),
+        ("E", "call"),
+        ("p", "output"),
+        (":", "command"),
+        ("z", "zoom"),
+    ];
+    first.into_iter().chain((!shows_all).then_some(("Tab", "panes"))).chain(rest).collect()
 }
 
 /// These are always shown, whatever else has to go.

@@ -13,6 +13,9 @@ pub enum Action {
     /// `next` or `prev`, which skip the passes that are folded away.
     Pass(&'static str),
     ToggleBreakpoint,
+    StartProgram,
+    AskForCall,
+    RunToCursor,
     Rows(isize),
     Pages(isize),
     Columns(isize),
@@ -50,6 +53,9 @@ const fn bind(actions: &'static [(&'static str, Action)], does: &'static str) ->
     Binding { actions, does }
 }
 
+/// While a program is running, the keys of this group come before all others.
+const WHILE_STEPPING: &str = "While a program runs, these keys move through it";
+
 #[rustfmt::skip]
 pub const KEYS: &[(&str, &[Binding])] = {
     use Action::*;
@@ -62,6 +68,19 @@ pub const KEYS: &[(&str, &[Binding])] = {
             bind(&[("c", Run("continue")), ("C", Run("reverse-continue"))], "Forwards, backwards to a breakpoint"),
             bind(&[("<", Run("goto start")), (">", Run("goto end"))], "To the start, the end of the record"),
             bind(&[("F", Run("bisect"))], "Find the fault: to the first rewrite that changes behaviour"),
+        ]),
+        ("Run the program as it is at the cursor", &[
+            bind(&[("e", StartProgram), ("E", AskForCall)], "Step through main; through this function, with arguments"),
+            bind(&[("0", Focus(PaneId::Run))], "Its calls, registers and output, in place of the diff"),
+        ]),
+        (WHILE_STEPPING, &[
+            bind(&[("s i", Run("exec")), ("S I", Run("exec back"))], "Forwards, backwards by an instruction, into calls"),
+            bind(&[("o", Run("exec over")), ("O", Run("exec back over")), ("u", Run("exec out"))], "Likewise over calls; up out of this call"),
+            bind(&[("b", Run("exec block")), ("B", Run("exec back block"))], "Forwards, backwards by a block"),
+            bind(&[(".", RunToCursor)], "On to the selected instruction, block or source line"),
+            bind(&[("c >", Run("exec end")), ("C <", Run("exec at 0"))], "To the end, which Esc or ^c interrupts; to the start"),
+            bind(&[("p", Run("print output"))], "Print its output"),
+            bind(&[("e", Run("kill"))], "Leave it. Meanwhile n and N start it again after another pass"),
         ]),
         ("Ask about the node under the cursor", &[
             bind(&[("o", RunOnNode("goto #")), ("O", RunOnNode("goto erase "))], "Go to the edit that created it, that erases it"),
@@ -121,15 +140,18 @@ impl Binding {
     }
 }
 
-pub fn action_named(name: &str) -> Option<Action> {
-    let mut actions = KEYS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.actions);
+pub fn action_named(name: &str, is_stepping: bool) -> Option<Action> {
+    let first = KEYS.iter().filter(|(group, _)| is_stepping && *group == WHILE_STEPPING);
+    let groups = first.chain(KEYS.iter().filter(|(group, _)| *group != WHILE_STEPPING));
+    let mut actions = groups.flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.actions);
     actions.find(|(keys, _)| keys.split(' ').any(|key| key == name)).map(|&(_, action)| action)
 }
 
-pub fn action_for(key: KeyEvent) -> Option<Action> {
-    action_named(&match key.code {
+pub fn action_for(key: KeyEvent, is_stepping: bool) -> Option<Action> {
+    let name = match key.code {
         KeyCode::Char(character) if key.modifiers.contains(KeyModifiers::CONTROL) => format!("Ctrl-{character}"),
         KeyCode::Char(character) => character.to_string(),
         code => format!("{code:?}"),
-    })
+    };
+    action_named(&name, is_stepping)
 }

@@ -15,6 +15,7 @@ mod popup;
 mod render;
 mod scroll;
 mod session;
+mod stepping;
 mod styled;
 mod terminal;
 #[cfg(test)]

@@ -28,6 +28,7 @@ impl App {
         self.draw_header(frame.buffer_mut(), header);
         let level = self.view().and_then(|view| Some(view.graph().level(view.debugger().function()?)));
         self.arrangement.follow_level(level == Some(Level::Dag));
+        self.arrangement.follow_program(self.is_stepping());
         for (id, area) in self.arrangement.place(body) {
             self.draw_pane(frame.buffer_mut(), id, area);
         }
@@ -98,7 +99,7 @@ impl App {
         self.panes.fit(id, inner);
         let (pane, scroll) = self.panes.get(id, view);
 
-        let mut title = Styled::new(format_args!(" {} ", id as usize + 1), view.theme.ui(Ui::Muted));
+        let mut title = Styled::new(format_args!(" {} ", id.digit()), view.theme.ui(Ui::Muted));
         title.push(format_args!("{} ", id.name()), view.theme.ui(if is_focused { Ui::Key } else { Ui::Title }));
         if let Some(caption) = Some(pane.caption(view)).filter(|caption| !caption.is_empty()) {
             title.push(format_args!("{caption} "), view.theme.ui(Ui::Text));
@@ -120,7 +121,7 @@ impl App {
         }
         self.hotspots.push((area, Hotspot::Pane(id)));
         if let Some(other) = layout::alternative(id) {
-            let tab = Styled::new(format_args!(" {} {} ", other as usize + 1, other.name()), view.theme.ui(Ui::Muted));
+            let tab = Styled::new(format_args!(" {} {} ", other.digit(), other.name()), view.theme.ui(Ui::Muted));
             let edge = Rect { height: area.height.min(1), ..area.inner(Margin::new(1, 0)) };
             if title.width() + tab.width() < edge.width.into() {
                 self.hotspots.push((draw_at_right(buffer, edge, &tab), Hotspot::Action(Action::Focus(other))));
@@ -174,8 +175,12 @@ impl App {
     }
 
     fn draw_keys(&mut self, buffer: &mut Buffer, area: Rect, shows_all: bool) {
-        let mut hints =
-            if self.session.is_some() { bars::hints(self.arrangement.focus, shows_all) } else { Vec::new() };
+        let is_stepping = self.is_stepping();
+        let mut hints = match self.view().map(|view| view.debugger().execution()) {
+            Some(Some(execution)) => bars::stepping_hints(execution, shows_all),
+            Some(None) => bars::hints(self.arrangement.focus, shows_all),
+            None => Vec::new(),
+        };
         let width =
             |hints: &[(&str, &str)]| hints.iter().map(|(keys, does)| keys.len() + does.len() + 3).sum::<usize>();
         while width(&hints) + width(&bars::LAST_HINTS) > area.width.into() && hints.pop().is_some() {}
@@ -184,7 +189,7 @@ impl App {
             let mut text = Styled::new(format_args!(" {keys} "), self.theme.ui(Ui::Key));
             text.push(does, Style::new()).push(" ", Style::new()).draw(buffer, rest, 0);
             let width = (text.width() as u16).min(rest.width);
-            let action = keys::action_named(keys).or_else(|| keys::action_named(&keys[..1]));
+            let action = keys::action_named(keys, is_stepping).or_else(|| keys::action_named(&keys[..1], is_stepping));
             self.hotspots.extend(action.map(|action| (Rect { width, ..rest }, Hotspot::Action(action))));
             (rest.x, rest.width) = (rest.x + width, rest.width - width);
         }

@@ -36,6 +36,8 @@ impl Session {
     pub fn new(Recording(timeline, copy): Recording, sender: Sender<Message>) -> Session {
         let mut debugger = Debugger::new(timeline);
         debugger.move_to(Position::end_of(debugger.journal(), 0));
+        let news = sender.clone();
+        debugger.run_in_background(Arc::new(move || _ = news.send(Message::Ran)));
         let chosen = debugger.faults().first().map(|fault| fault.node);
         debugger.choose_function(chosen.and_then(|node| debugger.graph().function_of(node)));
         Session::start(debugger, chosen, Assembler::new(copy, sender), Baseline::None)
@@ -57,6 +59,7 @@ impl Session {
             |&switched: &usize| at == At::End && run < switched && runs[run + 1..switched].iter().all(is_unasked);
         if let Some(switched) = switched.and_then(|row| debugger.run_of(Some(row))).filter(is_next) {
             debugger.move_to(Position::end_of(debugger.journal(), switched));
+            debugger.restart_program(false);
         }
         let baseline = old.arm.shown.as_ref().map_or(Baseline::None, |it| Baseline::Listing(it.listing.clone()));
         (Session::start(debugger, chosen, Assembler::new(copy, sender), baseline), warnings)
@@ -87,6 +90,7 @@ impl Session {
 
     /// Catches up with the debugger after its cursor or function may have changed.
     pub fn follow_cursor(&mut self) {
+        self.debugger.restart_program(false);
         self.find_selection();
         let (position, function) = (self.debugger.position(), self.debugger.function());
         let run = &self.debugger.journal().runs()[position.run];

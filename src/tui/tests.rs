@@ -1,5 +1,7 @@
 //! The screen as a user meets it, with the real workers behind it and a buffer in place of the terminal.
 
+mod stepping;
+
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -62,6 +64,7 @@ impl User {
     fn settle(&mut self) {
         while self.app.is_recording()
             || self.app.session.as_ref().is_some_and(|it| it.arm.is_working() || it.bisection.is_some())
+            || self.app.is_program_busy()
         {
             let message = self.receive();
             self.app.handle(message);
@@ -477,7 +480,7 @@ enum Gesture {
 }
 
 fn gestures() -> impl Strategy<Value = Vec<Gesture>> {
-    let keys: Vec<char> = "nnNsssSiIcC<>oOwbWBduvVVjjjkhlgG/;,f1234567zxa!t?:\n\n\t\x1b\x1b\x08".chars().collect();
+    let keys: Vec<char> = "ee.p0nnNsssSiIcC<>oOwbWBduvVVjjjkhlgG/;,f1234567zxa!t?:\n\n\t\x1b\x1b\x08".chars().collect();
     let kinds = vec![MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown, MouseEventKind::ScrollRight];
     let gesture = prop_oneof![
         12 => proptest::sample::select(keys).prop_map(Gesture::Key),

@@ -99,6 +99,7 @@ impl App {
             ("+ - >", "Made, erased, moved by this pass"),
             ("*", "Edited by this rewrite"),
             ("✗", "A fault, or a warning"),
+            ("→ ↳", "The program's next instruction; a call that is under way"),
         ];
         rows.extend(marks.into_iter().chain(edits).map(|(mark, means)| pair(mark, 15, means)));
         rows.push(heading("Commands, after :"));

@@ -18,6 +18,8 @@ pub enum Message {
     TerminalLost,
     Saved,
     Bisecting(Arc<Control>, super::bisect::News),
+    /// The running program has news.
+    Ran,
     Recorded(Arc<Control>, Result<Box<Recording>, String>),
     Assembled(Arc<Control>, Result<Assembly, String>),
 }

@@ -131,6 +131,11 @@ impl Drawing {
         point.target == index || self.shapes.edges_between(index, point.target).any(|edge| edge.passes(point.at))
     }
 
+    /// Whether `point` is on an edge from box `from` to box `to`.
+    pub fn is_on_edge(&self, point: EdgePoint, from: usize, to: usize) -> bool {
+        point.target == to && self.shapes.edges_between(from, to).any(|edge| edge.passes(point.at))
+    }
+
     pub fn to_text(&self) -> String {
         let mut text = String::new();
         for (y, width) in self.canvas.row_widths().into_iter().enumerate() {

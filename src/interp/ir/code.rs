@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use super::arm::instruction::ArmCode;
 use super::slots::Places;
 use crate::interp::Stop;
-use crate::ir::{FloatPredicate, IntPredicate, Intrinsic, Level, NodeId, Op, Param, Type};
+use crate::ir::{FloatPredicate, IntPredicate, Intrinsic, Level, Map, NodeId, Op, Param, Type};
 
 pub type Slot = u32;
 /// A position in `Code::steps`.
@@ -36,6 +36,8 @@ pub struct Code {
     /// The constants that are addresses, each with the symbol from which it is reckoned.
     pub addresses: Vec<(Slot, NodeId)>,
     pub first_constant: usize,
+    /// The first slot of each argument, variable and result.
+    pub homes: Map<NodeId, Slot>,
     pub constants: Vec<u64>,
     pub calls: Vec<Call>,
     pub switches: Vec<Switch>,
@@ -62,6 +64,7 @@ impl Code {
             undefined: None,
             addresses: Vec::new(),
             first_constant: 0,
+            homes: Map::default(),
             constants: Vec::new(),
             calls: Vec::new(),
             switches: Vec::new(),

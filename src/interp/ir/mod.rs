@@ -10,6 +10,7 @@ mod long_jump;
 mod parts;
 pub mod sandbox;
 mod slots;
+pub mod stepper;
 mod straight;
 
 use std::cell::OnceCell;

@@ -14,7 +14,7 @@ pub type Places = SmallVec<[Slot; 4]>;
 pub struct Slots<'a> {
     image: &'a Image<'a>,
     /// The first slot of each.
-    of_nodes: Map<NodeId, Slot>,
+    pub of_nodes: Map<NodeId, Slot>,
     of_constants: Map<u64, Slot>,
     /// An address has a slot apart from the same number, since the checks must know its symbol.
     of_addresses: Map<(NodeId, u64), Slot>,

@@ -89,10 +89,15 @@ impl<'io> Library<'io> {
         }
     }
 
-    /// Lets the program change real files, and gives it a `stderr`.
-    pub fn on_disk(mut self, errors: &'io mut dyn Write) -> Library<'io> {
+    /// Gives the program a `stderr`.
+    pub fn with_errors(mut self, errors: &'io mut dyn Write) -> Library<'io> {
         self.console.errors = Some(errors);
-        Library { files: Box::new(Disk), ..self }
+        self
+    }
+
+    /// Likewise, and lets it change real files.
+    pub fn on_disk(self, errors: &'io mut dyn Write) -> Library<'io> {
+        Library { files: Box::new(Disk), ..self.with_errors(errors) }
     }
 
     /// Copies to the output all that is written to `stderr` and to files, so that two runs can be told apart by it.

@@ -52,6 +52,22 @@ impl Flow {
     }
 }
 
+/// The lines of the edge that the program has just taken are heavy.
+fn heavy(character: char) -> char {
+    let (light, heavy) = ("│─┘┐┤└┌├┴┬┼║═╝╗╣╚╔╠╩╦╬", "┃━┛┓┫┗┏┣┻┳╋");
+    light.chars().zip(heavy.chars().cycle()).find(|pair| pair.0 == character).map_or(character, |pair| pair.1)
+}
+
+/// The colour of a block that has been entered `count` times, where the hottest has been `most` times.
+fn heat(count: u64, most: u64) -> Ui {
+    match count {
+        0 => Ui::Muted,
+        2.. if count >= most - most / 2 => Ui::Removed,
+        2.. => Ui::Changed,
+        1 => Ui::Added,
+    }
+}
+
 /// It has no gutter.
 fn room(scroll: &Scroll) -> usize {
     scroll.width + usize::from(GUTTER)
@@ -141,18 +157,35 @@ impl Pane for Flow {
         let (theme, selected, margin) = (view.theme, self.selected_box(view), self.margin(scroll));
         let width = usize::from(area.width).saturating_sub(margin);
         let cells = drawing.paint(Area { x: scroll.left, y: scroll.top, width, height: area.height.into() });
+        let counts = view.debugger().execution().map(|execution| &execution.state.counts);
+        let count = |block: &NodeId| counts.map(|counts| counts.get(block).copied().unwrap_or(0));
+        let most = self.blocks.iter().filter_map(count).max().unwrap_or(0);
+        let box_of = |block| self.cfg.as_ref()?.find(block);
+        let taken = view.debugger().running_edge().and_then(|(from, to)| Some((box_of(from?)?, box_of(to)?)));
         for (y, row) in (area.y..).zip(cells) {
             for (x, cell) in (area.x + margin as u16..).zip(row) {
+                let is_taken = |edge| taken.is_some_and(|(from, to)| drawing.is_on_edge(edge, from, to));
+                let mut character = cell.character.unwrap_or(' ');
                 let style = match cell.owner {
                     Owner::Nothing => continue,
+                    Owner::Box(index) if counts.is_some() => {
+                        let style = theme.ui(heat(count(&self.blocks[index]).unwrap_or(0), most));
+                        if Some(index) == selected { style.reversed() } else { style }
+                    }
+                    Owner::Edge(edge) if is_taken(edge) => {
+                        character = heavy(character);
+                        theme.ui(Ui::Key)
+                    }
                     Owner::Box(index) if Some(index) == selected => theme.ui(Ui::Key).reversed(),
                     Owner::Box(_) => theme.tag(Tag::Label),
-                    Owner::Edge(edge) if selected.is_some_and(|it| drawing.is_on_edge_of(edge, it)) => {
+                    Owner::Edge(edge)
+                        if counts.is_none() && selected.is_some_and(|it| drawing.is_on_edge_of(edge, it)) =>
+                    {
                         theme.ui(Ui::Key)
                     }
                     Owner::Edge(edge) => theme.ui(if edge.is_back { Ui::BackEdge } else { Ui::Edge }),
                 };
-                buffer[(x, y)].set_char(cell.character.unwrap_or(' ')).set_style(style);
+                buffer[(x, y)].set_char(character).set_style(style);
             }
         }
     }

@@ -16,6 +16,8 @@ pub struct Dag {
     /// The block that was last shown, which stays while the selection is in none.
     block: Option<NodeId>,
     width: usize,
+    /// Whether it is the function at the cursor, and not at another step.
+    is_current: bool,
 }
 
 /// Whether `node` is the selection, or at another step comes from it or takes its place.
@@ -83,6 +85,7 @@ impl Pane for Dag {
 
     fn reveal(&mut self, view: View, scroll: &mut Scroll, _is_sought: bool) {
         let function = view.function().filter(|&function| view.graph().level(function) == Level::Dag);
+        self.is_current = function.is_some();
         self.shown = match function {
             Some(function) => self.at_cursor(view, function),
             None => view.debugger().recorded_dag().and_then(|recorded| self.in_record(view, recorded)),
@@ -117,10 +120,15 @@ impl Pane for Dag {
         }
         text.push(" ".repeat(self.width + 1 - dag.tracks.rows[index].len()), view.theme.ui(Ui::Edge));
         text.push_line(&node.line, view.theme, view.selection());
-        let breakpoint = view.breakpoint_mark(|trigger| trigger.node() == Some(node.node));
+        let running = self.valued(index).and_then(|node| view.run_mark(node));
+        let breakpoint = running.or(view.breakpoint_mark(|trigger| trigger.node() == Some(node.node)));
         let marks =
             [breakpoint.or(node.illegality.as_ref().map(|_| ('!', Ui::Error))), SELECTED.filter(|_| is_selected)];
         PaneRow { marks, text, background: is_selected.then_some(Ui::Related) }
+    }
+
+    fn valued(&self, index: usize) -> Option<NodeId> {
+        self.is_current.then(|| self.nodes()[index].node)
     }
 
     fn frozen_columns(&self, _view: View) -> usize {

@@ -122,7 +122,11 @@ impl Pane for Ir {
         let warning =
             view.breakpoint_mark(|trigger| trigger.node() == Some(node)).or(is_faulty.then_some(('✗', Ui::Error)));
         let background = if is_selected { Some(Ui::Selection) } else { is_user.then_some(Ui::Related) };
-        PaneRow { marks: [warning, state], text, background }
+        PaneRow { marks: [view.run_mark(node).or(warning), state], text, background }
+    }
+
+    fn valued(&self, index: usize) -> Option<NodeId> {
+        self.rows[index].node()
     }
 
     /// A fault's or a comment's row stands for the node above it.

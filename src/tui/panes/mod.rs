@@ -7,6 +7,7 @@ mod dag;
 mod diff;
 mod ir;
 mod passes;
+mod run;
 mod source;
 mod tree;
 
@@ -37,16 +38,22 @@ pub enum PaneId {
     Arm,
     Tree,
     Dag,
+    Run,
 }
 
 impl PaneId {
-    pub const ALL: [PaneId; 9] = {
+    pub const ALL: [PaneId; 10] = {
         use PaneId::*;
-        [Passes, Source, Ir, Chains, Diff, Cfg, Arm, Tree, Dag]
+        [Passes, Source, Ir, Chains, Diff, Cfg, Arm, Tree, Dag, Run]
     };
 
     pub fn name(self) -> &'static str {
-        ["Passes", "Source", "IR", "Def-use", "Diff", "CFG", "ARMv7", "Tree", "DAG"][self as usize]
+        ["Passes", "Source", "IR", "Def-use", "Diff", "CFG", "ARMv7", "Tree", "DAG", "Run"][self as usize]
+    }
+
+    /// The key that leads to it.
+    pub fn digit(self) -> usize {
+        (self as usize + 1) % 10
     }
 
     fn create(self) -> Box<dyn Pane> {
@@ -60,6 +67,7 @@ impl PaneId {
             PaneId::Arm => Box::new(arm::Arm),
             PaneId::Tree => Box::new(tree::Tree),
             PaneId::Dag => Box::<dag::Dag>::default(),
+            PaneId::Run => Box::<run::Run>::default(),
         }
     }
 }
@@ -101,6 +109,10 @@ impl<'a> View<'a> {
         let title = self.debugger().overlay()?.title();
         let shortfall = self.debugger().findings().and_then(|findings| findings.shortfall());
         Some(shortfall.map_or(title.to_owned(), |it| format!("{title}, {it}")))
+    }
+
+    fn run_mark(&self, node: NodeId) -> Mark {
+        self.debugger().run_mark(node).map(|mark| (mark, if mark == '✗' { Ui::Error } else { Ui::Added }))
     }
 
     fn breakpoint_mark(&self, is_here: impl Fn(&Trigger) -> bool) -> Mark {
@@ -172,6 +184,11 @@ pub trait Pane {
 
     fn target(&self, view: View, index: usize) -> Option<Target>;
 
+    /// The node whose value in the running program goes at the right of a row.
+    fn valued(&self, _index: usize) -> Option<NodeId> {
+        None
+    }
+
     /// What to say when there are no rows.
     fn excuse(&self, view: View) -> String {
         match view.debugger().function() {
@@ -230,7 +247,9 @@ pub trait Pane {
         scroll.clamp(count);
         let rows: Vec<PaneRow> = scroll.visible(count).map(|index| self.row(view, index)).collect();
         let widest = rows.iter().map(|row| row.text.column_of(usize::MAX)).max().unwrap_or(0);
-        scroll.left = scroll.left.min(widest.saturating_sub(scroll.width));
+        // Values may cover up to half of a row.
+        let room = if view.debugger().execution().is_some() { scroll.width / 2 } else { scroll.width };
+        scroll.left = scroll.left.min(widest.saturating_sub(room));
         for ((index, mut row), line) in (scroll.top..).zip(rows).zip(area.rows()) {
             let is_cursor = is_focused && index == scroll.cursor;
             if let Some(background) = if is_cursor { Some(Ui::Selection) } else { row.background } {
@@ -245,13 +264,26 @@ pub trait Pane {
             for found in matches(&row.text.text, view.search) {
                 row.text.overlay(found, view.theme.ui(Ui::Match).underlined());
             }
-            let text_area = Rect { x: line.x + GUTTER, width: line.width.saturating_sub(GUTTER), ..line };
+            let mut text_area = Rect { x: line.x + GUTTER, width: line.width.saturating_sub(GUTTER), ..line };
+            if let Some(value) = self.valued(index).and_then(|node| view.debugger().value_beside(node)) {
+                text_area.width -= draw_value(view, &value, row.text.width(), text_area, buffer);
+            }
             let frozen = if scroll.left == 0 { 0 } else { text_area.width.min(scroll.frozen as u16) };
             row.text.start(frozen.into()).draw(buffer, text_area, 0);
             let rest = Rect { x: text_area.x + frozen, width: text_area.width - frozen, ..line };
             row.text.draw(buffer, rest, scroll.left + usize::from(frozen));
         }
     }
+}
+
+/// Draws it at the right of `area`, and returns its width. It covers `text_width` only up to the middle.
+fn draw_value(view: View, value: &Line, text_width: usize, area: Rect, buffer: &mut Buffer) -> u16 {
+    let mut text = Styled::new(" ┊ ", view.theme.ui(Ui::Muted));
+    text.push_line(value, view.theme, None);
+    let room = usize::from(area.width).saturating_sub(text_width).max(usize::from(area.width / 2));
+    let width = text.width().min(room) as u16;
+    text.draw(buffer, Rect { x: area.right() - width, width, ..area }, 0);
+    width
 }
 
 /// Where `query` stands in `text`, in either case.
@@ -292,6 +324,11 @@ impl Panes {
 
     pub fn cursor_moved(&mut self) {
         PaneId::ALL.into_iter().for_each(|id| self.content_changed(id));
+    }
+
+    /// Other panes look up what they show of the running program as they draw.
+    pub fn run_changed(&mut self) {
+        [PaneId::Run, PaneId::Cfg].into_iter().for_each(|id| self.content_changed(id));
     }
 
     pub fn content_changed(&mut self, id: PaneId) {

@@ -113,7 +113,12 @@ impl Pane for SourceText {
         }
         let span = self.selected(view).filter(|(line, _)| *line == number).map(|(_, bytes)| bytes);
         let is_here = |trigger: &Trigger| matches!(trigger, Trigger::Line(line) if line.number == number && line.is_in(program(view), source));
-        let marks = [view.breakpoint_mark(is_here), span.as_ref().and(SELECTED)];
+        let next = view.debugger().execution().and_then(|it| it.instruction()).filter(|&node| {
+            let span = view.graph().span(node);
+            !span.is_none() && (source.line_span(number).start..=source.line_span(number).end).contains(&span.start)
+        });
+        let marks =
+            [next.and_then(|node| view.run_mark(node)).or(view.breakpoint_mark(is_here)), span.as_ref().and(SELECTED)];
         let background = span.is_some().then_some(Ui::Related);
         span.into_iter().for_each(|bytes| text.overlay(bytes, view.theme.ui(Ui::Reference)));
         PaneRow { marks, text, background }

@@ -279,6 +279,7 @@ impl Decoder<'_> {
         Code {
             first_constant: slots.first_constant as usize,
             constants: slots.constants,
+            homes: slots.of_nodes,
             undefined: slots.undefined,
             addresses: slots.addresses,
             ..code
