@@ -37,6 +37,12 @@ pub fn header(view: View) -> Styled {
         let (name, place) =
             (record.name_of(run), if is_unasked(run) { "unasked ".to_owned() } else { format!("{number}/{count} ") });
         text.push("   pass ", muted).push(place, Style::new()).push(name, theme.ui(Ui::Key));
+        // The program goes into functions that the pass has yet to reach.
+        if let Some(other) =
+            run.function.filter(|&it| debugger.execution().is_some() && Some(it) != debugger.function())
+        {
+            text.push(" on ", muted).push(shorten(print::value(view.graph(), other).text()), theme.tag(Tag::Global));
+        }
         let rewrites = journal.rewrites_of(run);
         let done = match position.at {
             At::Edit => journal.rewrite_at(position.step) + 1 - rewrites.start,
@@ -64,7 +70,7 @@ fn about_program(view: View, execution: &Execution) -> Styled {
         line.plain("; ").push(Tag::Keyword, notice);
     }
     if let Some((node, value)) = view.selection().and_then(|node| Some((node, debugger.value_beside(node)?))) {
-        line.plain("   ").append(&label(view.graph(), node)).push(Tag::Comment, " so far: ").append(&value);
+        line.plain("   ").append(&label(view.graph(), node)).push(Tag::Comment, " ┊ ").append(&value);
     }
     let mut text = Styled::new(" run  ", view.theme.ui(Ui::Key));
     text.push_line(&line, view.theme, None);

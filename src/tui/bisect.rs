@@ -22,6 +22,10 @@ pub enum News {
 impl App {
     /// `input` is what the command `input` takes.
     pub(super) fn start_bisecting(&mut self, input: &str) {
+        // A running program would draw the selection away from the verdict.
+        if self.is_stepping() {
+            self.run("kill");
+        }
         let Some(session) = &mut self.session else { return };
         if let Err(message) = session.debugger.choose_input(input) {
             return self.say(Tone::Error, message);

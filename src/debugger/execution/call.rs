@@ -2,7 +2,7 @@
 
 use crate::debugger::Debugger;
 use crate::interp::stepper::{Argument, Invocation};
-use crate::ir::{Graph, Level, NodeId, Type, TypeKind, eval, print, truncate};
+use crate::ir::{Graph, Level, NodeId, Param, Passing, Type, TypeKind, eval, print, truncate};
 
 /// How deep an argument's brackets may nest.
 const MOST_NESTING: usize = 32;
@@ -20,15 +20,15 @@ pub fn parse(debugger: &Debugger, text: &str) -> Result<(String, Invocation), St
     if name == "main" && texts.is_empty() {
         return Ok((name.to_owned(), Invocation { function, arguments: None }));
     }
-    let params = &graph.signature(function).params;
+    let params: Vec<Type> = graph.signature(function).params.iter().filter_map(typed_as).collect();
     if texts.len() != params.len() {
         let (wanted, given) = (params.len(), texts.len());
         let plural = if wanted == 1 { "" } else { "s" };
         return Err(format!("{} takes {wanted} argument{plural}, not {given}", prototype(graph, function)));
     }
     let mut arguments = Vec::new();
-    for (number, (text, param)) in (1..).zip(texts.iter().zip(params)) {
-        read(graph, param.ty, text, 0, &mut arguments)
+    for (number, (text, ty)) in (1..).zip(texts.iter().zip(params)) {
+        read(graph, ty, text, 0, &mut arguments)
             .map_err(|why| format!("in argument {number} of {}: {why}", prototype(graph, function)))?;
     }
     Ok((format!("{name}({})", texts.join(", ")), Invocation { function, arguments: Some(arguments) }))
@@ -37,11 +37,20 @@ pub fn parse(debugger: &Debugger, text: &str) -> Result<(String, Invocation), St
 /// As in `gcd(i32 %m, i32 %n)`. The back end cuts arguments up, so there it has only the types.
 pub fn prototype(graph: &Graph, function: NodeId) -> String {
     let mut names = graph.arguments(function).filter(|_| graph.level(function) == Level::Ir);
-    let params = graph.signature(function).params.iter().map(|param| match names.next() {
-        Some(name) => format!("{} {}", print::ty(graph, param.ty), print::value(graph, name)),
-        None => print::ty(graph, param.ty),
+    let params = graph.signature(function).params.iter().filter_map(|param| {
+        let name = names.next().map_or(String::new(), |name| format!(" {}", print::value(graph, name)));
+        Some(print::ty(graph, typed_as(param)?) + &name)
     });
     format!("{}({})", graph.name(function), params.collect::<Vec<_>>().join(", "))
+}
+
+/// The type of what the user gives for `param`. As in C, a struct is passed and returned without a word of pointers.
+fn typed_as(param: &Param) -> Option<Type> {
+    match param.passing {
+        Passing::Value => Some(param.ty),
+        Passing::ByVal { ty, .. } => Some(ty),
+        Passing::StructReturn(_) => None,
+    }
 }
 
 fn inside<'t>(text: &'t str, brackets: &str) -> Option<&'t str> {

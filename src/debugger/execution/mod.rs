@@ -174,6 +174,7 @@ impl Debugger {
             Place::Start => Goal::Count(0),
             Place::End => Goal::End,
         };
+        self.choose_function(Some(invocation.function).filter(|_| is_asked_for));
         let (launch, fuel) = (Launch { basis, invocation, input: self.input.bytes.clone() }, self.fuel());
         let Runner { worker, notify, execution, .. } = &mut self.runner;
         let worker = worker.get_or_insert_with(|| Worker::new(self.timeline.clone(), notify.clone()));

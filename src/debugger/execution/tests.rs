@@ -68,6 +68,9 @@ fn values_have_their_types() {
           %global = getelementptr i32, ptr @g, i32 2
           %next = getelementptr i32, ptr %p, i32 1
           store i32 9, ptr %next
+          %count = load i32, ptr %p
+          %sized = alloca i8, i32 %count
+          store i8 5, ptr %sized
           %half = fmul double %d, 0.5
           %test = icmp eq ptr %p, null
           ret { i8, <2 x float> } %s
@@ -76,7 +79,7 @@ fn values_have_their_types() {
     check("types.ll", text, &[
         ("next", ""), ("run f([1, 2], {255, <1.5, -2>}, 3)", "returned {-1, <1.5, -2.0>}"), ("print run", "array1 = [1, 9]"),
         ("exec back", ""), ("print ir", "; holds [-1, 7]"), ("print ir", "; %local+2"), ("print ir", "; @g+8"),
-        ("print ir", "; array1+4"), ("print ir", "; 1.5"), ("print ir", "; false"),
+        ("print ir", "; array1+4"), ("print ir", "; 1.5"), ("print ir", "; false"), ("print ir", "; holds [5]"),
         ("run f(null, {1, <1, 2>}, 0)", "✗ fault: wild address"), ("print ir", "✗ #"),
         ("run f(1, {1, <1, 2>}, 0)", "a pointer is null, @global"), ("run f(@g, {1}, 0)", "written as 2 values in {}"),
     ]);
@@ -145,13 +148,17 @@ fn a_move_through_the_record_starts_the_same_call_again() {
 
 #[test]
 fn every_level_can_be_stepped() {
-    let scale = "double scale(int a, int b, int c, int d, long long e, float f) { return (a + d + e) * f; }";
+    let scale = "double scale(int a, int b, int c, int d, long long e, float f) { return (a + d + e) * f; }
+        struct P { int x; double y; long long pad[7]; };
+        struct P twice(struct P p) { p.x *= 2; p.y *= 2; return p; }";
     let mut debugger = open("callbacks.c", &format!("{CALLBACKS}\n{scale}"));
     for run in 0..debugger.journal().runs().len() {
         debugger.move_to(Position::end_of(debugger.journal(), run));
         let end = fields(&mut debugger, "run main");
         assert_eq!((&end["status"], &end["output"]), (&json!(4), &json!("123!")), "after run {run}: {end}");
         assert_eq!(fields(&mut debugger, "run scale(1, 0, 0, 2, -7, 0.5)")["result"], "-2.0", "after run {run}");
+        let twice = fields(&mut debugger, "run twice({3, 0.25, [1, 2, 3, 4, 5, 6, 7]})");
+        assert_eq!(twice["result"], "{6, 0.5, [1, 2, 3, 4, 5, 6, 7]}", "after run {run}");
     }
 }
 
@@ -160,6 +167,6 @@ fn arm_code_has_registers_and_flags() {
     #[rustfmt::skip]
     check("gcd.c", GCD, &[
         ("goto end", ""), ("start gcd(12, 18)", ""), ("print run", " r0 12        r1 18"), ("print run", "cpsr ?"),
-        ("exec block", ""), ("exec", ""), ("print run", "*cpsr nzCv"), ("print ir", "; nzCv"), ("exec end", "returned 6"),
+        ("exec block", ""), ("exec", ""), ("print run", "*cpsr nzCv"), ("print ir", "; nzCv\n"), ("exec end", "returned 6"),
     ]);
 }

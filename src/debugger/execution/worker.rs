@@ -100,7 +100,8 @@ impl Worker {
     /// The next answer that is still wanted, if there is one; or if there will be, when it `waits`.
     pub fn receive(&mut self, waits: bool) -> Option<Answer> {
         while self.is_busy() {
-            let (number, answer) = if waits { self.answers.recv().ok() } else { self.answers.try_recv().ok() }?;
+            let (number, answer) =
+                if waits { self.answers.recv().expect("the worker answers") } else { self.answers.try_recv().ok()? };
             if number > self.settled {
                 self.settled = number - u64::from(answer.pause == Pause::Running);
                 return Some(answer);

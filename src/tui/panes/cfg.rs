@@ -58,6 +58,11 @@ fn heavy(character: char) -> char {
     light.chars().zip(heavy.chars().cycle()).find(|pair| pair.0 == character).map_or(character, |pair| pair.1)
 }
 
+/// An edge may be no more than its arrowhead, so those of all the others are hollow.
+fn hollow(character: char) -> char {
+    "▼▶◀".chars().zip("▽▷◁".chars()).find(|pair| pair.0 == character).map_or(character, |pair| pair.1)
+}
+
 /// The colour of a block that has been entered `count` times, where the hottest has been `most` times.
 fn heat(count: u64, most: u64) -> Ui {
     match count {
@@ -165,17 +170,18 @@ impl Pane for Flow {
         for (y, row) in (area.y..).zip(cells) {
             for (x, cell) in (area.x + margin as u16..).zip(row) {
                 let is_taken = |edge| taken.is_some_and(|(from, to)| drawing.is_on_edge(edge, from, to));
-                let mut character = cell.character.unwrap_or(' ');
+                let character = match (cell.character.unwrap_or(' '), cell.owner) {
+                    (character, Owner::Edge(edge)) if is_taken(edge) => heavy(character),
+                    (character, Owner::Edge(_)) if counts.is_some() => hollow(character),
+                    (character, _) => character,
+                };
                 let style = match cell.owner {
                     Owner::Nothing => continue,
                     Owner::Box(index) if counts.is_some() => {
                         let style = theme.ui(heat(count(&self.blocks[index]).unwrap_or(0), most));
                         if Some(index) == selected { style.reversed() } else { style }
                     }
-                    Owner::Edge(edge) if is_taken(edge) => {
-                        character = heavy(character);
-                        theme.ui(Ui::Key)
-                    }
+                    Owner::Edge(edge) if is_taken(edge) => theme.ui(Ui::Key),
                     Owner::Box(index) if Some(index) == selected => theme.ui(Ui::Key).reversed(),
                     Owner::Box(_) => theme.tag(Tag::Label),
                     Owner::Edge(edge)

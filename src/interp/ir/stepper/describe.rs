@@ -23,7 +23,7 @@ impl Stepper<'_, '_> {
             }
         }
         let blocks = self.outlines.iter().flat_map(|outline| &outline.blocks).filter(|block| block.entries > 0);
-        let arrays = self.buffers.iter().map(|it| wording.array(it.address, it.element, it.length));
+        let arrays = self.provisions.buffers.iter().map(|it| wording.array(it.address, it.element, it.length));
         State {
             executed: self.executed,
             ending: self.ending.clone(),
@@ -43,7 +43,10 @@ impl Stepper<'_, '_> {
     pub(super) fn returned(&mut self) -> Ending {
         _ = self.library.flush();
         let ty = self.machine.image.graph.signature(self.invocation.function).result.ty;
-        Ending::Returned((ty != Type::VOID).then(|| self.wording().value(ty, &self.machine.slots)))
+        Ending::Returned(match self.provisions.result {
+            Some((address, ty)) => self.wording().contents(address, ty),
+            None => (ty != Type::VOID).then(|| self.wording().value(ty, &self.machine.slots)),
+        })
     }
 
     fn shown_tracks(&self) -> impl Iterator<Item = &Track> {
@@ -56,18 +59,22 @@ impl Stepper<'_, '_> {
     }
 
     fn reading(&self, wording: &Wording, track: &Track, kept: &Kept) -> Option<Reading> {
-        let (graph, bits) = (self.machine.image.graph, self.bits(track, kept)?);
         let predecessor = kept.predecessor.and_then(|cell| NodeId::from_number(self.cells.get(track, cell)? as u32));
-        let text = match graph.detail_type(kept.node).filter(|_| graph.op(kept.node) == Op::Alloca) {
-            // Its address would only name it again.
-            Some(ty) => {
-                let mut line = Line::default();
-                line.push(Tag::Comment, "holds ").append(&wording.contents(bits[0], ty)?);
-                line
-            }
-            None => wording.value(kept.ty, &bits),
+        // The address of an `alloca` would only name it again.
+        let Some((address, ty, count)) = self.allocated(track, kept) else {
+            return Some(Reading { text: wording.value(kept.ty, &self.bits(track, kept)?), predecessor });
         };
+        let (contents, mut text) = (wording.contents(address, ty)?, Line::default());
+        text.push(Tag::Comment, "holds ").append(&count.map_or(contents, |count| wording.array(address, ty, count)));
         Some(Reading { text, predecessor })
+    }
+
+    /// The address and the type of an `alloca` that has run, and its count if it has one.
+    fn allocated(&self, track: &Track, kept: &Kept) -> Option<(u64, Type, Option<u64>)> {
+        let graph = self.machine.image.graph;
+        let ty = graph.detail_type(kept.node).filter(|_| graph.op(kept.node) == Op::Alloca)?;
+        let bits = self.bits(track, kept)?;
+        Some((bits[0], ty, graph.inputs(kept.node).next().and_then(|count| count.unsigned().or(bits.get(1).copied()))))
     }
 
     fn activation(&self, wording: &Wording, track: &Track) -> Activation {
@@ -131,35 +138,22 @@ impl Stepper<'_, '_> {
             Some(Object { name: Name::Near(node), start, size: graph.types().size(graph.detail_type(node)?) })
         };
         let mut objects: Vec<Object> = graph.globals().filter_map(global).collect();
-        for (number, buffer) in (1..).zip(&self.buffers) {
+        for (number, buffer) in (1..).zip(&self.provisions.buffers) {
             let size = buffer.length * graph.types().size(buffer.element);
             objects.push(Object { name: Name::Array(number), start: buffer.address, size });
         }
         for (position, track) in self.shown_tracks().enumerate() {
             let local = |kept: &Kept| {
-                let count = graph.inputs(kept.node).next().map_or(Some(1), |count| count.unsigned());
-                // One whose length is a variable reaches up to whatever is next.
-                let size = count.map_or(u64::MAX, |it| {
-                    it.saturating_mul(graph.types().size(graph.detail_type(kept.node).unwrap_or(Type::I8)))
-                });
-                let start = self.cells.get(track, kept.cells.start)?;
-                let size = size.min(u64::from(self.frame_end(track)).saturating_sub(start));
+                let (start, ty, count) = self.allocated(track, kept)?;
+                let size = graph.types().size(ty).saturating_mul(count.unwrap_or(1));
                 Some(Object {
                     name: if position == 0 { Name::Near(kept.node) } else { Name::Callers(kept.node) },
                     start,
                     size,
                 })
             };
-            let allocas = self.outlines[track.outline].values.iter().filter(|it| graph.op(it.node) == Op::Alloca);
-            objects.extend(allocas.filter_map(local));
+            objects.extend(self.outlines[track.outline].values.iter().filter_map(local));
         }
         Wording::new(image, &self.machine.memory, objects)
-    }
-
-    /// The address after all that a call has taken from the stack.
-    fn frame_end(&self, track: &Track) -> u32 {
-        let position = self.tracks.partition_point(|it| it.serial < track.serial);
-        let frame = self.machine.callers.get(position + usize::from(self.launcher.is_some()));
-        frame.unwrap_or(&self.machine.frame).stack_pointer
     }
 }

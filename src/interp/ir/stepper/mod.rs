@@ -23,7 +23,7 @@ use crate::interp::Stop;
 use crate::interp::image::Image;
 use crate::interp::library::Library;
 use crate::ir::{Graph, Map, NodeId, Op, Set};
-use launch::Buffer;
+use launch::Provisions;
 use outline::{Cells, Outline};
 use output::Output;
 
@@ -52,7 +52,7 @@ pub struct Stepper<'p, 'io> {
     invocation: &'p Invocation,
     /// The code that makes the first call, unless that is `main` started as a program.
     launcher: Option<&'p Code>,
-    buffers: Vec<Buffer>,
+    provisions: Provisions,
 
     executed: u64,
     ending: Option<Ending>,
@@ -86,9 +86,9 @@ pub fn start<T>(graph: &Graph, invocation: &Invocation, mut input: &[u8], work: 
     let (image, mut memory) = Image::load(graph, STACK_BYTES, 0);
     let callees: Vec<OnceCell<Callee>> = image.functions.iter().map(|_| OnceCell::new()).collect();
     let prepared = launch::prepare(&image, &mut memory, invocation);
-    let (code, buffers, failure) = match prepared {
-        Ok((code, buffers)) => (code, buffers, None),
-        Err(stop) => (Code::new(invocation.function), Vec::new(), Some(stop)),
+    let (code, provisions, failure) = match prepared {
+        Ok((code, provisions)) => (code, provisions, None),
+        Err(stop) => (Code::new(invocation.function), Provisions::default(), Some(stop)),
     };
     let output = Output::default();
     let (mut standard, mut errors) = (output.clone(), output.clone());
@@ -98,7 +98,7 @@ pub fn start<T>(graph: &Graph, invocation: &Invocation, mut input: &[u8], work: 
         output,
         invocation,
         launcher: invocation.arguments.is_some().then_some(&code),
-        buffers,
+        provisions,
         executed: 0,
         ending: None,
         outlines: Vec::new(),

@@ -42,6 +42,7 @@ pub struct Kept {
     /// The instruction or argument that gives it.
     pub node: NodeId,
     pub ty: Type,
+    /// One for each scalar. Those of an `alloca` end with its count, unless that is a constant.
     pub cells: Range<u32>,
     /// For a phi, the cell that names the predecessor.
     pub predecessor: Option<u32>,
@@ -126,14 +127,16 @@ impl<'p> Outline<'p> {
     fn keep(&mut self, graph: &Graph, nodes: impl IntoIterator<Item = NodeId>) -> Range<u32> {
         let first = self.sources.len() as u32;
         for node in nodes {
-            let assigned = graph.operands(node).filter(|it| it.role.writes()).map(|it| it.value);
-            let results: Vec<Value> = match graph.assigned_variable(node) {
-                Some(_) => assigned.collect(),
-                None => graph.results(node).chain(assigned).collect(),
-            };
+            let mut results: Vec<Value> =
+                graph.operands(node).filter(|it| it.role.writes()).map(|it| it.value).collect();
+            if results.is_empty() {
+                results.extend(graph.results(node));
+            }
+            let count = graph.inputs(node).next().filter(|_| graph.op(node) == Op::Alloca);
             for value in results {
                 let (ty, start) = (graph.value_type(value), self.sources.len() as u32);
                 self.sources.extend(Source::of(graph, self.code, value));
+                self.sources.extend(count.into_iter().flat_map(|count| Source::of(graph, self.code, count)));
                 let cells = start..self.sources.len() as u32;
                 self.values.extend((!cells.is_empty()).then_some(Kept { node, ty, cells, predecessor: None }));
             }
