@@ -1,7 +1,7 @@
 //! Checks that recording grows in step with its input. For each shape of program, it prints how many times more CPU
 //! time and memory size 10n takes than size n: about 10 is linear, and 100 is quadratic.
 //!
-//! `cargo bench -- WORD...` measures only the shapes whose names hold a WORD. The inputs stay in `target/tmp`, for a
+//! `cargo bench --bench scaling -- WORD...` measures only the shapes whose names hold a WORD. The inputs stay in `target/tmp`, for a
 //! profiler. It needs `sh` and GNU `time`.
 
 mod shapes;

@@ -250,7 +250,7 @@ fn list_passes(output: &mut dyn Write) -> io::Result<()> {
         for pass in PASSES.iter().filter(|pass| pass.stage == stage) {
             let properties: Vec<&str> =
                 words.iter().filter(|it| pass.properties.contains(it.0)).map(|it| it.1).collect();
-            writeln!(output, "  {:23}{:20}{}", pass.name, properties.join(" "), pass.summary)?;
+            writeln!(output, "  {:23}{:26}{}", pass.name, properties.join(" "), pass.summary)?;
         }
         writeln!(output)?;
     }

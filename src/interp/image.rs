@@ -3,7 +3,7 @@
 use super::Stop;
 use super::library::data;
 use super::memory::{GUARD_BYTES, Memory};
-use crate::ir::{Const, Flags, Graph, Map, NodeId, Op, Type, print, truncate};
+use crate::ir::{Const, Flags, Graph, Map, NodeId, Op, Routine, Type, print, truncate};
 
 /// With the stack, this keeps every address within 32 bits.
 const MAX_GLOBAL_BYTES: u64 = 2 << 30;
@@ -19,6 +19,8 @@ pub struct Image<'g> {
     addresses: Map<NodeId, u64>,
     /// Why each global that is defined but has no address was left out. Only the code that uses one is stopped.
     left_out: Map<NodeId, String>,
+    /// The functions that the linker would take for routines of the same names.
+    own_routines: Map<String, NodeId>,
 }
 
 impl<'g> Image<'g> {
@@ -27,7 +29,10 @@ impl<'g> Image<'g> {
         let functions: Vec<NodeId> = graph.functions().collect();
         let addresses = functions.iter().copied().zip((GUARD_BYTES..).step_by(FUNCTION_BYTES as usize)).collect();
         let start = GUARD_BYTES + FUNCTION_BYTES * functions.len() as u64;
-        let mut image = Image { graph, functions, addresses, left_out: Map::default() };
+        let visible = graph.defined_functions().filter(|&function| !graph.flags(function).contains(Flags::INTERNAL));
+        let own_routines =
+            visible.map(|it| (graph.name(it), it)).filter(|it| Routine::might_be_called(&it.0)).collect();
+        let mut image = Image { graph, functions, addresses, left_out: Map::default(), own_routines };
 
         let defined = || graph.globals().filter_map(|global| Some((global, graph.initialiser(global)?)));
         let is_constant = |&(global, _): &(NodeId, Const)| graph.flags(global).contains(Flags::CONSTANT);
@@ -136,6 +141,10 @@ impl<'g> Image<'g> {
     pub fn function_at(&self, address: u64) -> Option<usize> {
         let offset = address.checked_sub(GUARD_BYTES).filter(|offset| offset.is_multiple_of(FUNCTION_BYTES))?;
         usize::try_from(offset / FUNCTION_BYTES).ok().filter(|&index| index < self.functions.len())
+    }
+
+    pub fn own_routine(&self, routine: Routine) -> Option<NodeId> {
+        self.own_routines.get(routine.symbol()).copied()
     }
 
     pub fn is_set_aside(&self, function: NodeId) -> bool {

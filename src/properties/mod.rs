@@ -8,6 +8,7 @@ mod behaviour;
 mod generate;
 mod history;
 mod leaving_ssa;
+mod lowering;
 mod naive;
 mod overlays;
 mod peers;

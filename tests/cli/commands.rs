@@ -58,7 +58,15 @@ fn after_stops_the_pipeline_there() {
     run("mem2reg").fails(125, &["division by zero"]);
     assert_eq!(run("dce").status, 7);
     run("dce:2").fails(125, &["there is no `dce:2`"]);
-    run("isel").fails(125, &["executes IR"]);
+    assert_eq!([run("isel").status, run("end").status], [7, 7]);
+}
+
+#[test]
+fn machine_code_runs_for_the_chosen_cpu_and_is_counted() {
+    let program = b"int main() { return 7 / getint(); }";
+    let run = |cpu: &str| on_file("a.sy", program, &["run", "--after", "end", "--count", "--cpu", cpu]);
+    run("cortex-a7").fails(0, &["6 instructions executed"]);
+    run("cortex-a9").fails(125, &["division by zero", "a.sy:1:", "instructions executed"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 mod calls;
 mod checks;
+mod lowered;
 mod values;
 
 use std::cell::RefCell;

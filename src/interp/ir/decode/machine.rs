@@ -213,6 +213,9 @@ impl Decoder<'_> {
         let graph = self.graph;
         self.pin_operands(node)?;
         let call = match inputs[0] {
+            Value::Const(Const::Routine(routine)) if let Some(function) = self.image.own_routine(routine) => {
+                self.with_second(node, Instruction::new(Op::ArmCall), function.into())?
+            }
             Value::Const(Const::Routine(routine)) => {
                 self.code.arm.routines.push(routine);
                 Instruction { immediate: self.code.arm.routines.len() as u32 - 1, ..Instruction::new(Op::DagCall) }
