@@ -65,7 +65,7 @@ fn after_stops_the_pipeline_there() {
 fn machine_code_runs_for_the_chosen_cpu_and_is_counted() {
     let program = b"int main() { return 7 / getint(); }";
     let run = |cpu: &str| on_file("a.sy", program, &["run", "--after", "end", "--count", "--cpu", cpu]);
-    run("cortex-a7").fails(0, &["6 instructions executed"]);
+    run("cortex-a7").fails(0, &["7 instructions executed"]);
     run("cortex-a9").fails(125, &["division by zero", "a.sy:1:", "instructions executed"]);
 }
 

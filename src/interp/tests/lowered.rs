@@ -136,8 +136,9 @@ fn only_edges_order_the_dag() {
 #[test]
 fn a_function_that_a_pass_refused_stops_the_program_only_if_it_is_called() {
     let text = "declare void @putint(i32)
-        define void @odd(<3 x i8> %lanes) { ret void }
-        define i32 @main() { call void @putint(i32 1) call void @odd(<3 x i8> zeroinitializer) ret i32 0 }";
+        declare void @takes(<3 x i8>)
+        define void @odd() { call void @takes(<3 x i8> zeroinitializer) ret void }
+        define i32 @main() { call void @putint(i32 1) call void @odd() ret i32 0 }";
     let source = Source::from_text("a.ll", text).into();
     let (graph, _) = pipeline::record(source, options(Pipeline::level(0)), Default::default()).unwrap();
     assert_eq!(outcome(&graph).0, "1|in @main: the function @odd cannot run: a pass refused it, so it was set aside");
