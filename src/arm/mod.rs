@@ -6,6 +6,7 @@
 pub mod abi;
 pub mod asm;
 pub mod branch_folding;
+pub mod checker;
 pub mod coalesce;
 pub mod dag_build;
 pub mod dag_combine;

@@ -238,7 +238,7 @@ fn run_pass(
     let run = PassRun { is_local, ..run };
     editor.begin_pass(run, BUDGET.saturating_add(BUDGET_PER_NODE.saturating_mul(editor.node_count() as Step)));
 
-    let (cached, before) = (analyses.cached(), options.verify_each.then(|| claims::Before::of(editor, function)));
+    let (cached, before) = (analyses.cached(), options.verify_each.then(|| claims::Before::of(editor, function, pass)));
     let mut outcome = match guard::guard(pass.name, || pass.run.call(editor, analyses, options.cpu)) {
         Ok(answer) => answer.map_err(|refusal| Stop { is_refusal: true, ..refusal.into() }),
         Err(failure) => Err(failure.into()),

@@ -28,6 +28,10 @@ bitflags::bitflags! {
         const TAKES_VARIABLES = 1 << 3;
         /// May change what the program does, to show how that happens.
         const WRONG = 1 << 4;
+        /// Changes only where values are kept, which `arm::checker` can prove.
+        const ONLY_MOVES = 1 << 5;
+        /// Leaves every variable in a register.
+        const ALLOCATES = 1 << 6;
     }
 }
 
@@ -55,6 +59,8 @@ const LOCAL: Properties = Properties::LOCAL;
 const WRONG: Properties = Properties::WRONG;
 const REQUIRED: Properties = Properties::REQUIRED;
 const TAKES_VARIABLES: Properties = Properties::TAKES_VARIABLES;
+const ONLY_MOVES: Properties = Properties::ONLY_MOVES;
+const ALLOCATES: Properties = Properties::ALLOCATES;
 
 const fn row(stage: Stage, name: &'static str, run: Run, all: &[Properties], summary: &'static str) -> Pass {
     let (mut properties, mut rest) = (Properties::empty(), all);
@@ -128,9 +134,9 @@ pub static PASSES: &[Pass] = {
             "Replace phis by copies, as out-of-ssa<split> does, or as --out-of-ssa says"),
         row(BACK, "virtual-regs", Plain(arm::virtual_regs::run), &[REQUIRED, KEEPS_CFG, TAKES_VARIABLES],
             "Give each result a virtual register, and copy to and from fixed ones"),
-        row(BACK, "coalesce", Plain(arm::coalesce::run), &[KEEPS_CFG, LOCAL, TAKES_VARIABLES],
+        row(BACK, "coalesce", Plain(arm::coalesce::run), &[KEEPS_CFG, LOCAL, TAKES_VARIABLES, ONLY_MOVES],
             "Merge the two sides of a copy where they do not interfere"),
-        row(BACK, "regalloc", Plain(arm::regalloc::run), &[REQUIRED, KEEPS_CFG, TAKES_VARIABLES],
+        row(BACK, "regalloc", Plain(arm::regalloc::run), &[REQUIRED, KEEPS_CFG, TAKES_VARIABLES, ONLY_MOVES, ALLOCATES],
             "Give each variable a register, or spill it"),
         row(BACK, "frame", MayRefuse(arm::frame::run), &[REQUIRED, KEEPS_CFG, TAKES_VARIABLES],
             "Lay out the stack frame, with its prologue and epilogues"),
