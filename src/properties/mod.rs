@@ -5,6 +5,7 @@
 
 mod analyses;
 mod behaviour;
+mod boundaries;
 mod generate;
 mod history;
 mod leaving_ssa;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Output};
 
-use super::{Program, any_pipeline, for_programs, interpret, shuffled_pipeline};
+use super::{Program, any_pipeline, for_each, for_programs, generate, interpret, shuffled_pipeline};
 use crate::arm::{Cpu, asm};
 use crate::ir::print;
 use crate::pipeline::Pipeline;
@@ -87,4 +87,24 @@ fn llvm_accepts_emitted_ir_and_gives_it_the_same_meaning() {
         build(folder.path(), &format!("llc-19 -O0 -fast-isel=false {target} program.ll"));
         assert_eq!(execute(folder.path(), Cpu::CortexA7, "-pie"), interpret(&program.load()));
     });
+}
+
+/// This tests the front end, which the comparison of passes takes on trust, and that generated C is well defined.
+#[test]
+#[ignore = "needs arm-linux-gnueabihf-gcc and qemu-arm"]
+fn gcc_gives_generated_c_the_same_meaning() {
+    let folder = workshop();
+    for_each(
+        10,
+        |rng| generate::c(rng, 8),
+        |program, rng| {
+            std::fs::write(folder.path().join("program.c"), &program.text).unwrap();
+            build(folder.path(), "arm-linux-gnueabihf-gcc -w -Wno-psabi -O1 -ffp-contract=off -fPIE -S program.c");
+            let expected = execute(folder.path(), Cpu::CortexA7, "-pie");
+            assert_eq!(interpret(&program.load()), expected);
+            std::fs::write(folder.path().join("program.s"), compile(program, any_pipeline(rng), Cpu::CortexA7))
+                .unwrap();
+            assert_eq!(execute(folder.path(), Cpu::CortexA7, "-pie"), expected);
+        },
+    );
 }

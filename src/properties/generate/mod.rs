@@ -1,11 +1,13 @@
 //! Random programs. Each ends, has no undefined behaviour, and prints much of what it computes.
 
+mod c;
 mod instructions;
 mod llvm;
 mod sysy;
 
 use fastrand::Rng;
 
+pub use c::c;
 pub use llvm::llvm;
 pub use sysy::sysy;
 
