@@ -13,6 +13,7 @@ mod passes;
 mod pipeline;
 #[cfg(test)]
 mod properties;
+mod reduce;
 mod samples;
 mod source;
 #[cfg(test)]

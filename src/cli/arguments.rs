@@ -80,6 +80,8 @@ pub enum Command {
     Compare(super::compare::Comparison),
     /// Find the first pass, and rewrite, that changes what the program does
     Bisect(super::bisect::Bisection),
+    /// Shrink a program that fails to a small .ll that fails in the same way
+    Reduce(super::reduce::Reduction),
     /// List the passes
     Passes,
     /// Print the C source of the SysY run time, which the assembly links with

@@ -107,7 +107,7 @@ fn opener(verdict: &Verdict) -> Option<String> {
 }
 
 /// As a POSIX shell would take it.
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     let is_plain = !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./=,:+@".contains(it));
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -6,6 +6,7 @@ mod bisect;
 mod compare;
 mod output;
 mod preprocessing;
+mod reduce;
 
 use std::cell::Cell;
 use std::io::{self, BufWriter, Write};
@@ -89,6 +90,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Some(Command::Run { program, after, count }) => return run(&program, after.as_deref(), count),
         Some(Command::Compare(comparison)) => return compare::run(&comparison),
         Some(Command::Bisect(bisection)) => return bisect::run(&bisection),
+        Some(Command::Reduce(reduction)) => return reduce::run(&reduction),
         Some(Command::Passes) => output::to_standard_output(list_passes)?,
         Some(Command::Runtime) => output::to_standard_output(|output| output.write_all(runtime().as_bytes()))?,
     }

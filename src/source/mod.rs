@@ -137,7 +137,6 @@ impl Source {
         Span { start: self.start, end: self.start + self.text.len() as u32 }
     }
 
-    #[cfg(test)]
     pub fn from_text(name: &str, text: &str) -> Source {
         let path = Path::new(name);
         Source::decode(path, Language::from_extension(path).unwrap(), text.as_bytes(), encoding_rs::UTF_8)

@@ -4,6 +4,7 @@ mod bisect;
 mod commands;
 mod compare;
 mod debugger;
+mod reduce;
 #[cfg(unix)]
 mod terminal;
 
