@@ -37,7 +37,9 @@ impl TestCommand {
     pub fn accepts(&self, text: &str, control: &Control) -> bool {
         self.complaint.replace(match self.run(text, control) {
             Ok(Some(status)) if status.success() => return true,
-            Ok(Some(status)) => format!("the test ends with {status}, and must exit with 0 on a module that fails"),
+            Ok(Some(status)) => {
+                format!("the test ends with {status}, not 0, on the IR that `compile -O0 --emit llvm` prints")
+            }
             Ok(None) => format!("the test does not end within {:?}, which --timeout can raise", self.limit),
             Err(error) => format!("the test `{}` cannot be run: {error}", self.words[0]),
         });

@@ -53,7 +53,7 @@ pub static CUTS: &[Cut] = {
         cut("values", |graph, _| forwardable(graph, 0), forward_operand).finely(),
         cut("values", |graph, _| forwardable(graph, 1), forward_operand).finely(),
         cut("values", |graph, _| forwardable(graph, 2), forward_operand).finely(),
-        cut("arguments", |graph, seen| parameters(graph, seen), remove_parameter).with_values(),
+        cut("arguments", parameters, remove_parameter).with_values(),
         cut("calls", |graph, _| only_calls(graph), inline).finely(),
         cut("initialisers", |graph, _| initialisers(graph), replace_operand),
         cut("operands", |graph, seen| operands(graph, |it| seen.value_of(it.node()?)), replace_operand)
