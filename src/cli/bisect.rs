@@ -39,8 +39,7 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
     let input = input.as_deref().map_or(Ok(ProgramInput::default()), ProgramInput::read);
     let input = input.map_err(|message| Diagnostic::new(format!("in --input: {message}")))?;
     let (graph, record) = record(program, Options { verify_each: true, ..program.build.options()? })?;
-    let is_main_set_aside = graph.function_named("main").is_some_and(|main| record.why_set_aside(main).is_some());
-    if is_main_set_aside || !record.journal.runs()[0].is_sound {
+    if !record.journal.runs()[0].is_sound {
         check(&record)?;
     } else if record.stop.is_none() {
         check_the_rest(&graph, &record)?;

@@ -51,9 +51,11 @@ impl Debugger {
             Verdict::Undefined(flaw) => {
                 ("undefined", "No verdict: the program has undefined behaviour.".to_owned(), self.show_flaw(flaw))
             }
-            Verdict::Faults(flaw) => {
-                ("faults", "No verdict: the program faults before any pass has run.".to_owned(), self.show_flaw(flaw))
-            }
+            Verdict::Faults(flaw) => (
+                "faults",
+                "No verdict: the program does not run to its end, even before any pass.".to_owned(),
+                self.show_flaw(flaw),
+            ),
             Verdict::Excused(doubt, culprit) => self.show_excuse(doubt, culprit),
             Verdict::OutOfFuel => {
                 let headline = "No verdict: the program is out of fuel before any pass has run.";

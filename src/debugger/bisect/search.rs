@@ -52,12 +52,16 @@ impl<'a> Search<'a> {
     fn among_passes(&mut self) -> Result<Verdict, Cancelled> {
         let record = self.timeline.record.clone();
         let runs = record.journal.runs();
-        let ends: Vec<Step> = runs[1..].iter().filter(|it| it.is_sound && it.end > it.begin).map(|it| it.end).collect();
+        let finished = &runs[1..runs.len() - usize::from(record.stop.is_some())];
+        let ends: Vec<Step> = finished.iter().filter(|run| run.end > run.begin).map(|run| run.end).collect();
         let Found { change, sound, gap } = self.first_change(&ends, record.end_of_middle_end())?;
         let culprit = match (change, gap, &record.stop) {
             (Some((index, how)), None, _) => self.within(record.journal.run_at(ends[index]), how, sound == index)?,
             (None, _, Some(stop)) => self.broken(stop.errors[0].clone(), sound == ends.len()),
-            (_, Some(why), _) => return Ok(Verdict::Unsupported(why)),
+            (_, Some(why), _) => {
+                let help = format!("the {sound} earlier states that could be run behave as the front end's IR does");
+                return Ok(Verdict::Unsupported(why.help(help)));
+            }
             (None, None, None) => return Ok(Verdict::Same { tried: sound, changes: ends.len() }),
         };
         Ok(match self.excuse(&culprit)? {

@@ -129,6 +129,24 @@ fn a_record_that_ends_early_is_a_verdict_on_its_last_pass() {
 }
 
 #[test]
+fn what_the_back_end_refuses_is_searched_up_to_there() {
+    let text = "target datalayout = \"e-i64:64\"
+        target triple = \"x86_64-pc-linux-gnu\"
+        @a = global i32 3
+        @b = global i32 1
+        define i32 @main(i32 %argc, ptr %argv) {
+          %name = load volatile ptr, ptr %argv
+          %a = load i32, ptr @a
+          %b = load i32, ptr @b
+          %difference = sub i32 %a, %b
+          ret i32 %difference
+        }";
+    check("f.ll", text, planted::pipeline("instcombine"), &[("/verdict", "differs")]);
+    let verdict = bisect(&mut timeline("f.ll", text, Pipeline::level(2)), Request::new(b"", &Control::default()));
+    assert!(matches!(verdict, Verdict::Unsupported(_)), "{verdict:?}");
+}
+
+#[test]
 fn overflow_is_blamed_only_where_a_pass_relies_on_it() {
     fn trust_nsw(editor: &mut Editor, analyses: &mut Analyses) {
         let is_sure = |&node: &_| {
