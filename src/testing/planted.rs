@@ -10,8 +10,11 @@ use crate::source::Diagnostic;
 /// How the reason of each wrong rewrite starts.
 pub const REASON: &str = "planted";
 
+/// Makes one wrong rewrite in a function, if it finds a place for one.
+type Spoil = fn(&mut Editor, NodeId) -> Option<()>;
+
 /// Each pass, and what goes wrong in it.
-pub const FAULTS: [(&str, fn(&mut Editor, NodeId) -> Option<()>); 7] = [
+pub const FAULTS: [(&str, Spoil); 7] = [
     ("instcombine", |editor, function| reverse(editor, function, Op::Sub)),
     ("simplifycfg", misdirect_a_branch),
     ("gvn", mistake_a_product),
