@@ -1,5 +1,12 @@
-/* Variable arguments. */
-#ifndef _STDARG_H
+/* Variable arguments. glibc's own headers ask for the type alone, under gcc's name for it. */
+#ifndef __GNUC_VA_LIST
+#define __GNUC_VA_LIST
+typedef __builtin_va_list __gnuc_va_list;
+#endif
+
+#ifdef __need___va_list
+#undef __need___va_list
+#elif !defined _STDARG_H
 #define _STDARG_H
 
 typedef __builtin_va_list va_list;

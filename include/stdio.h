@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+typedef int ssize_t;
 typedef struct _IO_FILE FILE;
 typedef struct {
     long __position;
@@ -74,5 +75,13 @@ int fsetpos(FILE *, const fpos_t *);
 int feof(FILE *);
 int ferror(FILE *);
 void clearerr(FILE *);
+
+/* Programs often have other uses for these names, so each is known only where it is called undeclared. */
+#if 0
+char *gets(char *);
+ssize_t getline(char **, size_t *, FILE *);
+ssize_t getdelim(char **, size_t *, int, FILE *);
+int fileno(FILE *);
+#endif
 
 #endif

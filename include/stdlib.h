@@ -47,9 +47,16 @@ size_t mbstowcs(wchar_t *, const char *, size_t);
 size_t wcstombs(char *, const wchar_t *, size_t);
 
 char *getenv(const char *);
+int system(const char *);
 int atexit(void (*)(void));
 _Noreturn void exit(int);
 _Noreturn void _Exit(int);
 _Noreturn void abort(void);
+
+/* Programs often have other uses for these names, so each is known only where it is called undeclared. */
+#if 0
+long random(void);
+void srandom(unsigned int);
+#endif
 
 #endif

@@ -40,8 +40,9 @@ pub enum Command {
         /// Write here, not to standard output
         #[arg(short, long, value_name = "OUT")]
         output: Option<PathBuf>,
-        #[arg(long, value_enum, default_value_t = Emit::Asm)]
-        emit: Emit,
+        /// What to write; `asm` unless this is given, whatever OUT is called
+        #[arg(long, value_enum)]
+        emit: Option<Emit>,
     },
     /// Interpret the IR; input, output and exit status are the program's
     Run {

@@ -82,6 +82,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         }
         Some(Command::Trace { program }) => batch::trace(record(&program, program.build.options()?)?)?,
         Some(Command::Compile { program, output, emit }) => {
+            let emit = emit.unwrap_or_else(|| default_emit(output.as_deref()));
             if emit == Emit::Bitcode {
                 output::refuse_terminal(output.as_deref())?;
             }
@@ -160,6 +161,16 @@ fn tell(notices: &[Diagnostic], source: &Source) {
     if !notices.is_empty() {
         _ = writeln!(io::stderr(), "{}", Diagnostic::render_all(notices, Some(source)));
     }
+}
+
+/// Assembly, with a notice if the name of the output promises something else.
+fn default_emit(output: Option<&std::path::Path>) -> Emit {
+    let extension = output.and_then(|path| path.extension()?.to_str());
+    if let Some((_, kind)) = [("ll", "llvm"), ("bc", "bitcode")].into_iter().find(|row| Some(row.0) == extension) {
+        let notice = Diagnostic::notice(Span::NONE, "the output is ARM assembly, whatever its name");
+        _ = writeln!(io::stderr(), "{}", notice.help(format!("for IR, add `--emit {kind}`")).render(None));
+    }
+    Emit::Asm
 }
 
 fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {

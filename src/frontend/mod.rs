@@ -8,6 +8,7 @@
 
 mod attributes;
 mod check;
+mod headers;
 mod keywords;
 mod lexer;
 mod literal;

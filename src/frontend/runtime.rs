@@ -1,5 +1,6 @@
 //! The functions that a program may call without declaring them: the SysY run time, and those of the C library that
-//! gcc knows, which are also what `__builtin_memcpy` and its kin stand for.
+//! gcc knows, which are also what `__builtin_memcpy` and its kin stand for. The rest of the library is
+//! in `headers`, and is known only to a file that has no function of the same name.
 
 use super::types::{Arithmetic, CType, FunctionType, Qualifiers};
 

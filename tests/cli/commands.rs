@@ -50,6 +50,16 @@ fn the_choice_of_passes_shows_in_the_ir() {
 }
 
 #[test]
+fn an_output_named_as_ir_gets_a_notice() {
+    let folder = tempfile::tempdir().unwrap();
+    let errors = |name: &str, flags: &[&str]| {
+        phiscope(&[&["compile", GCD, "-o", folder.path().join(name).to_str().unwrap()], flags].concat()).errors
+    };
+    assert!(errors("a.ll", &[]).contains("--emit llvm") && errors("a.bc", &[]).contains("--emit bitcode"));
+    assert_eq!(errors("a.s", &[]) + &errors("a.ll", &["--emit=asm"]), "");
+}
+
+#[test]
 fn after_stops_the_pipeline_there() {
     // Only dce removes the unused division.
     let program = b"int main() { int zero = 0; int unused = 1 / zero; return 7; }";

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use super::{Checked, Checker, Symbol, fail, fold};
 use crate::frontend::lexer::{Token, TokenKind};
 use crate::frontend::program::{Entity, Expr, ExprKind, Function, FunctionId, Origin};
-use crate::frontend::runtime;
 use crate::frontend::syntax::{Kind, Node};
 use crate::frontend::types::{CType, FunctionType};
+use crate::frontend::{headers, runtime};
+use crate::ir::Set;
 use crate::source::{Diagnostic, Span};
 
 impl<'s> Checker<'s> {
@@ -87,7 +88,9 @@ impl<'s> Checker<'s> {
             Some(Entity::Variable(_)) => return Ok(None),
             None => {}
         }
-        let library = || runtime::library_function_type(name.text).filter(|_| !self.is_sysy());
+        // A function of the program's own may have the name of one in a header, and be called before it is declared.
+        let from_header = || headers::function_type(name.text).filter(|_| !self.own_functions.contains(name.text));
+        let library = || runtime::library_function_type(name.text).or_else(from_header).filter(|_| !self.is_sysy());
         match runtime::function_type(name.text)
             .map(|ty| (ty, Origin::RunTime))
             .or_else(|| Some((library()?, Origin::Library)))
@@ -167,4 +170,16 @@ impl<'s> Checker<'s> {
         });
         Ok(Expr::new(ExprKind::Call(Box::new(callee), arguments.collect::<Checked<_>>()?), ty.result.clone(), span))
     }
+}
+
+/// The names that stand before a `(` outside all braces.
+pub fn names_of_functions<'s>(tokens: &[Token<'s>]) -> Set<&'s str> {
+    let (mut names, mut depth) = (Set::default(), 0);
+    for [token, next] in tokens.array_windows() {
+        depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+        if depth == 0 && token.kind == TokenKind::Name && next.text == "(" {
+            names.insert(token.text);
+        }
+    }
+    names
 }

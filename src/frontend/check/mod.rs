@@ -29,7 +29,7 @@ use super::scopes::Scopes;
 use super::syntax::{Kind, Node, Tree};
 use super::types::{Arithmetic, CType, Record};
 use super::{MAX_NESTING, too_deep, unsupported};
-use crate::ir::Map;
+use crate::ir::{Map, Set};
 use crate::source::{Diagnostic, Language, Source, Span};
 
 /// More errors than this help nobody.
@@ -43,6 +43,7 @@ pub fn check<'s>(source: &'s Source, tree: &'s Tree<'s>) -> Result<Program<'s>, 
         scopes: Scopes::new(),
         tags: Scopes::new(),
         linked: Map::default(),
+        own_functions: call::names_of_functions(tree.tokens()),
         function: None,
         jumps: jump::Jumps::default(),
         lengths: Vec::new(),
@@ -69,6 +70,8 @@ struct Checker<'s> {
     tags: Scopes<'s, CType>,
     /// The functions and global variables, in scope or not. All declarations of such a name mean the same thing.
     linked: Map<&'s str, Entity>,
+    /// Those that the file declares outside any function, before this point or after it.
+    own_functions: Set<&'s str>,
     function: Option<FunctionId>,
     jumps: jump::Jumps<'s>,
     /// Assignments of the lengths of variable-length arrays, which whoever asked for their types has yet to place.

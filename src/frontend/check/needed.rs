@@ -4,7 +4,7 @@
 use super::Checker;
 use crate::frontend::program::{Entity, FunctionId, Origin, Storage};
 use crate::frontend::types::Length;
-use crate::frontend::unsupported;
+use crate::frontend::{headers, unsupported};
 use crate::ir::Map;
 use crate::source::Diagnostic;
 
@@ -18,7 +18,10 @@ impl Checker<'_> {
                 errors.push(Diagnostic::at(span, format!("`{name}` is static, but is never defined")));
             } else if function.origin == Origin::Implicit {
                 let error = Diagnostic::at(span, format!("the function `{name}` is not declared"));
-                errors.push(error.help("declare it before its first call, or `#include` its header"));
+                errors.push(error.help(match headers::declaring(name) {
+                    Some(header) => format!("add `#include <{header}>`"),
+                    None => "declare it before its first call, or `#include` its header".into(),
+                }));
             }
         }
         for variable in self.program.variables.values_mut() {

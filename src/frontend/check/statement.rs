@@ -146,6 +146,11 @@ impl<'s> Checker<'s> {
         let function = &self.program.functions[self.function.expect("a statement is in a function")];
         let (name, result) = (function.name, &function.ty.result);
         match value {
+            // As gcc does, C evaluates the value and drops it.
+            Some(value) if result.is_void() && !value.ty.is_void() && !self.is_sysy() => {
+                let leave = Statement::new(StatementKind::Return(None), node.span());
+                Ok(StatementKind::Block(vec![Statement::evaluating(value), leave]))
+            }
             Some(value) if result.is_void() && !value.ty.is_void() => {
                 fail(value.span, format!("`{name}` is `void`, so it cannot return a value"))
             }

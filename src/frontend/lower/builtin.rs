@@ -24,6 +24,17 @@ impl Lowerer<'_, '_> {
         span: Span,
         reason: Reason,
     ) -> NodeId {
+        let call = self.intrinsic_call(intrinsic, result, arguments, span);
+        self.emit(span, reason, call)
+    }
+
+    pub(super) fn intrinsic_call(
+        &mut self,
+        intrinsic: Intrinsic,
+        result: Type,
+        arguments: &[Value],
+        span: Span,
+    ) -> NewNode<'static> {
         let types: Vec<Type> = arguments.iter().map(|&argument| self.editor.value_type(argument)).collect();
         let suffix = match intrinsic.shape() {
             Shape::Fill => ".p0.i32".into(),
@@ -41,7 +52,7 @@ impl Lowerer<'_, '_> {
             self.editor.rewrite_at(span, reason).create(Place::Module, NewNode::function(signature).named(&name))
         });
         let call = NewNode::new(Op::Call, result).detail(Detail::Type(signature)).operand(function);
-        self.emit(span, reason, call.operands(arguments.iter().copied()).named("call"))
+        call.operands(arguments.iter().copied()).named("call")
     }
 
     pub(super) fn builtin(&mut self, intrinsic: Intrinsic, arguments: &[Expr], result: &CType, span: Span) -> Value {

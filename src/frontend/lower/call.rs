@@ -55,7 +55,7 @@ impl Lowerer<'_, '_> {
         if self.editor.types().size(coerced) > ty.bytes() {
             let reason = because!("{} does not fill its last register, so it is copied to a slot that does", span);
             let slot = self.new_slot(span, reason, alloca(coerced).named("coerce")).into();
-            self.copy(slot, address, ty.bytes(), false, span);
+            self.copy([slot, address], ty, self.editor.types().align(coerced), false, span);
             (address, align) = (slot, self.editor.types().align(coerced));
         }
         let reason = because!("the calling convention passes {} as the value {}", span, coerced);
@@ -94,7 +94,7 @@ impl Lowerer<'_, '_> {
                 Route::Memory(_) if variable.align() <= argument_align(arriving) => self.addresses[id] = Some(argument),
                 Route::Memory(_) => {
                     let slot = self.slot(id).into();
-                    self.copy(slot, argument.into(), arriving.bytes(), false, variable.span);
+                    self.copy([slot, argument.into()], arriving, argument_align(arriving), false, variable.span);
                 }
                 _ => {
                     let value = self.convert(argument.into(), arriving, &variable.ty, variable.span);

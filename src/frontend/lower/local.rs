@@ -125,7 +125,7 @@ impl Lowerer<'_, '_> {
         }
         match element.bits {
             Some(bits) => self.store_bits(&part, bits, value, span),
-            None => self.copy(part.address, value, element.value.ty.bytes(), part.is_volatile, span),
+            None => self.copy([part.address, value], &element.value.ty, part.align, part.is_volatile, span),
         }
     }
 

@@ -3,7 +3,7 @@
 
 use super::Lowerer;
 use crate::frontend::program::{Entity, Expr, ExprKind, Storage};
-use crate::frontend::types::BitField;
+use crate::frontend::types::{BitField, CType};
 use crate::ir::{Const, Detail, Flags, Intrinsic, NewNode, NodeId, Op, Reason, Type, Value, because};
 use crate::source::Span;
 
@@ -95,7 +95,7 @@ impl Lowerer<'_, '_> {
                 return address;
             }
             let copy = self.temporary_for(&ty, span).into();
-            self.copy(copy, address, ty.bytes(), located.is_volatile, span);
+            self.copy([copy, address], &ty, located.align, located.is_volatile, span);
             return copy;
         }
         let reason = match (&place.kind, self.storage(place)) {
@@ -121,7 +121,7 @@ impl Lowerer<'_, '_> {
             return self.stored_bits(bits, &place.ty, value, span);
         }
         if place.ty.record().is_some() {
-            self.copy(address, value, place.ty.bytes(), located.is_volatile, span);
+            self.copy([address, value], &place.ty.unqualified(), located.align, located.is_volatile, span);
             return value;
         }
         let reason = match (&place.kind, self.storage(place)) {
@@ -173,11 +173,14 @@ impl Lowerer<'_, '_> {
         access.aligned(align).flags(if located.is_volatile { Flags::VOLATILE } else { Flags::empty() })
     }
 
-    pub(super) fn copy(&mut self, to: Value, from: Value, bytes: u64, is_volatile: bool, span: Span) {
+    /// Copies a `ty` between addresses that are both aligned to `align`, or as the type is if that is less.
+    pub(super) fn copy(&mut self, [to, from]: [Value; 2], ty: &CType, align: u64, is_volatile: bool, span: Span) {
+        let (bytes, align) = (ty.bytes(), align.min(ty.align()));
         if bytes > 0 {
             let arguments = [to, from, Value::i32(bytes as i32), Const::bool(is_volatile).into()];
             let reason = because!("{} copies all {} bytes of a struct or union", span, bytes);
-            self.intrinsic(Intrinsic::Memcpy, Type::VOID, &arguments, span, reason);
+            let call = self.intrinsic_call(Intrinsic::Memcpy, Type::VOID, &arguments, span);
+            self.emit(span, reason, call.aligned((align > 1).then_some(align)));
         }
     }
 }

@@ -20,6 +20,8 @@ pub struct Conditional {
     pub span: Span,
     state: State,
     has_else: bool,
+    /// One of its conditions so far, or of those around it, asks whether the compiler is gcc or clang.
+    asks_for_gcc: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,9 +70,11 @@ impl<'s> Preprocessor<'s> {
         match name.text {
             "if" | "ifdef" | "ifndef" => {
                 let state = if self.is_skipping() { State::Done } else { self.test(directive)? };
-                self.file().conditionals.push(Conditional { span: name.span, state, has_else: false });
+                let asks_for_gcc = self.depends_on_gcc() || asks_for_gcc(directive);
+                self.file().conditionals.push(Conditional { span: name.span, state, has_else: false, asks_for_gcc });
             }
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => self.end_group(directive)?,
+            "define" if self.is_skipping() => self.skip_definition(directive),
             _ if self.is_skipping() => {}
             "define" => self.define(directive)?,
             "undef" => _ = self.macros.remove(macro_name(directive)?.text),
@@ -108,16 +112,37 @@ impl<'s> Preprocessor<'s> {
             Some(open) if open.has_else => return Err(Diagnostic::at(span, format!("this `#{name}` follows `#else`"))),
             Some(open) => {
                 let state = if open.state == State::Waiting { self.test(directive)? } else { State::Done };
-                self.file().conditionals.push(Conditional { state, has_else: name == "else", ..open });
+                let asks_for_gcc = open.asks_for_gcc || asks_for_gcc(directive);
+                self.file().conditionals.push(Conditional { state, has_else: name == "else", asks_for_gcc, ..open });
             }
         }
         Ok(())
+    }
+
+    fn depends_on_gcc(&mut self) -> bool {
+        self.file().conditionals.last().is_some_and(|conditional| conditional.asks_for_gcc)
+    }
+
+    fn skip_definition(&mut self, directive: &Directive) {
+        let packed = directive.operands.iter().find(|lexeme| matches!(lexeme.text, "packed" | "__packed__"));
+        if let Some(packed) = packed.filter(|_| self.depends_on_gcc()) {
+            let notice = Diagnostic::notice(packed.span, "this `packed` is skipped, as `__GNUC__` is not defined");
+            self.notices.push(notice.help("phiscope has the attribute: test for `__phiscope__` too"));
+        }
     }
 
     fn define(&mut self, directive: &Directive<'_, 's>) -> Fallible {
         let name = macro_name(directive)?;
         if name.text == "defined" {
             return Err(Diagnostic::at(name.span, "`defined` cannot be a macro's name"));
+        }
+        if matches!(name.text, "__attribute__" | "__attribute") {
+            // It is meant for compilers that have no attributes, and would take `packed` away.
+            if self.depends_on_gcc() {
+                return Ok(());
+            }
+            let message = "this macro hides every attribute, `packed` and `aligned` among them";
+            self.notices.push(Diagnostic::notice(name.span, message));
         }
         let definition = Rc::new(Macro::parse(&directive.operands[1..])?);
         let earlier = self.macros.insert(name.text, definition.clone());
@@ -141,6 +166,10 @@ impl<'s> Preprocessor<'s> {
         file.presumed_name = name.map(|name| name.text).or(file.presumed_name);
         Ok(())
     }
+}
+
+fn asks_for_gcc(directive: &Directive) -> bool {
+    directive.operands.iter().any(|lexeme| lexeme.text.contains("GNUC") || lexeme.text == "__clang__")
 }
 
 fn macro_name<'s>(directive: &Directive<'_, 's>) -> Fallible<Lexeme<'s>> {

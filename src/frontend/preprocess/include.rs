@@ -4,14 +4,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use include_dir::{Dir, include_dir};
-
 use super::directive::{Conditional, Directive};
 use super::{Fallible, Preprocessor, expected, spell};
+use crate::frontend::headers::{self, BUILT_IN};
 use crate::frontend::lexer::{self, Class, Lexeme};
 use crate::source::{Diagnostic, Source, Span, read_regular_file};
-
-static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/include");
 
 /// Headers that declare the SysY run time, which is known without them.
 const RUNTIME_HEADERS: [&str; 4] = ["sylib.h", "sysy.h", "libsysy.h", "sysylib.h"];
@@ -85,8 +82,7 @@ impl<'s> Preprocessor<'s> {
             }
             Found::Runtime => Ok(()),
             Found::Nothing => {
-                let mut names = built_in_names(&BUILT_IN);
-                names.sort();
+                let names: Vec<_> = headers::all().into_iter().map(|(name, _)| name).collect();
                 Err(Diagnostic::at(header.span, format!("cannot find the header `{}`", header.name))
                     .help(format!("name its folder with -I; the built-in headers are {}", names.join(", "))))
             }
@@ -179,9 +175,4 @@ impl<'s> Preprocessor<'s> {
 /// The same for every path that leads to `file`.
 pub fn identity(file: &Source) -> PathBuf {
     file.path.canonicalize().unwrap_or_else(|_| file.path.clone())
-}
-
-fn built_in_names(folder: &Dir) -> Vec<String> {
-    let names = folder.files().map(|file| file.path().display().to_string());
-    names.filter(|name| name.ends_with(".h")).chain(folder.dirs().flat_map(built_in_names)).collect()
 }

@@ -170,6 +170,10 @@ fn notices() {
     let messages: Vec<String> =
         preprocess(&source, &Texts::new()).unwrap().1.into_iter().map(|it| it.message).collect();
     assert_eq!(messages, ["`A` is redefined with another meaning", "#warning it's  late"]);
+    for text in ["#define __attribute__(x)", "#ifdef __GNUC__\n#define P __attribute__((packed))\n#endif"] {
+        let source = Source::from_text("a.c", text);
+        assert!(preprocess(&source, &Texts::new()).unwrap().1[0].message.contains("`packed`"));
+    }
 }
 
 #[test]

@@ -209,3 +209,44 @@ fn names() {
     );
     check(C, &[("extern int a; int f(); int a; int main() { putint(a); } int a = 2; int f(int x) { return x; }", "2")]);
 }
+
+#[test]
+fn what_gcc_lets_pass_in_c() {
+    check(
+        C,
+        &[
+            ("void f(int n) { if (n) return n++, putint(n), 0; putint(7); } int main() { f(1); f(0); }", "27"),
+            (r#"srand(time(0)); printf("%g %ld", atof("1.5"), strtol("ff", 0, 16));"#, "1.5 255"),
+            (
+                "int less(int *a, int *b) { return *a - *b; }
+                 int main() { int a[] = {2, 1}; qsort(a, 2, 4, less); putint(*a); }",
+                "1",
+            ),
+            (r#"char b[9] = ""; read(0, b, 2); write(1, b, 2); puts(gets(b));"#, "3 10 20 30\n"),
+            (
+                "int main() { putint(read() + random(2)); } int read() { return 1; } int random(int n) { return n; }",
+                "3",
+            ),
+            ("#include <stdio.h>\nint getline(int n) { return n; } int main() { putint(getline(4)); }", "4"),
+        ],
+    );
+}
+
+#[test]
+fn headers_written_for_other_compilers() {
+    check(
+        C,
+        &[
+            (
+                "#ifndef __GNUC__\n#define __attribute__(x)\n#endif
+                 struct __attribute__((packed)) s { char c; int i; }; int main() { putint(sizeof(struct s)); }",
+                "5",
+            ),
+            (
+                "#define __need_size_t\n#include <stddef.h>\n#define __need___va_list\n#include <stdarg.h>
+                 __gnuc_va_list list; char ptrdiff_t, va_list; int main() { putint(sizeof(size_t)); }",
+                "4",
+            ),
+        ],
+    );
+}

@@ -3,12 +3,13 @@
 use super::{lower, output};
 use crate::source::Source;
 
-const PROGRAMS: [&str; 5] = [
+const PROGRAMS: [&str; 6] = [
     include_str!("programs/syntax.c"),
     include_str!("programs/types.c"),
     include_str!("programs/initialisers.c"),
     include_str!("programs/jumps.c"),
     include_str!("programs/calls.c"),
+    include_str!("programs/library.c"),
 ];
 
 fn path() -> String {

@@ -64,6 +64,8 @@ fn arrays_are_cleared_only_if_elements_are_left_out() {
         &["store i32 0"],
     );
     check("a.sy", "int main() { int a[2] = {1, 0}; }", &["store i32 0"], &["memset"]);
+    check("a.c", "struct { int i[2]; } a, b; int main() { a = b; }", &["ptr align 4 @a, ptr align 4 @b"], &[]);
+    check("a.c", "struct { char c[8]; } a, b; int main() { a = b; }", &["(ptr @a, ptr @b"], &[]);
     check("a.sy", "void memset() {}", &["@memset.own"], &[]);
 }
 

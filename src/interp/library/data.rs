@@ -16,6 +16,12 @@ pub const CLASSES: u64 = NEXT_TOKEN + 8;
 pub const TO_LOWER: u64 = CLASSES + 8;
 pub const TO_UPPER: u64 = TO_LOWER + 8;
 const TABLES: u64 = TO_UPPER + 8;
+/// What `localtime`, `asctime` and their kin return, and the texts "GMT", "UTC" and "C".
+pub const DATE: u64 = DATE_TEXT - 56;
+pub const DATE_TEXT: u64 = GMT - 112;
+pub const GMT: u64 = UTC - 4;
+pub const UTC: u64 = LOCALE_NAME - 4;
+pub const LOCALE_NAME: u64 = MESSAGES - 8;
 /// The rest holds the texts that `strerror` has returned, each in a place of its own.
 pub const MESSAGES: u64 = LIBRARY_DATA.start + 4096;
 pub const MESSAGE_BYTES: u64 = 64;
@@ -45,6 +51,7 @@ pub fn initialise(memory: &mut Memory) {
             next += size as u64;
         }
     }
+    debug_assert!(next <= DATE);
 }
 
 /// The same for the variables alone.

@@ -4,6 +4,7 @@
 //! the disk, nothing here has an effect on the host or differs from one run to the next.
 
 mod access;
+mod calendar;
 mod console;
 mod ctype;
 pub mod data;
@@ -30,6 +31,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod time;
+mod unistd;
 mod variadic;
 mod wchar;
 

@@ -113,6 +113,11 @@ impl Printer {
             }
             (size @ (b"" | b"l"), b's') => {
                 let (string, unit) = (conversion.argument(call, Type::PTR)?, unit_of(size));
+                if string == 0 {
+                    // glibc prints all of this word or none of it.
+                    let text: &[u8] = if style.precision.is_none_or(|most| most >= 6) { b"(null)" } else { b"" };
+                    return self.padded(call, style, text.len() as u64, |this, call| this.emit(call, text, NARROW));
+                }
                 let length = call.memory.length(string, unit, style.precision.map_or(UNLIMITED, |it| it as u64))?;
                 return self.padded(call, style, length, |this, call| this.copy(call, string, length, unit));
             }

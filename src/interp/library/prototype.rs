@@ -65,9 +65,9 @@ impl CType {
     fn parse(text: &str) -> CType {
         match text.trim().trim_start_matches("unsigned ") {
             "void" => CType::Void,
-            "int" | "wchar_t" | "wint_t" => CType::Int,
+            "int" | "wchar_t" | "wint_t" | "clockid_t" => CType::Int,
             "byte" => CType::Char,
-            "long" | "time_t" | "clock_t" => CType::Long,
+            "long" | "time_t" | "clock_t" | "ssize_t" => CType::Long,
             "size_t" => CType::Size,
             "long long" => CType::LongLong,
             "float" => CType::Float,

@@ -19,7 +19,7 @@ pub const ROWS: &[Row] = &[
     row("char *fgets(char *, int, FILE *)", |call| get_line(call, call.file(2)?, call.int(1), true)),
     row("char *gets(char *)", |call| get_line(call, call.input()?, i32::MAX, false)),
     row("char *__fgets_chk(char *, size_t, int, FILE *)", |call| get_line(call, call.file(3)?, call.int(2), true)),
-    row("long getline(char **, size_t *, FILE *)", |call| get_growing_line(call, b'\n', call.file(2)?)),
+    row("ssize_t getline(char **, size_t *, FILE *)", |call| get_growing_line(call, b'\n', call.file(2)?)),
     row("long __getdelim(char **, size_t *, int, FILE *)", |call| {
         get_growing_line(call, call.word(2) as u8, call.file(3)?)
     }),
@@ -119,14 +119,20 @@ fn get_growing_line(call: &mut Call, delimiter: u8, stream: StreamId) -> Result<
 /// The size, the count and the stream are the arguments from `first` on.
 fn get_items(call: &mut Call, first: usize) -> Result<u64, Stop> {
     let [to, size, count] = [0, first, first + 1].map(|index| call.word(index));
-    let (stream, mut taken) = (call.file(first + 2)?, 0);
-    while taken < size.saturating_mul(count)
+    let taken = get_block(call, call.file(first + 2)?, to, size.saturating_mul(count))?;
+    Ok(taken.checked_div(size).unwrap_or(0))
+}
+
+/// Returns how many bytes there were.
+pub fn get_block(call: &mut Call, stream: StreamId, to: u64, size: u64) -> Result<u64, Stop> {
+    let mut taken = 0;
+    while taken < size
         && let Some(byte) = call.take(stream)?
     {
         call.memory.put(to + taken, &[byte])?;
         taken += 1;
     }
-    Ok(taken.checked_div(size).unwrap_or(0))
+    Ok(taken)
 }
 
 pub fn put_byte(call: &mut Call, stream: StreamId) -> Result<u64, Stop> {
@@ -134,7 +140,7 @@ pub fn put_byte(call: &mut Call, stream: StreamId) -> Result<u64, Stop> {
     Ok(if call.write(stream, &[byte])? { byte.into() } else { EOF })
 }
 
-fn put_block(call: &mut Call, stream: StreamId, from: u64, size: u64) -> Result<bool, Stop> {
+pub fn put_block(call: &mut Call, stream: StreamId, from: u64, size: u64) -> Result<bool, Stop> {
     for offset in (0..size).step_by(PIECE_BYTES as usize) {
         let piece = call.memory.read(from + offset, PIECE_BYTES.min(size - offset))?.to_vec();
         if !call.write(stream, &piece)? {

@@ -1,10 +1,10 @@
-//! <stdlib.h>, <inttypes.h> and <assert.h>, except for the heap and for what calls the program back.
+//! <stdlib.h>, <inttypes.h>, <locale.h> and <assert.h>, except for the heap and for what calls the program back.
 
 use std::collections::VecDeque;
 
 use super::errno::{EINVAL, ERANGE};
 use super::numbers::{self, IntegerForm, Number};
-use super::{Call, Row, row};
+use super::{Call, Row, data, row};
 use crate::interp::Stop;
 use crate::ir::truncate;
 
@@ -34,11 +34,21 @@ pub const ROWS: &[Row] = &[
     row("void srandom(unsigned int)", seed),
     row("void srand(unsigned int)", seed),
     row("char *getenv(const char *)", |call| call.memory.string(call.word(0)).map(|_| 0)),
+    row("int system(const char *)", |_| Err(Stop::unsupported("`system` is not supported: a run starts no process"))),
+    row("char *setlocale(int, const char *)", set_locale),
     row("void _Exit(byte)", |call| Err(Stop::Exit(call.word(0) as u8))),
     row("void abort(void)", |_| Err(Stop::fault("the program called `abort`"))),
     row("void __assert_fail(const char *, const char *, unsigned int, const char *)", |call| fail_assertion(call, 0)),
     row("void __assert_rtn(const char *, const char *, int, const char *)", |call| fail_assertion(call, 3)),
 ];
+
+/// No locale but C's is installed, and the empty environment asks for that one.
+fn set_locale(call: &mut Call) -> Result<u64, Stop> {
+    if call.word(1) != 0 && !matches!(&call.memory.string(call.word(1))?[..], b"" | b"C" | b"POSIX") {
+        return Ok(0);
+    }
+    call.memory.put(data::LOCALE_NAME, b"C\0").map(|()| data::LOCALE_NAME)
+}
 
 fn parse_signed(call: &mut Call) -> Result<u64, Stop> {
     parse_integer(call, call.word(1), call.int(2), true)

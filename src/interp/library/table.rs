@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::prototype::Prototype;
-use super::{Call, ctype, errno, exit, malloc, math, printf, scanf, sort, stdio, stdlib, string, sysy, time, wchar};
+use super::{
+    Call, calendar, ctype, errno, exit, malloc, math, printf, scanf, sort, stdio, stdlib, string, sysy, time, unistd,
+    wchar,
+};
 use crate::interp::Stop;
 use crate::ir::Intrinsic;
 
@@ -21,6 +24,7 @@ pub(super) const fn row(prototype: &'static str, body: Body) -> Row {
 }
 
 const HEADERS: &[&[Row]] = &[
+    calendar::ROWS,
     ctype::ROWS,
     errno::ROWS,
     exit::ROWS,
@@ -34,6 +38,7 @@ const HEADERS: &[&[Row]] = &[
     string::ROWS,
     sysy::ROWS,
     time::ROWS,
+    unistd::ROWS,
     wchar::ROWS,
 ];
 

@@ -1,6 +1,6 @@
-//! What the pure intrinsics compute. Mathematics comes from the `libm` crate, so no result depends on the host.
+//! What the pure intrinsics compute. Mathematics comes from Rust crates, so no result depends on the host.
 
-use super::{float_binary, float_bits, float_result, float_value};
+use super::{float_binary, float_bits, float_result, float_value, rounded};
 use crate::ir::{Intrinsic, Op, Shape, Type, sign_extend, truncate};
 
 /// `ty` is the scalar type of the first argument. One that reports overflow gives its wrapped result here, and a
@@ -91,15 +91,15 @@ fn on_floats(intrinsic: Intrinsic, ty: Type, arguments: &[u64]) -> u64 {
         Trunc => libm::trunc(x),
         Round => libm::round(x),
         Rint | NearbyInt => libm::rint(x),
-        Sin => libm::sin(x),
-        Cos => libm::cos(x),
-        Tan => libm::tan(x),
-        Exp => libm::exp(x),
-        Exp2 => libm::exp2(x),
-        Log => libm::log(x),
-        Log2 => libm::log2(x),
-        Log10 => libm::log10(x),
-        Pow => libm::pow(x, y),
+        Sin => rounded::sin(x),
+        Cos => rounded::cos(x),
+        Tan => rounded::tan(x),
+        Exp => rounded::exp(x),
+        Exp2 => rounded::exp2(x),
+        Log => rounded::log(x),
+        Log2 => rounded::log2(x),
+        Log10 => rounded::log10(x),
+        Pow => rounded::pow(x, y),
         _ => unreachable!("llvm.{} does not compute a float", intrinsic.name()),
     };
     float_result(ty, result, &[x, y, z])

@@ -4,6 +4,7 @@
 //! as poison, the result here is the one that ARM's instruction gives.
 
 mod intrinsic;
+pub mod rounded;
 
 pub use intrinsic::{intrinsic, overflows};
 

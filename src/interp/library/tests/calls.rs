@@ -93,6 +93,7 @@ fn misuse_is_a_fault_by_name() {
         &[
             (r#"ptr @strdup("a"); void @free(ptr %1); ptr @malloc(i32 2); i32 @puts(ptr %1)"#, "|a use after free"),
             (r#"ptr @malloc(i32 0); void @free(ptr %1); void @free(ptr %1)"#, "|double free"),
+            (r#"i32 @system("pause")"#, "|`system` is not supported"),
             (r#"void @free(ptr @b)"#, "|wild free"),
             (r#"ptr @malloc(i32 3); ptr @strcpy(ptr %1, "abc")"#, "|outside its block on the heap"),
             (r#"i32 @strlen(ptr null)"#, "|the null pointer"),

@@ -92,7 +92,8 @@ impl Parser<'_, '_, '_> {
     pub(super) fn refuse_unsupported(&self, ty: Type, span: Span) -> Parsed<Type> {
         match self.shape(ty).unsupported.map(|inner| print::ty(self.editor, inner)) {
             Some(name) if name.starts_with('i') => {
-                Err(unsupported(span, format_args!("`{name}`, an integer of over 64 bits,")))
+                let help = "if the C has no such type, clang made it to sum a loop: add `-mllvm -replexitval=never`";
+                Err(unsupported(span, format_args!("`{name}`, an integer of over 64 bits,")).help(help))
             }
             Some(name) => Err(unsupported(span, format_args!("the type `{name}`"))),
             None => Ok(ty),
