@@ -54,7 +54,7 @@ impl Debugger {
     }
 
     pub fn branch_line(&self, index: usize) -> Line {
-        let (Branch { kind, span, depth, .. }, mut line) = (&self.tree()[index], Line::default());
+        let (Branch { kind, role, span, depth, .. }, mut line) = (&self.tree()[index], Line::default());
         line.push(Tag::Comment, "· ".repeat((*depth).min(DEEPEST_INDENT)));
         if *depth > DEEPEST_INDENT {
             line.push(Tag::Comment, format_args!("({depth} deep) "));
@@ -63,6 +63,7 @@ impl Debugger {
         let start: String = rest.by_ref().take(LONGEST_QUOTE).collect();
         let quote = start.split_whitespace().collect::<Vec<_>>().join(" ");
         let cut = if rest.next().is_some() { "…" } else { "" };
+        role.iter().for_each(|role| _ = line.push(Tag::Comment, format_args!("{role}: ")));
         line.push(Tag::Keyword, kind).plain(format_args!("  {}{cut}", printable(&quote)));
         line
     }

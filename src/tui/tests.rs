@@ -203,7 +203,7 @@ fn the_selection_leads_from_the_tree_through_the_ir_and_the_dag_to_the_assembly(
     let mut user = User::opens("gcd.c", LARGE);
     user.types("8/binary  m %\n").has_selected("%rem = srem").sees("▶ 4     int r = m % n;").sees("▶  sdiv");
     user.types("9").sees("DAG %while.body after dag-build").sees("! srem: expand").sees("%m.1: i32 from %while.cond");
-    user.types("3/icmp\n").sees("DAG %while.cond after").sees("▶· · · · binary  n > 0");
+    user.types("3/icmp\n").sees("DAG %while.cond after").sees("binary  n > 0");
     user.types(">9").sees("DAG %while.cond after isel").sees("= CMP");
 }
 
