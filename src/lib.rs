@@ -1,0 +1,28 @@
+//! phiscope, a time-travel debugger for a compiler. `docs/architecture.md` is the map.
+//!
+//! This is a library only so that the fuzzers can link it. It has no interface for other programs.
+
+mod analysis;
+mod arm;
+mod cli;
+mod compare;
+mod debugger;
+mod draw;
+mod frontend;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+mod interp;
+mod ir;
+mod passes;
+mod pipeline;
+#[cfg(test)]
+mod properties;
+mod reduce;
+mod samples;
+mod source;
+#[cfg(test)]
+mod testing;
+mod tui;
+
+#[doc(hidden)]
+pub use cli::main;
