@@ -74,8 +74,7 @@ mod tests {
 
     #[test]
     fn what_the_fuzzers_once_found_stays_fixed() {
-        let targets: [(&str, fn(&[u8])); 4] =
-            [("ir", ir), ("source", source), ("pipeline", pipeline), ("commands", commands)];
+        let targets = [("ir", ir as fn(&[u8])), ("source", source), ("pipeline", pipeline), ("commands", commands)];
         for (name, target) in targets {
             let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(name);
             let files: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
