@@ -180,7 +180,7 @@ fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {
     }
     let (graph, record) = record(program, options)?;
     // IR can carry a line that is not supported just as it was written.
-    if emit == Emit::Asm {
+    if emit == Emit::Asm && !record.is_program_without_set_aside(&graph) {
         check(&record)?
     } else {
         check_the_rest(&graph, &record)?

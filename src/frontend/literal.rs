@@ -14,7 +14,8 @@ pub fn number(token: Token, language: Language) -> Result<(Const, Arithmetic), D
 
 const MALFORMED: &str = "is not a valid number";
 
-fn integer(text: &str, language: Language) -> Result<(Const, Arithmetic), &'static str> {
+/// The value, radix and suffix of an integer that is written in lower case.
+pub fn integer_parts(text: &str) -> Result<(u64, u32, &str), &'static str> {
     let (text, suffix) = text.split_at(text.trim_end_matches(['u', 'l']).len());
     let (radix, digits) = match text.as_bytes() {
         [b'0', b'x', ..] => (16, &text[2..]),
@@ -30,6 +31,11 @@ fn integer(text: &str, language: Language) -> Result<(Const, Arithmetic), &'stat
         return Err(MALFORMED);
     }
     let value = u64::from_str_radix(digits, radix).map_err(|_| "is too large for any integer type")?;
+    Ok((value, radix, suffix))
+}
+
+fn integer(text: &str, language: Language) -> Result<(Const, Arithmetic), &'static str> {
+    let (value, radix, suffix) = integer_parts(text)?;
     if language == Language::SysY && suffix.is_empty() {
         // SysY has only `int`, so `0xffffffff` is -1, and `-2147483648` wraps twice.
         let value = u32::try_from(value).map_err(|_| "does not fit in the 32 bits of an `int`")?;

@@ -62,13 +62,7 @@ impl<'g> Image<'g> {
         }
         let (graph, mut holders) = (self.graph, Map::<NodeId, Vec<NodeId>>::default());
         for global in graph.globals() {
-            let mut constants = Vec::from_iter(graph.initialiser(global));
-            while let Some(constant) = constants.pop() {
-                constants.extend(graph.elements(constant));
-                if let Const::Address { symbol, .. } = constant {
-                    holders.entry(symbol).or_default().push(global);
-                }
-            }
+            graph.symbols_in(global).into_iter().for_each(|symbol| holders.entry(symbol).or_default().push(global));
         }
         while let Some((global, why)) = globals.pop() {
             if self.addresses.remove(&global).is_some() {

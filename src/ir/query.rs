@@ -148,6 +148,20 @@ impl Graph {
         self.functions().any(|function| self.variables(function).next().is_some())
     }
 
+    /// The globals and functions that `node` takes. Those within a constant are in no use list.
+    pub fn symbols_in(&self, node: NodeId) -> Vec<NodeId> {
+        let (mut symbols, mut pending) = (Vec::new(), self.inputs(node).collect::<Vec<_>>());
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Node(symbol) if matches!(self.op(symbol), Op::Global | Op::Function) => symbols.push(symbol),
+                Value::Const(Const::Address { symbol, .. }) => symbols.push(symbol),
+                Value::Const(constant) => pending.extend(self.elements(constant).iter().map(|&it| Value::from(it))),
+                _ => {}
+            }
+        }
+        symbols
+    }
+
     pub fn is_used(&self, node: NodeId) -> bool {
         self.uses(node).next().is_some()
     }

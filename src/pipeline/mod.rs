@@ -97,6 +97,15 @@ impl Record {
         options
     }
 
+    /// Whether there is a `main`, and neither it nor anything else that is left needs a function that is set aside.
+    pub fn is_program_without_set_aside(&self, graph: &Graph) -> bool {
+        let lost: Set<NodeId> = self.set_aside.iter().map(|it| it.function).collect();
+        let kept = || graph.defined_functions().filter(|function| !lost.contains(function));
+        let users = graph.globals().chain(kept().flat_map(|function| graph.body(function)));
+        kept().any(|function| graph.name(function) == "main")
+            && (lost.is_empty() || !users.flat_map(|user| graph.symbols_in(user)).any(|it| lost.contains(&it)))
+    }
+
     /// What `goto` would take to name `run`.
     pub fn name_of(&self, run: &PassRun) -> String {
         run.row.map_or(run.name.to_string(), |row| self.options.pipeline.name_of(row))

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use super::Cpu;
 use crate::ir::print::{Line, Tag};
-use crate::ir::{Flags, Graph, NodeId};
+use crate::ir::{Flags, Graph, Level, NodeId};
 
 /// A line of assembly, and the block or instruction that it is for. A pseudo-instruction has several.
 #[derive(Clone, Debug)]
@@ -18,17 +18,22 @@ pub struct AsmLine {
     pub is_instruction: bool,
 }
 
+/// A function that was set aside is not machine code, and is left out.
 pub fn module(graph: &Graph, cpu: Cpu) -> String {
     let (arch, fpu) = if cpu.divides() { ("armv7ve", "vfpv4") } else { ("armv7-a", "vfpv3-d16") };
     let mut text = format!("  .syntax unified\n  .arch {arch}\n  .fpu {fpu}\n");
     text += "  .eabi_attribute Tag_ABI_VFP_args, 1\n  .arm\n  .text\n";
-    for defined in graph.defined_functions() {
+    for defined in graph.defined_functions().filter(|&function| is_finished(graph, function)) {
         let name = declare(graph, defined, "function", 2, &mut text);
         function(graph, defined).for_each(|it| writeln!(text, "{}", it.line).expect("writing to a string"));
         writeln!(text, "  .size {name}, .-{name}").expect("writing to a string");
     }
     graph.globals().for_each(|global| data::global(graph, global, &mut text));
     text + "\n  .section .note.GNU-stack, \"\", %progbits\n"
+}
+
+fn is_finished(graph: &Graph, function: NodeId) -> bool {
+    graph.level(function) == Level::Machine && !graph.flags(function).contains(Flags::REFUSED)
 }
 
 /// The function's label, its blocks' labels and its instructions.

@@ -171,16 +171,8 @@ fn apply(operator: &str, left: Integer, right: Integer) -> Integer {
 
 fn number(text: &str) -> Option<Integer> {
     let text = text.to_ascii_lowercase();
-    let (text, suffix) = text.split_at(text.trim_end_matches(['u', 'l']).len());
-    let (radix, digits) = match text.as_bytes() {
-        [b'0', b'x', ..] => (16, &text[2..]),
-        [b'0', b'b', ..] => (2, &text[2..]),
-        [b'0', ..] => (8, text),
-        _ => (10, text),
-    };
-    let bits = u64::from_str_radix(digits, radix).ok()?;
-    let is_unsigned = suffix.contains('u') || i64::try_from(bits).is_err();
-    matches!(suffix, "" | "u" | "l" | "ul" | "lu" | "ll" | "ull" | "llu").then_some(Integer { bits, is_unsigned })
+    let (bits, _, suffix) = literal::integer_parts(&text).ok()?;
+    Some(Integer { bits, is_unsigned: suffix.contains('u') || i64::try_from(bits).is_err() })
 }
 
 /// On ARM, `char` and every wide character type are unsigned. Only a constant such as `'ab'` can be negative.

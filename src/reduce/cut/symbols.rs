@@ -20,20 +20,12 @@ fn calls_of(graph: &Graph, function: NodeId) -> impl Iterator<Item = NodeId> + '
     graph.uses(function).filter(|it| it.index == 0 && graph.op(it.user) == Op::Call).map(|it| it.user)
 }
 
-/// Those but `main` that no other symbol mentions. A constant can hold an address, and is in no use list.
+/// Those but `main` that no other symbol mentions.
 pub fn unused_symbols(graph: &Graph) -> Vec<Site> {
     let mut mentioned = Set::default();
     for node in graph.globals().chain(instructions(graph)) {
-        let (owner, mut pending) = (graph.function_of(node).unwrap_or(node), graph.inputs(node).collect::<Vec<_>>());
-        while let Some(value) = pending.pop() {
-            match value {
-                Value::Node(symbol) | Value::Const(Const::Address { symbol, .. }) if symbol != owner => {
-                    mentioned.insert(symbol);
-                }
-                Value::Const(constant) => pending.extend(graph.elements(constant).iter().map(|&it| Value::from(it))),
-                _ => {}
-            }
-        }
+        let owner = graph.function_of(node).unwrap_or(node);
+        mentioned.extend(graph.symbols_in(node).into_iter().filter(|&symbol| symbol != owner));
     }
     let unused = graph.globals().chain(graph.functions()).filter(|symbol| !mentioned.contains(symbol));
     unused.filter(|&symbol| graph.name(symbol) != "main").map(Site::at).collect()

@@ -13,8 +13,8 @@
 ; CHECK: `print asm`: at #
 ; CHECK: `print methods`: this function holds a line that is not supported
 ; RUN: compile
-; STATUS: 2
-; CHECK: error: at #
+; CHECK-NOT: barrier:
+; CHECK: notice: @barrier is set aside:
 define void @barrier() {
   call void asm sideeffect "dmb", ""()
   ret void
