@@ -66,7 +66,7 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
             return writeln!(output, "{}", Json::Object(reply.fields.into_iter().chain(rest).collect()));
         }
         text.lines().try_for_each(|line| writeln!(output, "{}", printable(line)))?;
-        if matches!(verdict, Verdict::OutOfFuel) {
+        if matches!(verdict, Verdict::OutOfFuel(_)) {
             writeln!(output, "  It may take {fuel} steps; --fuel allows more. Does it wait for an --input?")?;
         }
         opener.map_or(Ok(()), |command| writeln!(output, "  {:10}{}", "open", printable(&command)))

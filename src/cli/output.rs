@@ -28,15 +28,20 @@ pub fn refuse_terminal(path: Option<&Path>) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+pub fn refuse_overwriting(output: &Path, input: &Path) -> Result<(), Diagnostic> {
+    if fs::canonicalize(input).is_ok_and(|input| fs::canonicalize(output).is_ok_and(|output| output == input)) {
+        return Err(Diagnostic::new(format!("the output would overwrite the input, {}", output.display())));
+    }
+    Ok(())
+}
+
 /// Writes `bytes` to `path`, or to standard output if there is none or it is `-`. It never overwrites `input`.
 pub fn write(path: Option<&Path>, input: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let Some(path) = path.filter(|&path| path != Path::new("-")) else {
         return to_standard_output(|output| output.write_all(bytes));
     };
     let target = fs::canonicalize(path).unwrap_or(path.to_owned());
-    if fs::canonicalize(input).is_ok_and(|input| input == target) {
-        return Err(Diagnostic::new(format!("the output would overwrite the input, {}", path.display())));
-    }
+    refuse_overwriting(path, input)?;
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
     if let Some(folder) = folder {
         return Err(Diagnostic::new(format!(

@@ -53,6 +53,9 @@ pub fn run(request: &Reduction) -> Result<u8, Failure> {
             Diagnostic::new("--opt-bisect-limit numbers the runs of passes, and reducing changes their numbers");
         return Err(error.help("choose the passes with --passes or --disable-pass").into());
     }
+    if let Some((output, input)) = request.output.as_deref().zip(request.input.as_deref()) {
+        output::refuse_overwriting(output, input)?;
+    }
     let input = request.input.as_deref().map_or(Ok(ProgramInput::default()), ProgramInput::read);
     let input = input.map_err(|message| Diagnostic::new(format!("in --input: {message}")))?;
     let command = request.test.as_ref().map(|line| TestCommand::new(line, Duration::from_secs(request.timeout)));

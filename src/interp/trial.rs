@@ -39,7 +39,8 @@ pub enum Ending {
     /// What the checks found.
     Undefined(Flaw),
     Unsupported(Diagnostic),
-    OutOfFuel,
+    /// With the instruction that was running, if the steps ran out.
+    OutOfFuel(Option<NodeId>),
     Cancelled,
 }
 
@@ -99,7 +100,8 @@ impl<'a> Trial<'a> {
         _ = library.flush();
         let ending = match ending {
             _ if self.control.is_cancelled() => Ending::Cancelled,
-            _ if fuel.has_run_out() || output.bytes.len() > output.limit => Ending::OutOfFuel,
+            Ending::Fault(flaw) if fuel.has_run_out() => Ending::OutOfFuel(Some(flaw.node)),
+            _ if fuel.has_run_out() || output.bytes.len() > output.limit => Ending::OutOfFuel(None),
             ending => ending,
         };
         Behaviour { output: output.bytes, ending, steps: self.fuel - fuel.left(), doubts }
@@ -117,7 +119,7 @@ impl Ending {
 }
 
 impl Flaw {
-    pub(super) fn at(graph: &Graph, node: NodeId, message: &str) -> Flaw {
+    pub fn at(graph: &Graph, node: NodeId, message: &str) -> Flaw {
         Flaw { node, what: locate(graph, node, message), related: None }
     }
 }

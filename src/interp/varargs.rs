@@ -3,6 +3,8 @@
 //! The layouts are those of the AAPCS, the AAPCS64 and the System V ABI for x86-64. The last two pass the first
 //! arguments in registers, which a variadic function saves in an area that its list points to.
 
+use std::ops::Range;
+
 use super::Stop;
 use super::memory::Memory;
 use crate::ir::{Architecture, Graph, Param, Passing, Type, TypeKind, Types, print, truncate};
@@ -186,20 +188,21 @@ pub struct Passed {
     pub bytes: Vec<u8>,
 }
 
-/// Puts `extras` on the stack, and returns the address of the list that `va_start` is to give.
+/// Puts `extras` on the stack, and returns the address of the list that `va_start` is to give, and the unused bytes
+/// after the last of them.
 pub fn push(
     graph: &Graph,
     convention: Convention,
     memory: &mut Memory,
     named: &[Param],
     extras: &[Passed],
-) -> Result<u64, Stop> {
+) -> Result<(u64, Range<u64>), Stop> {
     let [general, vector] = convention.saved_bytes();
     let most_align = |passed: &Passed| match passed.param.passing {
         Passing::ByVal { align, .. } => align.max(16),
         _ => 16,
     };
-    let room: u64 = extras.iter().map(|passed| passed.bytes.len() as u64 + 2 * most_align(passed)).sum();
+    let room = extras.iter().map(|passed| passed.bytes.len() as u64 + 2 * most_align(passed)).sum::<u64>() + 16;
     let stack = memory.push(room, 16)?;
     let area = memory.push(general + vector, 16)?;
     let mut list = VaList { convention, stack, next: [area, area + general], ends: [area + general, stack] };
@@ -214,5 +217,5 @@ pub fn push(
             memory.write(place, piece.len() as u64)?.copy_from_slice(piece);
         }
     }
-    Ok(address)
+    Ok((address, list.stack..stack + room))
 }

@@ -1,7 +1,7 @@
 //! What LLVM input says that no node holds, above all the machine that it was made for. C and SysY, and IR that names
 //! none, are for 32-bit ARM.
 
-use super::{Graph, Map, NodeId, Set};
+use super::{Graph, Map, NodeId, Op, Set};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,9 @@ pub struct InputNotes {
     pub written_at: Map<NodeId, Span>,
     /// Each `ret` that gives zero only because the source gives nothing.
     pub missing_returns: Set<NodeId>,
+    /// Each `alloca` of a variable that a loop declares without a value, and so takes its value from at every turn.
+    /// With it is the instruction that the declaration follows, or the block that it starts.
+    pub fresh_locals: Vec<(NodeId, NodeId)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,16 @@ impl Graph {
 
     pub fn is_missing_return(&self, node: NodeId) -> bool {
         self.input_notes.missing_returns.contains(&node)
+    }
+
+    /// The `alloca`s whose contents are forgotten just before each instruction, while the IR is the front end's.
+    pub fn forgotten_before(&self) -> Map<NodeId, Vec<NodeId>> {
+        let mut forgotten = Map::<NodeId, Vec<NodeId>>::default();
+        for &(alloca, place) in self.input_notes.fresh_locals.iter().filter(|it| self.is_live(it.1)) {
+            let next = if self.op(place) == Op::Block { self.instructions(place).next() } else { self.next(place) };
+            next.into_iter().for_each(|next| forgotten.entry(next).or_default().push(alloca));
+        }
+        forgotten
     }
 
     /// Where `node` stands in the file that was read. Its `span` may lead on to the source of that file.

@@ -140,7 +140,7 @@ fn blame_a_pass(graph: Graph, record: Record, setting: &Setting) -> Result<(Kind
         }
         Verdict::Excused(doubt, _) => return Err(because("the program leaves its result open", doubt.flaw.what)),
         Verdict::Unsupported(why) => return Err(because("no pass is broken, and results cannot be compared", why)),
-        Verdict::OutOfFuel => return Err(Diagnostic::new("no pass is broken, and the program runs out of fuel")),
+        Verdict::OutOfFuel(_) => return Err(Diagnostic::new("no pass is broken, and the program runs out of fuel")),
         Verdict::Cancelled => return Err(Diagnostic::new("the search was interrupted")),
     };
     let reference = run_unchanged(&mut timeline, setting, setting.fuel);

@@ -18,6 +18,13 @@ fn prints_a_command_that_fails_on_its_output() {
 }
 
 #[test]
+fn does_not_overwrite_the_programs_input() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().to_str().unwrap();
+    phiscope(&["reduce", LARGE, "--passes", NAIVE, "--input", path, "-o", path]).fails(2, &["would overwrite"]);
+}
+
+#[test]
 fn says_that_there_is_no_failure() {
     phiscope(&["reduce", LARGE, "-O0"]).fails(1, &["there is no failure to reduce: no pass crashes"]);
 }

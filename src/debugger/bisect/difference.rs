@@ -56,7 +56,7 @@ impl Difference {
                 Some(Difference::Status { expected, actual })
             }
             (_, Ending::Fault(flaw) | Ending::Undefined(flaw)) => Some(Difference::Fault(flaw.what.clone())),
-            (_, Ending::OutOfFuel) => Some(Difference::Runaway),
+            (_, Ending::OutOfFuel(_)) => Some(Difference::Runaway),
             (_, Ending::Exited(_) | Ending::Unsupported(_) | Ending::Cancelled) => None,
         }
     }

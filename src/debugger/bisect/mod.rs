@@ -53,7 +53,7 @@ pub enum Verdict {
     Faults(Flaw),
     /// Behaviour differs, but the program left the pass free to change it.
     Excused(Doubt, Culprit),
-    OutOfFuel,
+    OutOfFuel(Option<NodeId>),
     Unsupported(Diagnostic),
     Cancelled,
 }
@@ -94,7 +94,7 @@ pub fn bisect(timeline: &mut Timeline, request: Request) -> Verdict {
         Behaviour { ending: Ending::Undefined(flaw), .. } => Verdict::Undefined(flaw),
         Behaviour { ending: Ending::Fault(flaw), .. } => Verdict::Faults(flaw),
         Behaviour { ending: Ending::Unsupported(why), .. } => Verdict::Unsupported(why),
-        Behaviour { ending: Ending::OutOfFuel, .. } => Verdict::OutOfFuel,
+        Behaviour { ending: Ending::OutOfFuel(place), .. } => Verdict::OutOfFuel(place),
         Behaviour { ending: Ending::Cancelled, .. } => Verdict::Cancelled,
     }
 }

@@ -57,9 +57,10 @@ impl Debugger {
                 self.show_flaw(flaw),
             ),
             Verdict::Excused(doubt, culprit) => self.show_excuse(doubt, culprit),
-            Verdict::OutOfFuel => {
+            Verdict::OutOfFuel(place) => {
                 let headline = "No verdict: the program is out of fuel before any pass has run.";
-                ("out-of-fuel", headline.to_owned(), Reply::default())
+                let running = place.map(|node| Flaw::at(self.graph(), node, "it was still running here"));
+                ("out-of-fuel", headline.to_owned(), running.map_or_else(Reply::default, |it| self.show_flaw(&it)))
             }
             Verdict::Unsupported(why) => return Err(why.clone()),
             Verdict::Cancelled => return Err(Diagnostic::new("the search was cancelled")),

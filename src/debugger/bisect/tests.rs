@@ -185,10 +185,19 @@ fn the_programs_own_faults_get_no_verdict() {
 }
 
 #[test]
+fn a_frozen_value_is_defined() {
+    let text = "define i32 @main() {\n %f = freeze i32 undef\n %d = sub i32 %f, %f\n ret i32 %d\n}";
+    check("freeze.ll", text, Pipeline::level(2), &[("/verdict", "same")]);
+}
+
+#[test]
 fn a_search_ends_when_its_fuel_does_or_it_is_cancelled() {
     let (mut timeline, control) =
         (timeline("f.sy", "int main() { while (1) {} return 0; }", Pipeline::level(1)), Control::default());
-    assert!(matches!(bisect(&mut timeline, Request { fuel: 1000, ..Request::new(b"", &control) }), Verdict::OutOfFuel));
+    assert!(matches!(
+        bisect(&mut timeline, Request { fuel: 1000, ..Request::new(b"", &control) }),
+        Verdict::OutOfFuel(Some(_))
+    ));
     control.cancel();
     assert!(matches!(bisect(&mut timeline, Request::new(b"", &control)), Verdict::Cancelled));
 }

@@ -14,7 +14,10 @@ pub fn parse(debugger: &Debugger, text: &str) -> Result<(String, Invocation), St
     let (graph, function) = (debugger.graph(), debugger.function_named(name)?);
     let list = match rest {
         "" => "",
-        _ => inside(rest, "()").ok_or_else(|| format!("arguments go in parentheses, as in `{name}(1, 2)`"))?,
+        // The screen's prompt supplies the opening parenthesis, so the closing one may be left out.
+        _ => inside(rest, "()")
+            .or(rest.strip_prefix('('))
+            .ok_or_else(|| format!("arguments go in parentheses, as in `{name}(1, 2)`"))?,
     };
     let texts = split(list)?;
     if name == "main" && texts.is_empty() {

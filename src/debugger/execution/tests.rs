@@ -51,7 +51,7 @@ fn wrong_calls_and_places_are_refused() {
         ("next", ""), ("run gcd(1)", "gcd(i32 %m, i32 %n) takes 2 arguments, not 1"),
         ("run gcd(1, 2.5)", "in argument 2 of gcd(i32 %m, i32 %n): `2.5` is not an integer"),
         ("run gcd(1, 4294967296)", "does not fit in i32"), ("run gcd(1,)", "`` is not an integer"),
-        ("run gcd 1 2", "arguments go in parentheses"), ("run gcd([1, 2)", "do not match"),
+        ("run gcd(12, 18", "returned 6"), ("run gcd 1 2", "arguments go in parentheses"), ("run gcd([1, 2)", "do not match"),
         ("run lcm(1, 2)", "no function `lcm`"), ("run @gcd(0x18, '\\n')", "returned 2"),
         ("exec to line 1", "no instruction comes from line 1"), ("exec to #9999", "there is no node"),
         ("exec sideways", "is not a count"), ("input /no/such/file", "cannot read"),

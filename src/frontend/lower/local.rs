@@ -50,8 +50,16 @@ impl Lowerer<'_, '_> {
         {
             return;
         }
-        self.slot(id);
-        elements.inspect(|elements| self.initialise(id, elements, whole));
+        let slot = self.slot(id);
+        let is_in_loop = self.exits.iter().rev().any(|exits| exits.on_continue.is_some());
+        match (elements, self.block) {
+            (Some(elements), _) => self.initialise(id, elements, whole),
+            (None, Some(block)) if is_in_loop => {
+                let place = self.editor.last_instruction(block).unwrap_or(block);
+                self.editor.input_notes().fresh_locals.push((slot, place));
+            }
+            (None, _) => {}
+        }
     }
 
     /// A variable-length array gets its room when its declaration is reached, and gives it back with its scope.

@@ -61,7 +61,9 @@ impl<'p> Machine<'p> {
             };
             extras.push(Passed { param, bytes });
         }
-        varargs::push(graph, Convention::of(graph), &mut self.memory, named, &extras)
+        let list;
+        (list, self.after_extras) = varargs::push(graph, Convention::of(graph), &mut self.memory, named, &extras)?;
+        Ok(list)
     }
 }
 

@@ -70,6 +70,8 @@ struct Machine<'p> {
     frame: Frame<'p>,
     callers: Vec<Frame<'p>>,
     waiting: Vec<Waiting>,
+    /// The bytes after the variable arguments that were last passed, which no `va_arg` should read.
+    after_extras: std::ops::Range<u64>,
     /// The instructions so far. Only ARM's are included, unless `run_counting` runs the program.
     executed: u64,
     /// The slots of lowered frames as each `setjmp` found them, by its buffer, its depth and its step.
@@ -110,6 +112,7 @@ impl<'p> Machine<'p> {
             frame,
             callers: Vec::new(),
             waiting: Vec::new(),
+            after_extras: 0..0,
             executed: 0,
             saved_slots: Map::default(),
         }

@@ -45,6 +45,20 @@ fn a_read_of_what_was_never_written_is_found_once_it_decides_something() {
             "struct S { int a, b; }; int main() { struct S s, t; s.a = 1; t = s;\n return t.b; }",
             "2: in @main: %t is read",
         ),
+        ("int main() { int x;\n int big = x > 5;\n if (big) return 1; }", "2: in @main: %x is read"),
+        (
+            "int main() { for (int i = 0; i < 2; i++) { int s; if (!i) s = 0;\n putint(s); } }",
+            "2: in @main: %s is read",
+        ),
+        (
+            "int main() { for (int i = 0; i < 2; i++) switch (i) { default:; int a[2]; a[i] = 1;\n putint(a[0]); } }",
+            "2: in @main: %a is read",
+        ),
+        (
+            "int f(int n, ...) { va_list l; va_start(l, n); va_arg(l, int);\n return va_arg(l, int); }
+             int main() { return f(2, 1); }",
+            "2: in @f: `va_arg` reads past the last argument",
+        ),
         ("int f(int x) { if (x) return 1;\n} int main() { return f(0); }", "2: in @f: the function ends without"),
     ]);
 }
@@ -52,6 +66,10 @@ fn a_read_of_what_was_never_written_is_found_once_it_decides_something() {
 #[test]
 fn copying_what_was_never_written_is_harmless() {
     check(&[
+        (
+            "int main() { int n = 0; while (n < 3) { int s; s = n; static int t; t += s; n = t + 1; } return n; }",
+            "exit 4",
+        ),
         ("int main() { int x, y = x + 1; y = 2; return y; }", "exit 2"),
         (
             "int main() { struct { int a : 3, b : 9; unsigned c : 1; } s; s.b = -5; s.c = 1; s.b++; return s.b < 0 && s.c; }",
@@ -124,7 +142,7 @@ fn the_library_may_call_back_and_jump() {
         ("void end(void) { int x;\n putint(x); } int main() { atexit(end); }", "2: in @end: %x is read"),
         (
             "jmp_buf b; void f(void) { int x; longjmp(b, 6); } int main() { int r = setjmp(b); if (!r) f(); return r; }",
-            "exit 6",
+            "open",
         ),
         (
             "int f(int n, ...) { va_list l; va_start(l, n); n += va_arg(l, double); return n + *va_arg(l, int *); }
@@ -140,6 +158,8 @@ fn what_a_compiler_may_change_is_only_noted() {
         ("int main() { int x = 2147483647; return x + 1; }", "overflow"),
         ("int main() { int n = 32; return 1 << n; }", "open"),
         ("int main() { float f = 1e20; return f; }", "open"),
+        ("int main() { int a[2] = {0}; return *(int *)((char *)a + 1); }", "open"),
+        ("struct __attribute__((packed)) { char c; int i; } s = {1, 2}; int main() { return s.i; }", "exit 2"),
         ("int main() { int a, b; return &a < &b; }", "layout"),
         ("int main() { int a; printf(\"%p\", &a); }", "layout"),
         ("int main() { int a[4], b; printf(\"%s\", \"\"); return (&a[3] - a) + (a < a + 1) + (a == &b); }", "exit 4"),

@@ -6,12 +6,12 @@ use super::judge::Rigour;
 use super::marks::Mark;
 use super::shade::{Cause, Shade};
 use super::watch::{BYTES_PER_STEP, Watch};
-use crate::interp::Stop;
 use crate::interp::ir::Callee;
 use crate::interp::ir::code::{Call, Code, Slot};
 use crate::interp::library::{Access, Argument, Event, Library, LibraryFunction};
 use crate::interp::memory::Memory;
 use crate::interp::task::Reply;
+use crate::interp::{DoubtKind, Stop};
 use crate::ir::{Passing, Type};
 
 /// These take memory as plain bytes, among which a struct's padding is harmless unless it comes to matter.
@@ -25,6 +25,19 @@ impl<'p> Watch<'p, '_> {
             Callee::Library(function) => self.call_library(call, function, library),
             Callee::SetJump | Callee::LongJump if self.judge.rigour != Rigour::Noting => {
                 Err(Stop::unsupported("`setjmp` cannot be compared"))
+            }
+            Callee::LongJump => {
+                self.machine.call(call, library)?;
+                let (frame, judge) = (self.machine.frame, &mut self.judge);
+                let message =
+                    || "`longjmp` returns here, and locals that changed since are lost unless `volatile`".into();
+                judge.findings.doubt(
+                    judge.graph,
+                    frame.code.origins[frame.next as usize - 1],
+                    DoubtKind::Open,
+                    message,
+                );
+                self.resume()
             }
             _ => self.machine.call(call, library).and_then(|()| self.resume()),
         }
@@ -47,6 +60,7 @@ impl<'p> Watch<'p, '_> {
         self.machine.call(call, library)?;
         if code.list.is_some() {
             self.judge.objects.push(self.machine.memory.stack_pointer..stack_pointer, None, None, Mark::Number);
+            self.judge.objects.marks.set(self.machine.after_extras.clone(), Mark::Unwritten);
         }
         self.begin_frame(&shades)
     }

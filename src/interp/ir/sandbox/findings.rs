@@ -27,6 +27,10 @@ impl Findings {
     pub fn unset(&mut self, graph: &Graph, objects: &Objects, cause: Cause, user: NodeId, what: &str) -> Stop {
         let used = Some((user, format!("that value decides {what} here")));
         match cause {
+            // The only memory without a maker that can be unwritten is what follows a list of variable arguments.
+            Cause::Read(load, tag) if objects.maker(tag).is_none() => {
+                self.accuse(graph, load, "`va_arg` reads past the last argument", used)
+            }
             Cause::Read(load, tag) => {
                 let object = name(graph, objects.maker(tag));
                 self.accuse(graph, load, &format!("{object} is read where it has not been given a value"), used)

@@ -18,7 +18,7 @@ impl Watch<'_, '_> {
     #[inline(always)]
     pub(super) fn inspect(&mut self, step: Step) -> Result<(), Stop> {
         let (to, shade) = match step {
-            Step::Move { to, from } => (to, self.shade(from)),
+            Step::Move { to, from } => (to, self.moved(self.shade(from))),
             Step::Add32 { to, left, right } => (to, self.arithmetic(Op::Add, 32, left, right)),
             Step::Sub32 { to, left, right } => (to, self.arithmetic(Op::Sub, 32, left, right)),
             Step::Mul32 { to, left, right } => (to, self.arithmetic(Op::Mul, 32, left, right)),
@@ -67,6 +67,18 @@ impl Watch<'_, '_> {
         };
         self.set_shade(to, shade);
         Ok(())
+    }
+
+    /// `freeze` settles on some value, and a compiler may choose which.
+    #[inline(always)]
+    fn moved(&mut self, shade: Shade) -> Shade {
+        let judge = &mut self.judge;
+        if shade.unset == 0 || judge.rigour != Rigour::Noting || judge.graph.op(judge.place) != Op::Freeze {
+            return shade;
+        }
+        let message = || "`freeze` may give any value for one that is undefined".to_owned();
+        judge.findings.doubt(judge.graph, judge.place, DoubtKind::Open, message);
+        Shade { unset: 0, cause: Cause::Unknown, ..shade }
     }
 
     fn inherited(&self, reads: &[Slot]) -> Shade {
@@ -166,6 +178,7 @@ impl Watch<'_, '_> {
     fn load(&mut self, pointer: Slot, width: u32) -> Result<Shade, Stop> {
         let (address, size) = (self.decides(pointer, "an address")?, u64::from(width.div_ceil(8)));
         let read = Cause::Read(self.judge.place, self.judge.access("read", self.shade(pointer).tag, address, size)?);
+        self.judge.check_alignment(address, size);
         let value = || self.machine.memory.load(address, size as usize).unwrap_or(0);
         let shade = self.judge.objects.marks.shade(address..address + size, read, value);
         Ok(Shade { unset: truncate(shade.unset, width), ..shade })
@@ -174,11 +187,14 @@ impl Watch<'_, '_> {
     #[inline(always)]
     fn store(&mut self, from: Slot, pointer: Slot, width: u32, is_pointer: bool) -> Result<(), Stop> {
         let (address, size) = (self.decides(pointer, "an address")?, u64::from(width.div_ceil(8)));
-        self.judge.write(self.shade(pointer).tag, address, size, &self.machine.memory)?;
+        let object = self.judge.write(self.shade(pointer).tag, address, size, &self.machine.memory)?;
+        self.judge.check_alignment(address, size);
         let ((value, shade), bytes) = (self.shaded(from), address..address + size);
         let marks = &mut self.judge.objects.marks;
         match is_pointer {
-            _ if !shade.is_defined() && self.judge.rigour != Rigour::Lenient => marks.set_shade(bytes, width, shade),
+            _ if !shade.is_defined() && self.judge.rigour != Rigour::Lenient => {
+                marks.set_shade(bytes, width, shade, object)
+            }
             true => marks.set_pointer(bytes, value, shade.tag),
             false => marks.set(bytes, Mark::Number),
         }

@@ -7,7 +7,7 @@ use super::shade::{Cause, Shade};
 use crate::interp::library::Event;
 use crate::interp::memory::Memory;
 use crate::interp::{DoubtKind, Stop};
-use crate::ir::{Graph, NodeId};
+use crate::ir::{Graph, NodeId, Op};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rigour {
@@ -73,12 +73,32 @@ impl Judge<'_, '_> {
     }
 
     #[inline(always)]
-    pub fn write(&mut self, tag: Option<Tag>, address: u64, size: u64, memory: &Memory) -> Result<(), Stop> {
+    pub fn write(&mut self, tag: Option<Tag>, address: u64, size: u64, memory: &Memory) -> Result<Tag, Stop> {
         let tag = self.access("write", tag, address, size)?;
         if self.rigour != Rigour::Noting {
             self.objects.save(tag, address..address + size, memory);
         }
-        Ok(())
+        Ok(tag)
+    }
+
+    /// The running load or store has `size` bytes at `address`.
+    #[inline(always)]
+    pub fn check_alignment(&mut self, address: u64, size: u64) {
+        if address & (size - 1) != 0 && self.rigour == Rigour::Noting {
+            self.doubt_alignment(address);
+        }
+    }
+
+    #[cold]
+    fn doubt_alignment(&mut self, address: u64) {
+        let (graph, access) = (self.graph, self.place);
+        let ty =
+            if graph.op(access) == Op::Store { graph.value_type(graph.input(access, 0)) } else { graph.ty(access) };
+        let promised = graph.traits(access).align().unwrap_or(graph.types().align(ty));
+        if ty.is_scalar() && !address.is_multiple_of(promised) {
+            let message = || format!("this address is not aligned to {promised} bytes, as its type demands");
+            self.findings.doubt(graph, access, DoubtKind::Open, message);
+        }
     }
 
     /// Checks and records what the library, or a copy, is about to do. `pointers` are those that it was given.

@@ -61,13 +61,15 @@ impl Marks {
         };
     }
 
-    /// Records the store of a value of `width` bits that is not wholly defined.
+    /// Records the store of a value of `width` bits that is not wholly defined, into `object`.
     #[cold]
-    pub fn set_shade(&mut self, bytes: Range<u64>, width: u32, shade: Shade) {
+    pub fn set_shade(&mut self, bytes: Range<u64>, width: u32, shade: Shade, object: Tag) {
         self.set(bytes.clone(), if shade.is_address { Mark::Address } else { Mark::Number });
         let unset = truncate(shade.unset, width);
-        // Unset bits beside set ones are only being put back, and whoever reads them next is to blame.
-        let cause = if unset == truncate(u64::MAX, width) { shade.cause } else { Cause::Unknown };
+        // A bit-field's unset neighbours are only being put back, and whoever reads them next is to blame.
+        let is_put_back =
+            unset != truncate(u64::MAX, width) && matches!(shade.cause, Cause::Read(_, it) if it == object);
+        let cause = if is_put_back { Cause::Unknown } else { shade.cause };
         for (address, unset) in bytes.zip(unset.to_le_bytes()).filter(|&(_, unset)| unset != 0) {
             self.bytes[address as usize] = Mark::Tainted as u8;
             self.taints.insert(address as u32, (unset, cause));

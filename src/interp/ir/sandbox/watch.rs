@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::judge::Judge;
+use super::judge::{Judge, Rigour};
 use super::marks::Mark;
 use super::objects::{GAP, Tag};
 use super::shade::{Cause, Shade};
@@ -12,7 +12,7 @@ use crate::interp::ir::Machine;
 use crate::interp::ir::code::{Slot, Step};
 use crate::interp::ir::straight::Transfer;
 use crate::interp::library::Library;
-use crate::ir::{NodeId, Type, truncate};
+use crate::ir::{Map, NodeId, Type, truncate};
 
 /// What is in a variable or a local before it is written. Zero would hide a missing assignment of zero.
 const JUNK: u8 = 0x5b;
@@ -20,6 +20,8 @@ const JUNK: u8 = 0x5b;
 pub const BYTES_PER_STEP: u64 = 64;
 /// Of all frames together. A shade is several times the size of its value.
 const MAX_SHADES: usize = 24 << 20;
+/// A larger array that a loop declares keeps its contents, since forgetting them at each turn would outweigh the loop.
+const MOST_BYTES_FORGOTTEN: u64 = 4096;
 
 pub struct Watch<'p, 'w> {
     pub machine: Machine<'p>,
@@ -27,11 +29,14 @@ pub struct Watch<'p, 'w> {
     hazards: Option<&'w mut Hazards>,
     /// One for each of the machine's slots.
     shades: Vec<Shade>,
+    forgotten_before: Map<NodeId, Vec<NodeId>>,
 }
 
 impl<'p, 'w> Watch<'p, 'w> {
     pub fn new(machine: Machine<'p>, judge: Judge<'p, 'w>, hazards: Option<&'w mut Hazards>) -> Self {
-        Watch { machine, judge, hazards, shades: Vec::new() }
+        let forgotten_before =
+            if judge.rigour == Rigour::Noting { judge.graph.forgotten_before() } else { Map::default() };
+        Watch { machine, judge, hazards, shades: Vec::new(), forgotten_before }
     }
 
     /// With no `arguments`, `function` is started as `main` is.
@@ -78,6 +83,10 @@ impl<'p, 'w> Watch<'p, 'w> {
             let frame = self.machine.frame;
             let (step, base) = (frame.code.steps[frame.next as usize], frame.base as usize);
             self.judge.place = frame.code.origins[frame.next as usize];
+            let is_first_step = || frame.code.origins[..frame.next as usize].last() != Some(&self.judge.place);
+            if !self.forgotten_before.is_empty() && is_first_step() {
+                self.forget_locals();
+            }
             if let Some(hazards) = &mut self.hazards {
                 let (reads, written) = frame.code.operands(step);
                 let is_defined = written.is_some_and(|to| self.shades[base + to as usize].unset == 0);
@@ -150,6 +159,17 @@ impl<'p, 'w> Watch<'p, 'w> {
         self.set_shade(to, Shade::pointer(Some(tag)));
         self.charge(size);
         Ok(())
+    }
+
+    /// A declaration without a value has been reached once more (C11 6.2.4).
+    fn forget_locals(&mut self) {
+        for alloca in self.forgotten_before.get(&self.judge.place).into_iter().flatten() {
+            let tag = self.machine.frame.code.homes.get(alloca).and_then(|&slot| self.shade(slot).tag);
+            let extent = tag.and_then(|tag| self.judge.objects.live(tag)).map(|object| object.extent.clone());
+            if let Some(extent) = extent.filter(|extent| extent.end - extent.start <= MOST_BYTES_FORGOTTEN) {
+                self.judge.objects.marks.set(extent, Mark::Unwritten);
+            }
+        }
     }
 
     pub(super) fn charge(&mut self, bytes: u64) {
