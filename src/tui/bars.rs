@@ -156,7 +156,7 @@ pub fn hints(focus: PaneId, shows_all: bool) -> Vec<(&'static str, &'static str)
         .into_iter()
         .chain(panes)
         .chain(own.iter().copied())
-        .chain([("e", "run")])
+        .chain([("R", "run")])
         .chain(rest)
         .collect()
 }
@@ -164,15 +164,15 @@ pub fn hints(focus: PaneId, shows_all: bool) -> Vec<(&'static str, &'static str)
 /// Likewise while keys move through the program.
 pub fn stepping_hints(execution: &Execution, shows_all: bool) -> Vec<(&'static str, &'static str)> {
     if execution.pause == Pause::Running && execution.state.executed > 0 {
-        return vec![("Esc", "interrupt"), ("e", "leave")];
+        return vec![("Esc", "interrupt"), ("R", "leave")];
     }
-    let first = [("s/S", "step"), ("o/O", "over"), ("c/C", "end/start"), ("e", "leave")];
+    let first = [("s/S", "step"), ("o/O", "over"), ("c/C", "end/start"), ("R", "leave")];
     let rest = [
         ("u", "out"),
         ("b/B", "block"),
         (".", "to selection"),
         ("n/N", "same call, other pass"),
-        ("E", "call"),
+        ("A", "call"),
         ("p", "output"),
         (":", "command"),
         ("z", "zoom"),

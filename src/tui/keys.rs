@@ -70,7 +70,7 @@ pub const KEYS: &[(&str, &[Binding])] = {
             bind(&[("F", Run("bisect"))], "Find the fault: to the first rewrite that changes behaviour"),
         ]),
         ("Run the program as it is at the cursor", &[
-            bind(&[("e", StartProgram), ("E", AskForCall)], "Step through main; through this function, with arguments"),
+            bind(&[("R", StartProgram), ("A", AskForCall)], "Step through main; through this function, with arguments"),
             bind(&[("0", Focus(PaneId::Run))], "Its calls, registers and output, in place of the diff"),
         ]),
         (WHILE_STEPPING, &[
@@ -80,7 +80,7 @@ pub const KEYS: &[(&str, &[Binding])] = {
             bind(&[(".", RunToCursor)], "On to the selected instruction, block or source line"),
             bind(&[("c >", Run("exec end")), ("C <", Run("exec at 0"))], "To the end, which Esc or ^c interrupts; to the start"),
             bind(&[("p", Run("print output"))], "Print its output"),
-            bind(&[("e", Run("kill"))], "Leave it. Meanwhile n and N start it again after another pass"),
+            bind(&[("R", Run("kill"))], "Leave it. Meanwhile n and N start it again after another pass"),
         ]),
         ("Ask about the node under the cursor", &[
             bind(&[("o", RunOnNode("goto #")), ("O", RunOnNode("goto erase "))], "Go to the edit that created it, that erases it"),

@@ -60,6 +60,6 @@ impl Pane for Run {
     }
 
     fn excuse(&self, _view: View) -> String {
-        "No program is running. Press e to step through main, or E to call this function.".to_owned()
+        "No program is running. Press R to step through main, or A to call this function.".to_owned()
     }
 }
