@@ -5,7 +5,7 @@ use super::rows::Row;
 use crate::frontend::{self, Branch};
 use crate::ir::print::{self, Line, Tag};
 use crate::ir::{NodeId, Op};
-use crate::source::{Language, Span, printable};
+use crate::source::{Language, Span};
 
 /// Deeper branches are indented no further, and say their depth.
 const DEEPEST_INDENT: usize = 40;
@@ -59,12 +59,8 @@ impl Debugger {
         if *depth > DEEPEST_INDENT {
             line.push(Tag::Comment, format_args!("({depth} deep) "));
         }
-        let mut rest = self.record().source.slice(*span).chars();
-        let start: String = rest.by_ref().take(LONGEST_QUOTE).collect();
-        let quote = start.split_whitespace().collect::<Vec<_>>().join(" ");
-        let cut = if rest.next().is_some() { "…" } else { "" };
         role.iter().for_each(|role| _ = line.push(Tag::Comment, format_args!("{role}: ")));
-        line.push(Tag::Keyword, kind).plain(format_args!("  {}{cut}", printable(&quote)));
+        line.push(Tag::Keyword, kind).plain(format_args!("  {}", self.record().source.quote(*span, LONGEST_QUOTE)));
         line
     }
 

@@ -152,6 +152,14 @@ impl Source {
         &file.text[(span.start - file.start) as usize..(span.end.min(file.span().end) - file.start) as usize]
     }
 
+    /// The first `longest` characters of `span`, on one line and safe to show.
+    pub fn quote(&self, span: Span, longest: usize) -> String {
+        let mut rest = self.slice(span).chars();
+        let start: String = rest.by_ref().take(longest).collect();
+        let words = start.split_whitespace().collect::<Vec<_>>().join(" ");
+        format!("{}{}", printable(&words), if rest.next().is_some() { "…" } else { "" })
+    }
+
     pub fn line_count(&self) -> usize {
         self.line_starts.len() - usize::from(self.text.ends_with('\n'))
     }

@@ -13,7 +13,7 @@ pub use line::{Line, Tag};
 pub use module::module;
 
 use super::{Detail, Flags, FrameArea, Graph, Level, Map, Mention, NodeId, Op, Reason, Snapshot, Type, Value};
-use crate::source::{Source, printable};
+use crate::source::Source;
 
 /// A node as one line, for a person: very long constants and operand lists are cut short.
 pub fn node(graph: &Graph, node: NodeId) -> Line {
@@ -54,13 +54,7 @@ pub fn reason(graph: &Graph, source: &Source, reason: &Reason) -> Line {
                 Some(Mention::Number(number)) => printer.put(Tag::Constant, number),
                 Some(Mention::Words(words)) => printer.plain(words),
                 Some(Mention::Register(register)) => printer.put(Tag::Register, register),
-                Some(&Mention::Source(span)) => {
-                    let mut rest = source.slice(span).chars();
-                    let start: String = rest.by_ref().take(LONGEST_QUOTE).collect();
-                    let quote = start.split_whitespace().collect::<Vec<_>>().join(" ");
-                    let cut = if rest.next().is_some() { "…" } else { "" };
-                    printer.plain(format_args!("`{}{cut}`", printable(&quote)));
-                }
+                Some(&Mention::Source(span)) => printer.plain(format_args!("`{}`", source.quote(span, LONGEST_QUOTE))),
                 None => {}
             }
         }
