@@ -52,11 +52,17 @@ impl Dominators {
     }
 
     /// The closest block that dominates both of two reachable blocks.
-    pub fn nearest_common(&self, mut one: BlockIndex, other: BlockIndex) -> BlockIndex {
-        while let Some(parent) = self.immediate[one].filter(|_| !self.dominates(one, other)) {
-            one = if self.dominates(self.shortcuts[one], other) { parent } else { self.shortcuts[one] };
+    pub fn nearest_common(&self, one: BlockIndex, other: BlockIndex) -> BlockIndex {
+        let below = self.highest_above(one, |block| !self.dominates(block, other));
+        if self.dominates(below, other) { below } else { self.immediate[below].unwrap_or(below) }
+    }
+
+    /// Climbs the tree from `block` for as long as `holds`, which once false stays false further up.
+    pub fn highest_above(&self, mut block: BlockIndex, holds: impl Fn(BlockIndex) -> bool) -> BlockIndex {
+        while let Some(parent) = self.immediate[block].filter(|&parent| holds(parent)) {
+            block = if holds(self.shortcuts[block]) { self.shortcuts[block] } else { parent };
         }
-        one
+        block
     }
 
     /// Every block dominates itself.

@@ -1,10 +1,12 @@
 //! Facts about a function that passes share. Each is a plain value, computed with explicit stacks, never recursion.
 
+mod call_graph;
 mod cfg;
 mod congruence;
 mod dominators;
 mod frontiers;
 mod live;
+mod loop_forest;
 mod loops;
 mod mentions;
 mod ranges;
@@ -13,11 +15,13 @@ mod verify;
 
 use std::rc::Rc;
 
+pub use call_graph::callees_first;
 pub use cfg::{BlockIndex, Cfg};
 pub use congruence::{Class, Congruence};
 pub use dominators::Dominators;
 pub use frontiers::Frontiers;
 pub use live::LiveSets;
+pub use loop_forest::{LoopForest, LoopIndex};
 pub use loops::LoopDepths;
 pub use mentions::{as_value, defines, reads};
 pub use ranges::{LiveRanges, Segment};
@@ -27,13 +31,16 @@ pub use verify::{Bypass, Fault, verify_function, verify_module};
 use crate::ir::{AnalysisSet, AnalysisUse, Graph, NodeId};
 
 /// The analyses of one function, each computed when first asked for. All depend on the CFG alone, so the driver
-/// keeps them across passes that preserve it. A pass that edits the CFG must not ask again afterwards.
+/// keeps them across passes that preserve it. A pass that edits the CFG must `invalidate` before it asks again.
 pub struct Analyses {
     function: NodeId,
+    /// Under the call-graph manager, the function with all those that are in a cycle of calls with it, in order.
+    pub component: Rc<[NodeId]>,
     cfg: Option<Rc<Cfg>>,
     dominators: Option<Rc<Dominators>>,
     frontiers: Option<Rc<Frontiers>>,
     loop_depths: Option<Rc<LoopDepths>>,
+    loops: Option<Rc<LoopForest>>,
     /// What has been asked for since `take_use`.
     asked: AnalysisSet,
 }
@@ -42,10 +49,12 @@ impl Analyses {
     pub fn new(function: NodeId) -> Analyses {
         Analyses {
             function,
+            component: [function].into(),
             cfg: None,
             dominators: None,
             frontiers: None,
             loop_depths: None,
+            loops: None,
             asked: AnalysisSet::empty(),
         }
     }
@@ -62,9 +71,13 @@ impl Analyses {
     pub fn take_use(&mut self, before: AnalysisSet, is_kept: bool) -> AnalysisUse {
         let asked = std::mem::take(&mut self.asked);
         if !is_kept {
-            *self = Analyses::new(self.function);
+            self.invalidate();
         }
         AnalysisUse { computed: asked - before, reused: asked & before, invalidated: (before | asked) - self.cached() }
+    }
+
+    pub fn invalidate(&mut self) {
+        (self.cfg, self.dominators, self.frontiers, self.loop_depths, self.loops) = Default::default();
     }
 
     /// The cached analyses that differ from a recomputation.
@@ -99,6 +112,11 @@ impl Analyses {
         let (cfg, dominators) = (self.cfg(graph), self.dominators(graph));
         self.asked |= AnalysisSet::LOOPS;
         self.loop_depths.get_or_insert_with(|| LoopDepths::new(&cfg, &dominators).into()).clone()
+    }
+
+    pub fn loops(&mut self, graph: &Graph) -> Rc<LoopForest> {
+        let (cfg, depths) = (self.cfg(graph), self.loop_depths(graph));
+        self.loops.get_or_insert_with(|| LoopForest::new(&cfg, &depths).into()).clone()
     }
 }
 

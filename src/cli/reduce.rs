@@ -116,10 +116,8 @@ pub fn run(request: &Reduction) -> Result<u8, Failure> {
 
 /// The options that choose these passes.
 fn flags_for(Options { pipeline, cpu, .. }: &Options) -> String {
-    let (middle_end, back_end) = pipeline.rows.split_at(pipeline.middle_end_length());
-    let names: Vec<&str> = middle_end.iter().filter(|row| row.is_enabled).map(|row| row.pass.name).collect();
-    let mut flags =
-        if names.is_empty() { " -O0".to_owned() } else { format!(" --passes {}", quoted(&names.join(","))) };
+    let (passes, back_end) = (pipeline.middle_end_text(), &pipeline.rows[pipeline.middle_end_length()..]);
+    let mut flags = if passes.is_empty() { " -O0".to_owned() } else { format!(" --passes {}", quoted(&passes)) };
     for row in back_end {
         if !row.is_enabled {
             flags += &format!(" --disable-pass {}", row.pass.name);

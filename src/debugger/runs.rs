@@ -1,5 +1,7 @@
 //! The runs of passes on the current function: finding them, and what each did with the analyses.
 
+use std::cmp::Reverse;
+
 use serde_json::{Value as Json, json};
 
 use super::rows::Row;
@@ -10,7 +12,10 @@ use crate::ir::{AnalysisSet, AnalysisUse, Journal, PassRun};
 impl Debugger {
     /// The run of a row of the pipeline, or of the front end, on the current function.
     pub fn run_of(&self, row: Option<usize>) -> Option<usize> {
-        self.journal().runs().iter().position(|run| run.row == row && (row.is_none() || run.function == self.function))
+        self.journal()
+            .runs()
+            .iter()
+            .position(|run| run.row == row && (run.function.is_none() || run.function == self.function))
     }
 
     /// The run on the current function that `gvn` or `gvn:2` names, unless the record ends before it.
@@ -71,14 +76,16 @@ pub fn is_unasked(run: &PassRun) -> bool {
 pub struct Job {
     /// The row that it is, or that it prepares for.
     row: Option<usize>,
-    is_asked: bool,
+    /// How many runs on its function lie between it and that row's, counting itself.
+    lead: Reverse<usize>,
 }
 
 impl Job {
     pub fn of(journal: &Journal, run: usize) -> Job {
         let runs = &journal.runs()[run..];
-        let is_asked = !is_unasked(&runs[0]);
-        Job { row: runs.get(usize::from(!is_asked)).map_or(Some(usize::MAX), |run| run.row), is_asked }
+        let unasked = runs.iter().take_while(|run| is_unasked(run));
+        let lead = Reverse(unasked.clone().filter(|run| run.function == runs[0].function).count());
+        Job { row: runs.get(unasked.count()).map_or(Some(usize::MAX), |run| run.row), lead }
     }
 }
 

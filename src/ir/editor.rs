@@ -156,6 +156,10 @@ impl<'g> Editor<'g> {
         self.journal.runs.last_mut().expect("a pass has begun").analyses = analyses;
     }
 
+    pub fn report_time(&mut self, time: std::time::Duration) {
+        self.journal.runs.last_mut().expect("a pass has begun").time = time;
+    }
+
     pub fn end_pass(&mut self, is_sound: bool) {
         let step = self.journal.last_step();
         let run = self.journal.runs.last_mut().expect("a pass has begun");

@@ -5,6 +5,7 @@
 use std::ops::Range;
 use std::panic::Location;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Edit, Graph, Mention, NodeId, Reason, Value};
 use crate::source::{Diagnostic, Span};
@@ -72,6 +73,8 @@ pub struct PassRun {
     /// False if the pass was cut short or left a fault. It is the last run on its function.
     pub is_sound: bool,
     pub analyses: AnalysisUse,
+    /// The one thing in a journal that differs between two recordings.
+    pub time: Duration,
 }
 
 bitflags::bitflags! {
@@ -114,6 +117,7 @@ impl PassRun {
             end: 0,
             is_sound: false,
             analyses: AnalysisUse::default(),
+            time: Duration::ZERO,
         }
     }
 }

@@ -166,7 +166,7 @@ impl<T: Into<Value>> From<T> for Operand {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         const NUW = 1;
         const NSW = 1 << 1;
         const EXACT = 1 << 2;
@@ -184,6 +184,19 @@ bitflags::bitflags! {
         const REFUSED = 1 << 14;
         /// A function in machine code that has its prologue and epilogues.
         const HAS_FRAME = 1 << 15;
+
+        /// A function that reads no memory but its own frame.
+        const READS_NOTHING = 1 << 16;
+        /// A function that writes no memory but its own frame, and does no input or output.
+        const WRITES_NOTHING = 1 << 17;
+        /// A function that reaches the program's memory only through its pointer arguments. It may do input and output.
+        const ONLY_THROUGH_ARGUMENTS = 1 << 18;
+        /// A function that always comes back to its caller.
+        const WILL_RETURN = 1 << 19;
+        /// A function that is never active twice at once.
+        const NO_RECURSE = 1 << 20;
+        /// A function that keeps no copy of any pointer argument, and returns none.
+        const NO_CAPTURE = 1 << 21;
     }
 }
 

@@ -170,14 +170,36 @@ impl Graph {
         self.uses(node).take(2).count() == 1
     }
 
+    /// What is known of the function that `node` calls, if it is a call in the IR that names one.
+    pub fn callee_flags(&self, node: NodeId) -> Flags {
+        let callee = (self.op(node) == Op::Call).then(|| self.callee(node)).flatten();
+        callee.map_or(Flags::empty(), |callee| self.flags(callee))
+    }
+
+    pub fn reads_memory(&self, node: NodeId) -> bool {
+        self.op(node).reads_memory()
+            && !self.callee_flags(node).contains(Flags::READS_NOTHING)
+            && !self.intrinsic(node).is_some_and(Intrinsic::is_pure)
+    }
+
     pub fn writes_memory(&self, node: NodeId) -> bool {
-        self.op(node).writes_memory() && !self.intrinsic(node).is_some_and(Intrinsic::is_pure)
+        self.op(node).writes_memory()
+            && !self.callee_flags(node).contains(Flags::WRITES_NOTHING)
+            && !self.intrinsic(node).is_some_and(Intrinsic::is_pure)
+    }
+
+    /// Whether `node` is a call that may exit, jump away or run for ever.
+    pub fn may_not_return(&self, node: NodeId) -> bool {
+        self.op(node) == Op::Call
+            && !self.callee_flags(node).contains(Flags::WILL_RETURN)
+            && !self.intrinsic(node).is_some_and(Intrinsic::is_pure)
     }
 
     /// Whether `node` matters even if nothing uses its result.
     pub fn has_effect(&self, node: NodeId) -> bool {
         self.op(node).is_terminator()
             || self.writes_memory(node)
+            || self.may_not_return(node)
             || self.flags(node).contains(Flags::VOLATILE)
             || self.operands(node).next_back().is_some_and(|operand| operand.role.writes())
     }
@@ -189,6 +211,14 @@ impl Graph {
 
     pub fn block_of(&self, instruction: NodeId) -> NodeId {
         self.parent(instruction).expect("an instruction is in a block")
+    }
+
+    /// Where a use happens. A phi reads at the end of the predecessor that it names.
+    pub fn block_of_use(&self, at: Use) -> NodeId {
+        match self.op(at.user) {
+            Op::Phi => self.input(at.user, at.index | 1).node().expect("a phi's value is followed by its block"),
+            _ => self.block_of(at.user),
+        }
     }
 
     pub fn entry(&self, function: NodeId) -> Option<NodeId> {

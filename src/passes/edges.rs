@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::ir::{Graph, NodeId, Op, Rewrite, Set, Value};
+use crate::ir::{Graph, NewNode, NodeId, Op, Place, Rewrite, Set, Use, Value};
 
 /// The value that a phi takes along one edge, and the index of the operand that holds it.
 #[derive(Clone, Copy)]
@@ -28,4 +28,31 @@ pub fn remove_phi_inputs(rewrite: &mut Rewrite, mut inputs: Vec<PhiInput>) {
     // Removing an input moves the phi's last one, so work from the end.
     inputs.sort_by_key(|input| (input.phi, Reverse(input.index)));
     inputs.into_iter().for_each(|input| rewrite.remove_pair(input.phi, input.index));
+}
+
+/// Leads `edges`, which are all of those from their blocks to `block`, through a new block called `name`. Gives the edge
+/// from that to `block`.
+pub fn split_predecessors(rewrite: &mut Rewrite, block: NodeId, edges: &[Use], name: &str) -> Use {
+    let mut seen = Set::default();
+    let sources: Vec<NodeId> = edges.iter().map(|it| rewrite.block_of(it.user)).filter(|&it| seen.insert(it)).collect();
+    let last = *sources.last().expect("there is an edge to split");
+    let middle = rewrite.create(Place::After(last), NewNode::block().named(name));
+    let jump = rewrite.create(Place::EndOf(middle), NewNode::jump(block));
+    edges.iter().for_each(|edge| rewrite.set_input(edge.user, edge.index, middle));
+
+    let inputs = sources.iter().flat_map(|&from| phi_inputs_from(rewrite, from).map(move |input| (input, from)));
+    let mut inputs: Vec<(PhiInput, NodeId)> = inputs.filter(|it| rewrite.block_of(it.0.phi) == block).collect();
+    inputs.sort_by_key(|(input, _)| (input.phi, input.index));
+    for moved in inputs.chunk_by(|one, next| one.0.phi == next.0.phi) {
+        let (PhiInput { phi, index, value }, _) = moved[0];
+        if moved.iter().any(|(input, _)| input.value != value) {
+            let operands = moved.iter().flat_map(|&(input, from)| [input.value, from.into()]);
+            let merged = NewNode::new(Op::Phi, rewrite.ty(phi)).operands(operands).named_after(phi);
+            let merged = rewrite.create(Place::Before(jump), merged);
+            rewrite.set_input(phi, index, merged);
+        }
+        rewrite.set_input(phi, index + 1, middle);
+        remove_phi_inputs(rewrite, moved[1..].iter().map(|&(input, _)| input).collect());
+    }
+    Use { user: jump, index: 0, operand: block.into() }
 }

@@ -30,7 +30,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
                 Op::Store if !is_volatile => numbering.remember_store(editor, node, index),
                 Op::Load if !is_volatile => numbering.visit_load(editor, node, index, memory),
                 Op::Alloca => {}
-                _ if editor.has_effect(node) => {}
+                _ if editor.has_effect(node) || editor.reads_memory(node) => {}
                 _ => numbering.visit_expression(editor, node, index),
             }
         }

@@ -1,11 +1,14 @@
 //! The passes over the IR, one to a file or folder. Each holds its algorithm alone: `pipeline` does the chores.
 
 pub mod break_crit_edges;
+mod cloning;
 pub mod dce;
 pub mod edges;
 pub mod gvn;
 pub mod instcombine;
 pub mod into_ssa;
+pub mod lcssa;
+pub mod loop_simplify;
 pub mod mem2reg;
 pub mod out_of_ssa;
 pub mod phi_placement;
@@ -13,5 +16,6 @@ pub mod reg2mem;
 mod rename_stacks;
 pub mod sccp;
 pub mod simplifycfg;
+mod ssa_update;
 pub mod unreachable;
 mod worklist;

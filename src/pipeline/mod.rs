@@ -1,26 +1,27 @@
 //! Runs the front end and the passes, and does their chores: marks, cached analyses, verification and limits.
 
 mod claims;
+mod driver;
 mod guard;
+mod nesting;
 mod plan;
 #[cfg(test)]
 mod scaling_tests;
 pub mod table;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use guard::{guard, is_guarding};
+pub use nesting::Branch;
 pub use plan::{Pipeline, ways_out_of_ssa};
 
-use crate::analysis::{Analyses, Fault, verify_function, verify_module};
+use crate::analysis::{Fault, verify_module};
 use crate::arm::Cpu;
-use crate::ir::{Control, Editor, Flags, Graph, Journal, NodeId, NoteKind, PassRun, Set, Stage, Step, because, print};
+use crate::ir::{Control, Editor, Graph, Journal, NodeId, NoteKind, PassRun, Set, Stage, Step, print};
 use crate::source::{Diagnostic, Language, Source};
-use table::{FRONT_END, INTO_SSA, Pass, Properties};
-
-/// A pass that makes more edits than this on one function is taken to be looping. Unit tests wait for fewer.
-const BUDGET: Step = if cfg!(test) { 1_000_000 } else { 20_000_000 };
-const BUDGET_PER_NODE: Step = 20;
+use driver::Driver;
+use table::FRONT_END;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -119,9 +120,6 @@ impl Record {
 }
 
 /// Compiles `source`, and returns the record with the graph at its last step. Fails only if there is nothing to show.
-///
-/// The middle end takes each function through all its passes in turn, as LLVM does. The back end takes all
-/// functions through each pass, so that the module is at one level whenever a pass has finished with it.
 pub fn record(
     source: Arc<Source>,
     options: Options,
@@ -140,40 +138,22 @@ pub fn record(
     Ok((graph, Record { source, options, journal, stop, set_aside }))
 }
 
-fn run_all(editor: &mut Editor, options: &Options, set_aside: &mut Vec<SetAside>) -> Result<(), Stop> {
-    let unread: Set<NodeId> = set_aside.iter().map(|it| it.function).collect();
-    let functions = editor.defined_functions().filter(|function| !unread.contains(function));
-    let mut functions: Vec<Option<Analyses>> = functions.map(Analyses::new).map(Some).collect();
-    let (middle_end, all, count) = (options.pipeline.middle_end_length(), options.pipeline.rows.len(), functions.len());
-    let by_function = (0..count).flat_map(|function| (0..middle_end).map(move |row| (function, row)));
-    let by_pass = (middle_end..all).flat_map(|row| (0..count).map(move |function| (function, row)));
-    let mut numbers = 1..;
-    for (index, row) in by_function.chain(by_pass) {
-        let Some(analyses) = &mut functions[index] else { continue };
-        let planned = options.pipeline.rows[row];
-        let is_counted = options.bisect_limit.is_some() && planned.is_enabled && !planned.is_required();
-        match run_row(editor, options, row, is_counted.then(|| numbers.next()).flatten(), analyses) {
-            Err(why) if why.is_refusal => {
-                set_aside.push(SetAside { function: analyses.function(), step: editor.journal().last_step(), why });
-                functions[index] = None;
-            }
-            outcome => outcome?,
-        }
-    }
-    Ok(())
+/// Takes the module, as it stands, through the whole pipeline, but for the functions that are set aside.
+pub fn run_all(editor: &mut Editor, options: &Options, set_aside: &mut Vec<SetAside>) -> Result<(), Stop> {
+    let mut driver = Driver::new(editor, options, set_aside.iter().map(|it| it.function).collect());
+    let outcome = driver.run(0..options.pipeline.rows.len());
+    set_aside.extend(driver.refused);
+    outcome
 }
 
-/// Takes one function, as it stands, through the middle end.
+/// Takes one function, as it stands, through the middle end, but for its passes over the whole module.
 pub fn run_middle_end(editor: &mut Editor, function: NodeId, options: &Options) -> Result<(), Stop> {
-    let mut analyses = Analyses::new(function);
-    (0..options.pipeline.middle_end_length()).try_for_each(|row| run_row(editor, options, row, None, &mut analyses))
+    Driver::run_alone(editor, options, function, 0..options.pipeline.middle_end_length())
 }
 
 /// Takes one function, as it stands, through the back end.
 pub fn run_back_end(editor: &mut Editor, function: NodeId, options: &Options) -> Result<(), Stop> {
-    let mut analyses = Analyses::new(function);
-    let mut rows = options.pipeline.middle_end_length()..options.pipeline.rows.len();
-    rows.try_for_each(|row| run_row(editor, options, row, None, &mut analyses))
+    Driver::run_alone(editor, options, function, options.pipeline.middle_end_length()..options.pipeline.rows.len())
 }
 
 /// Gives the faults that stop everything, and the functions that hold an unsupported line.
@@ -183,6 +163,7 @@ fn lower(
     options: &Options,
 ) -> Result<(Vec<Fault>, Vec<SetAside>), Vec<Diagnostic>> {
     source.check_is_text().map_err(|error| vec![error])?;
+    let began = Instant::now();
     editor.begin_pass(PassRun::new(FRONT_END, Stage::FrontEnd), Step::MAX);
     editor.input_notes().is_from_c = source.language == Language::C;
     let lowered = guard::guard(FRONT_END, || match source.language {
@@ -194,6 +175,7 @@ fn lower(
     let faults = if is_suspect { verify_module(editor) } else { Vec::new() };
     let (faults, set_aside) = set_unsupported_aside(editor, faults);
     editor.end_pass(faults.is_empty());
+    editor.report_time(began.elapsed());
     Ok((faults, set_aside))
 }
 
@@ -210,64 +192,6 @@ fn set_unsupported_aside(editor: &Editor, faults: Vec<Fault>) -> (Vec<Fault>, Ve
         Some(SetAside { function: owner(&faults[0])?, step: editor.journal().last_step(), why })
     };
     (Vec::new(), faults.chunk_by(|one, next| owner(one) == owner(next)).filter_map(set_aside).collect())
-}
-
-fn run_row(
-    editor: &mut Editor,
-    options: &Options,
-    row: usize,
-    number: Option<u32>,
-    analyses: &mut Analyses,
-) -> Result<(), Stop> {
-    let plan::Row { pass, stage, is_enabled: true } = options.pipeline.rows[row] else { return Ok(()) };
-    let function = Some(analyses.function());
-    let run = PassRun { row: Some(row), function, number, ..PassRun::new(pass.name, stage) };
-    if number > options.bisect_limit {
-        editor.begin_pass(PassRun { is_skipped: true, ..run }, 0);
-        editor.end_pass(true);
-        return Ok(());
-    }
-    let has_variables = || editor.variables(analyses.function()).next().is_some();
-    if !pass.properties.contains(Properties::TAKES_VARIABLES) && has_variables() {
-        let unasked = PassRun { function, ..PassRun::new(INTO_SSA, stage) };
-        run_pass(editor, options, table::find(INTO_SSA).expect("it is in the table"), unasked, analyses)?;
-    }
-    run_pass(editor, options, pass, run, analyses)
-}
-
-fn run_pass(
-    editor: &mut Editor,
-    options: &Options,
-    pass: &Pass,
-    run: PassRun,
-    analyses: &mut Analyses,
-) -> Result<(), Stop> {
-    let (function, begin) = (analyses.function(), editor.journal().last_step());
-    let is_local = pass.properties.contains(Properties::LOCAL);
-    let run = PassRun { is_local, ..run };
-    editor.begin_pass(run, BUDGET.saturating_add(BUDGET_PER_NODE.saturating_mul(editor.node_count() as Step)));
-
-    let (cached, before) = (analyses.cached(), options.verify_each.then(|| claims::Before::of(editor, function, pass)));
-    let mut outcome = match guard::guard(pass.name, || pass.run.call(editor, analyses, options.cpu)) {
-        Ok(answer) => answer.map_err(|refusal| Stop { is_refusal: true, ..refusal.into() }),
-        Err(failure) => Err(failure.into()),
-    };
-    if outcome.as_ref().is_err_and(|stop| stop.is_refusal) {
-        let reason = because!("{} is beyond this pass, so it is set aside as it stands", function);
-        editor.rewrite(function, reason).change(function, |traits| traits.flags |= Flags::REFUSED);
-    }
-    let has_edits = editor.journal().last_step() > begin;
-    editor.report_analyses(analyses.take_use(cached, !has_edits || pass.properties.contains(Properties::KEEPS_CFG)));
-    if let Some(before) = before.filter(|_| outcome.is_ok()) {
-        let faults = verify_function(editor, function);
-        if !faults.is_empty() {
-            outcome = Err(describe_faults(editor, faults, Some(pass.name)));
-        } else if let Some(lie) = before.false_claim(editor, pass, has_edits, analyses) {
-            outcome = Err(Diagnostic::at(editor.span(function), format!("`{}` {lie}", pass.name)).into());
-        }
-    }
-    editor.end_pass(outcome.is_ok());
-    outcome
 }
 
 /// `blame` is the pass that left the faults, unless the input had them.

@@ -1,5 +1,6 @@
 //! Which passes run, in what order: `--passes`, `-O` and `--disable-pass`.
 
+use super::nesting::{self, Managers};
 use super::table::{self, FRONT_END, LEVELS, OUT_OF_SSA, PASSES, Pass, Properties};
 use crate::ir::Stage;
 
@@ -17,9 +18,14 @@ pub struct Row {
     /// The pass's own, unless it is a way out of SSA that has been chosen for the back end.
     pub stage: Stage,
     pub is_enabled: bool,
+    pub managers: Managers,
 }
 
 impl Row {
+    pub fn new(pass: &'static Pass, managers: Managers) -> Row {
+        Row { pass, stage: pass.stage, is_enabled: true, managers }
+    }
+
     pub fn is_required(self) -> bool {
         self.pass.properties.contains(Properties::REQUIRED) || self.stage != self.pass.stage
     }
@@ -30,29 +36,11 @@ impl Pipeline {
         Pipeline { label: format!("-O{level}"), ..Pipeline::parse(LEVELS[level]).expect("the levels name real passes") }
     }
 
-    /// Reads a middle end in `opt`'s syntax. Every pass works on one function, so nesting changes nothing.
+    /// Reads a middle end in `opt`'s syntax.
     pub fn parse(text: &str) -> Result<Pipeline, String> {
-        let mut passes: Vec<&'static Pass> = Vec::new();
-        let (mut depth, mut column) = (0usize, 1);
-        for item in text.split_inclusive([',', '(', ')']) {
-            let located = |message: String| format!("in the pass list, at column {column}: {message}");
-            let (name, delimiter) = item.split_at(item.find([',', '(', ')']).unwrap_or(item.len()));
-            match (name.trim(), delimiter) {
-                ("function" | "module" | "cgscc", "(") => depth += 1,
-                (other, "(") => return Err(located(format!("there are no `{other}` passes to nest"))),
-                ("", _) => {}
-                (name, _) => passes.extend(expand(name).map_err(located)?),
-            }
-            if delimiter == ")" {
-                depth = depth.checked_sub(1).ok_or_else(|| located("this `)` closes nothing".to_owned()))?;
-            }
-            column += item.chars().count();
-        }
-        if depth > 0 {
-            return Err("the pass list lacks a `)`".to_owned());
-        }
-        passes.extend(PASSES.iter().filter(|pass| pass.stage == Stage::BackEnd));
-        let rows = passes.into_iter().map(|pass| Row { pass, stage: pass.stage, is_enabled: true }).collect();
+        let mut rows = nesting::parse(text)?;
+        let back_end = PASSES.iter().filter(|pass| pass.stage == Stage::BackEnd);
+        rows.extend(back_end.map(|pass| Row::new(pass, Managers::default())));
         Ok(Pipeline { rows, label: "--passes".to_owned() })
     }
 
@@ -122,15 +110,12 @@ impl Pipeline {
     }
 }
 
-/// The passes that one name in a pass list stands for.
-fn expand(name: &str) -> Result<Vec<&'static Pass>, String> {
-    if let Some(level) = ["default<O0>", "default<O1>", "default<O2>"].iter().position(|&it| it == name) {
-        return LEVELS[level].split_terminator(',').map(table::find).collect();
-    }
+/// The pass that a name in a pass list stands for.
+pub fn pass_called(name: &str) -> Result<&'static Pass, String> {
     let (bare, options) = name.split_once('<').map_or((name, None), |(bare, options)| (bare, Some(options)));
     if bare == OUT_OF_SSA {
         let method = options.map_or(Some("split"), |options| options.strip_suffix('>'));
-        return Ok(vec![way_out_of_ssa(method.ok_or_else(|| format!("`{name}` lacks a `>`"))?)?]);
+        return way_out_of_ssa(method.ok_or_else(|| format!("`{name}` lacks a `>`"))?);
     }
     let pass = table::find(bare).map_err(|_| {
         let names = PASSES.iter().filter(|pass| pass.stage == Stage::MiddleEnd).map(|pass| pass.name);
@@ -139,7 +124,7 @@ fn expand(name: &str) -> Result<Vec<&'static Pass>, String> {
     match (pass.stage, options) {
         (Stage::BackEnd, _) => Err(format!("`{bare}` belongs to the back end, which always follows the passes listed")),
         (_, Some(_)) => Err(format!("`{bare}` takes no options")),
-        _ => Ok(vec![pass]),
+        _ => Ok(pass),
     }
 }
 

@@ -15,6 +15,33 @@ pub struct Pass {
     pub run: Run,
 }
 
+impl Pass {
+    pub fn scope(&self) -> Scope {
+        match self.run {
+            Run::Module(_) => Scope::Module,
+            Run::CallGraph(_) => Scope::CallGraph,
+            Run::Loops(_) => Scope::Loop,
+            Run::Plain(_) | Run::ForCpu(_) | Run::MayRefuse(_) => Scope::Function,
+        }
+    }
+}
+
+/// What a pass works on, the widest first. Each has a manager.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Module,
+    CallGraph,
+    Function,
+    Loop,
+}
+
+impl Scope {
+    /// As `opt` has it. A `cgscc` is a strongly connected component of the call graph.
+    pub fn name(self) -> &'static str {
+        ["module", "cgscc", "function", "loop"][self as usize]
+    }
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug)]
     pub struct Properties: u8 {
@@ -35,9 +62,14 @@ bitflags::bitflags! {
     }
 }
 
-/// A pass over one function, by what it needs and whether it may refuse its input.
+/// A pass, by its scope, what it needs and whether it may refuse its input. All but `Module` edit one function.
 #[derive(Clone, Copy, Debug)]
 pub enum Run {
+    Module(fn(&mut Editor)),
+    /// May read the function's callees, which have had their turn unless they are in `Analyses::component`.
+    CallGraph(fn(&mut Editor, &mut Analyses)),
+    /// Visits the function's loops, which the driver has put through `loop-simplify` and `lcssa`.
+    Loops(fn(&mut Editor, &mut Analyses)),
     Plain(fn(&mut Editor, &mut Analyses)),
     ForCpu(fn(&mut Editor, &mut Analyses, Cpu) -> Result<(), Diagnostic>),
     MayRefuse(fn(&mut Editor, &mut Analyses) -> Result<(), Diagnostic>),
@@ -46,7 +78,8 @@ pub enum Run {
 impl Run {
     pub fn call(self, editor: &mut Editor, analyses: &mut Analyses, cpu: Cpu) -> Result<(), Diagnostic> {
         match self {
-            Run::Plain(run) => run(editor, analyses),
+            Run::Module(run) => run(editor),
+            Run::CallGraph(run) | Run::Loops(run) | Run::Plain(run) => run(editor, analyses),
             Run::ForCpu(run) => return run(editor, analyses, cpu),
             Run::MayRefuse(run) => return run(editor, analyses),
         }
@@ -93,6 +126,12 @@ pub static PASSES: &[Pass] = {
             "Replace an instruction or load that repeats one that dominates it"),
         row(MIDDLE, "dce", Plain(passes::dce::run), &[KEEPS_CFG, LOCAL],
             "Erase instructions that have no user and no effect"),
+
+        row(MIDDLE, "loop-simplify", Plain(passes::loop_simplify::run), &[LOCAL],
+            "Give each loop a preheader, one latch, and exits of its own"),
+        row(MIDDLE, "lcssa", Plain(passes::lcssa::run), &[KEEPS_CFG, LOCAL],
+            "Let a value leave its loop only through a phi in an exit"),
+
         row(MIDDLE, INTO_SSA, Plain(passes::into_ssa::run), &[KEEPS_CFG, TAKES_VARIABLES],
             "Turn variables into SSA values; it runs unasked before a pass that needs SSA"),
         row(MIDDLE, "reg2mem", Plain(passes::reg2mem::run), &[KEEPS_CFG, LOCAL],
@@ -146,8 +185,32 @@ pub static PASSES: &[Pass] = {
 };
 
 /// The middle end at `-O0`, `-O1` and `-O2`.
-pub const LEVELS: [&str; 3] =
-    ["", "mem2reg,instcombine,simplifycfg,dce", "mem2reg,instcombine,sccp,simplifycfg,gvn,instcombine,simplifycfg,dce"];
+#[rustfmt::skip]
+pub const LEVELS: [&str; 3] = [
+    "",
+    "mem2reg,instcombine,simplifycfg,dce",
+    concat!(
+        "function(mem2reg,",
+        "instcombine,",
+        "simplifycfg),",
+
+        "cgscc(",
+        "function(",
+        "instcombine,",
+        "sccp,",
+        "simplifycfg,",
+        "gvn,",
+        "loop-simplify,lcssa,",
+        "loop(",
+        "),",
+        "instcombine,",
+        "simplifycfg",
+        ")),",
+
+        "function(",
+        "dce)",
+    ),
+];
 
 /// Whether `wanted` names the pass called `name`, as `out-of-ssa` names `out-of-ssa<split>`.
 pub fn is_called(name: &str, wanted: &str) -> bool {

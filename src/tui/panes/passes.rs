@@ -46,7 +46,7 @@ impl Passes {
         for row in std::iter::once(None).chain((0..pipeline.rows.len()).map(Some)) {
             let (run, is_enabled) = (debugger.run_of(row), row.is_none_or(|row| pipeline.rows[row].is_enabled));
             let is_enabled = is_enabled && !run.is_some_and(|run| runs[run].is_skipped);
-            if let Some(index) = unasked.next_if(|&index| is_enabled && run.is_none_or(|run| index < run)) {
+            while let Some(index) = unasked.next_if(|&index| is_enabled && run.is_none_or(|run| index < run)) {
                 let (name, run) = (runs[index].name.to_string(), Some(index));
                 self.passes.push(Pass { target: Target::Unasked(index), name, is_enabled, run, tally: tally(run) });
             }
