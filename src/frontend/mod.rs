@@ -48,7 +48,7 @@ pub fn lower(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>
 pub fn outline(source: &Source) -> Result<Vec<Branch>, Vec<Diagnostic>> {
     on_deep_stack(|| {
         let texts = lexer::Texts::new();
-        let (tokens, _) = tokens(source, &texts)?;
+        let (tokens, ..) = tokens(source, &texts)?;
         let tree = syntax::parse(source, &tokens).map_err(|error| vec![error])?;
         Ok(outline::list(source, tree.root()))
     })
@@ -66,22 +66,23 @@ fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Vec<Diagnostic>> + Se
 
 fn translate(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>> {
     let texts = lexer::Texts::new();
-    let (tokens, notices) = tokens(source, &texts)?;
+    let (tokens, wishes, notices) = tokens(source, &texts)?;
     notices.into_iter().for_each(|notice| editor.notice(notice));
     let tree = syntax::parse(source, &tokens).map_err(|error| vec![error])?;
     let program = check::check(source, &tree)?;
-    lower::lower(&program, source.language, editor);
+    lower::lower(&program, &wishes, source.language, editor);
     Ok(())
 }
 
-/// The tokens to parse, and the preprocessor's notices.
+/// The tokens to parse, what attributes ask of the inliner, and the preprocessor's notices.
 fn tokens<'s>(
     source: &'s Source,
     texts: &'s lexer::Texts,
-) -> Result<(Vec<lexer::Token<'s>>, Vec<Diagnostic>), Vec<Diagnostic>> {
+) -> Result<(Vec<lexer::Token<'s>>, attributes::Wishes<'s>, Vec<Diagnostic>), Vec<Diagnostic>> {
     let (mut tokens, notices) = preprocess::preprocess(source, texts).map_err(|error| vec![error])?;
     keywords::mark(&mut tokens, source.language)?;
-    Ok((attributes::simplify(tokens).map_err(|error| vec![error])?, notices))
+    let (tokens, wishes) = attributes::simplify(tokens).map_err(|error| vec![error])?;
+    Ok((tokens, wishes, notices))
 }
 
 /// Refuses a part of C by name. `what` is a plural, such as "nested functions".

@@ -1,5 +1,6 @@
 //! The graph, the editor that alone may change it, and the journal of those changes.
 
+pub mod attribute;
 mod constant;
 mod editor;
 pub mod eval;

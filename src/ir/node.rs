@@ -197,6 +197,10 @@ bitflags::bitflags! {
         const NO_RECURSE = 1 << 20;
         /// A function that keeps no copy of any pointer argument, and returns none.
         const NO_CAPTURE = 1 << 21;
+        const NO_INLINE = 1 << 22;
+        const ALWAYS_INLINE = 1 << 23;
+        /// An internal function that stays in the module, fit for any arguments, even when nothing calls it.
+        const KEPT = 1 << 24;
     }
 }
 

@@ -5,6 +5,7 @@ mod cloning;
 pub mod dce;
 pub mod edges;
 pub mod gvn;
+pub mod inline;
 pub mod instcombine;
 pub mod into_ssa;
 pub mod lcssa;

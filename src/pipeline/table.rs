@@ -127,6 +127,9 @@ pub static PASSES: &[Pass] = {
         row(MIDDLE, "dce", Plain(passes::dce::run), &[KEEPS_CFG, LOCAL],
             "Erase instructions that have no user and no effect"),
 
+        row(MIDDLE, "inline", CallGraph(passes::inline::run), &[],
+            "Replace a call by a copy of its callee, where a cost model says that it pays"),
+
         row(MIDDLE, "loop-simplify", Plain(passes::loop_simplify::run), &[LOCAL],
             "Give each loop a preheader, one latch, and exits of its own"),
         row(MIDDLE, "lcssa", Plain(passes::lcssa::run), &[KEEPS_CFG, LOCAL],
@@ -195,6 +198,7 @@ pub const LEVELS: [&str; 3] = [
         "simplifycfg),",
 
         "cgscc(",
+        "inline,",
         "function(",
         "instcombine,",
         "sccp,",

@@ -21,6 +21,7 @@ use convention::Route;
 use cranelift_entity::SecondaryMap;
 use types::RecordType;
 
+use super::attributes::Wishes;
 use super::program::{Definition, Entity, FunctionId, LabelId, Program, VariableId};
 use crate::ir::{Const, Editor, Intrinsic, Map, NewNode, NodeId, Place, Reason, Type, Value, because};
 use crate::source::{Language, Span};
@@ -28,11 +29,12 @@ use crate::source::{Language, Span};
 /// The value of an expression of type `void`.
 const NOTHING: Value = Value::Const(Const::Undef(Type::VOID));
 
-pub fn lower(program: &Program, language: Language, editor: &mut Editor) {
+pub fn lower(program: &Program, wishes: &Wishes, language: Language, editor: &mut Editor) {
     let unset = NodeId::from_number(1).expect("1 is a node's number");
     let mut lowerer = Lowerer {
         editor,
         program,
+        wishes,
         language,
         addresses: SecondaryMap::new(),
         functions: SecondaryMap::new(),
@@ -56,6 +58,7 @@ pub fn lower(program: &Program, language: Language, editor: &mut Editor) {
 struct Lowerer<'a, 'g> {
     editor: &'a mut Editor<'g>,
     program: &'a Program<'a>,
+    wishes: &'a Wishes<'a>,
     language: Language,
     /// The global or the `alloca` of each variable.
     addresses: SecondaryMap<VariableId, Option<NodeId>>,

@@ -77,7 +77,11 @@ impl Lowerer<'_, '_> {
             _ => because!("{} is called but not defined here, so the module only declares it", declared.span),
         };
         let name = symbol_name(declared.name, is_internal);
-        let new = NewNode::function(signature).flags(if is_internal { Flags::INTERNAL } else { Flags::empty() });
+        let mut flags = self.wishes.get(declared.name).copied().unwrap_or_default();
+        flags.set(Flags::INTERNAL, is_internal);
+        // SysY cannot say `static`, so its author expects to find every function in the output.
+        flags.set(Flags::KEPT, is_internal && self.language == Language::SysY);
+        let new = NewNode::function(signature).flags(flags);
         let function = self.editor.rewrite_at(declared.span, reason).create(Place::Module, new.named(&name));
         self.functions[id] = Some(function);
         if let (Route::Memory(_), Origin::Definition) = (self.result_route(&declared.ty), declared.origin) {

@@ -147,7 +147,7 @@ impl<'g> Printer<'g> {
         let node = snapshot.node;
         match snapshot.traits.op {
             Op::Global => self.global(snapshot),
-            Op::Function => self.function_header(node),
+            Op::Function => self.function_header(node, snapshot.traits.flags),
             Op::Block => {
                 let name = self.name(node);
                 self.out.link(Tag::Label, node, name).plain(":");
@@ -187,12 +187,12 @@ impl<'g> Printer<'g> {
         self.alignment(traits.align());
     }
 
-    fn function_header(&mut self, function: NodeId) {
+    fn function_header(&mut self, function: NodeId, flags: Flags) {
         let graph = self.graph;
         let (signature, is_defined) = (graph.signature(function), graph.entry(function).is_some());
         self.keyword(if is_defined { "define" } else { "declare" });
         if is_defined {
-            self.linkage(graph.flags(function));
+            self.linkage(flags);
         }
         self.result(signature.result);
         self.plain(" ");
@@ -214,6 +214,10 @@ impl<'g> Printer<'g> {
                 printer.pin(graph.register(argument));
             });
             self.plain(")");
+        }
+        for word in super::attribute::words(flags).filter(|_| graph.level(function) == Level::Ir) {
+            self.plain(" ");
+            self.put(Tag::Comment, word);
         }
         if is_defined {
             self.plain(" {");

@@ -5,6 +5,7 @@ mod body;
 mod call;
 mod cursor;
 mod expression;
+mod function_flags;
 mod instruction;
 mod intrinsic;
 mod metadata;
@@ -22,7 +23,7 @@ use super::debug::{DebugInfo, MetadataId};
 use super::dialect::{Liberties, Liberty};
 use super::lexer::{self, Kind, Token};
 use super::syntax::{Module, Symbol};
-use crate::ir::{Editor, Map, Set};
+use crate::ir::{Editor, Flags, Map, Set};
 use crate::source::{Diagnostic, Source, Span};
 
 type Parsed<T> = Result<T, Diagnostic>;
@@ -48,6 +49,8 @@ struct Parser<'s, 'e, 'g> {
     implied: Vec<Symbol<'s>>,
     starts_threads: bool,
     is_from_c: bool,
+    /// What each attribute group, such as `#0`, asks of the inliner.
+    groups: Map<&'s str, Flags>,
     debug: DebugInfo,
     /// The `!dbg` of the symbol or instruction being read.
     location: Option<MetadataId>,
@@ -90,6 +93,7 @@ fn read<'s>(
         implied: Vec::new(),
         starts_threads,
         is_from_c: false,
+        groups: Map::default(),
         debug: DebugInfo::default(),
         location: None,
         declared: Map::default(),
@@ -100,6 +104,7 @@ fn read<'s>(
     // Both may come after their first use.
     parser.find_target().and_then(|()| parser.find_named_types()).map_err(|error| vec![error])?;
     parser.find_relative_tables();
+    parser.find_attribute_groups();
     let (mut symbols, mut unread_symbols, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     while parser.kind() != Kind::End && errors.len() < MAX_ERRORS {
         let (start, liberty_count) = (parser.at, parser.liberties.len());
@@ -116,6 +121,7 @@ fn read<'s>(
             }
         }
     }
+    parser.drop_blanket_noinline(&mut symbols);
     if errors.is_empty() {
         errors.extend(parser.call_hooks_from_main(&mut symbols).err());
     }

@@ -17,7 +17,7 @@ impl<'s> Parser<'s, '_, '_> {
         self.expect("=")?;
         match &*name.text {
             "llvm.global_ctors" | "llvm.global_dtors" => return self.hook_list(&name).map(|()| None),
-            // They keep symbols from being removed, and nothing here removes one.
+            // They keep symbols for inline assembly and for sections, and the module has neither.
             "llvm.used" | "llvm.compiler.used" | "llvm.global.annotations" => {
                 self.skip_line();
                 return Ok(None);
@@ -89,7 +89,9 @@ impl<'s> Parser<'s, '_, '_> {
         let (parameters, variadic) = self.parameters(Self::parameter)?;
         let (mut params, arguments): (Vec<Param>, _) = parameters.into_iter().unzip();
         let span = self.span_from(start);
+        let first_attribute = self.at;
         self.skip_function_attributes()?;
+        let flags = linkage.flags | self.function_flags(first_attribute..self.at, &params);
         if is_declaration {
             intrinsic::drop_old_alignment(&name.text, &mut params);
         } else if name.text.starts_with("llvm.") {
@@ -126,7 +128,7 @@ impl<'s> Parser<'s, '_, '_> {
             }
         }
         let ty = self.editor.intern_type(TypeKind::Function(signature));
-        Ok(Some(Symbol { name, span, ty, flags: linkage.flags, kind, location }))
+        Ok(Some(Symbol { name, span, ty, flags, kind, location }))
     }
 
     /// The refusal of the function's handler of exceptions, if it names one.
