@@ -3,6 +3,7 @@
 mod brackets;
 mod kind;
 mod mistake;
+mod shapes;
 mod spelling;
 mod tree;
 
@@ -23,14 +24,17 @@ pub fn parse<'s>(source: &Source, tokens: &'s [Token<'s>]) -> Result<Tree<'s>, D
     }
     brackets::check(source, tokens)?;
     let spelling = spelling::spell(tokens, source.language)?;
-    let text: String = spelling.rows.iter().flat_map(|row| [row.text, "\n"]).collect();
+    let abridged = shapes::Abridged::of(&spelling);
     let language = Language::from(tree_sitter_c::LANGUAGE);
     let mut parser = Parser::new();
     parser.set_language(&language).expect("the grammar suits this version of tree-sitter");
-    match parse_until_error(&mut parser, &text) {
-        Some(parsed) => Ok(Tree::new(tokens, &spelling, &parsed, &language)),
-        None => Err(mistake::explain(source, tokens, mistake::locate(&mut parser, &text, &spelling.rows))),
-    }
+    let Some(parsed) = parse_until_error(&mut parser, &abridged.text) else {
+        let text: String = spelling.rows.iter().flat_map(|row| [row.text, "\n"]).collect();
+        return Err(mistake::explain(source, tokens, mistake::locate(&mut parser, &text, &spelling.rows)));
+    };
+    let nodes = abridged.restore(&parsed, &language);
+    drop(parsed);
+    Ok(Tree::new(tokens, &spelling, &nodes, &language))
 }
 
 /// Gives up at a syntax error, since tree-sitter's recovery can be slow, and only guesses.

@@ -3,6 +3,7 @@
 use tree_sitter::Language;
 
 use super::Kind;
+use super::shapes::Parsed;
 use super::spelling::Spelling;
 use crate::frontend::lexer::Token;
 use crate::ir::Map;
@@ -28,58 +29,41 @@ struct Entry {
 }
 
 impl<'s> Tree<'s> {
-    pub(super) fn new(
-        tokens: &'s [Token<'s>],
-        spelling: &Spelling,
-        parsed: &tree_sitter::Tree,
-        language: &Language,
-    ) -> Self {
+    pub(super) fn new(tokens: &'s [Token<'s>], spelling: &Spelling, parsed: &[Parsed], language: &Language) -> Self {
         let field_names =
             (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id).map(String::from));
         let mut tree = Tree { tokens, entries: Vec::new(), pieces: Map::default(), field_names: field_names.collect() };
-        tree.copy(spelling, parsed, language);
+        tree.copy(spelling, parsed);
         tree.graft(&spelling.owners);
         tree
     }
 
-    /// One walk with a cursor, which is tree-sitter's only way to a child in constant time.
-    fn copy(&mut self, spelling: &Spelling, parsed: &tree_sitter::Tree, language: &Language) {
-        let kind_of = |id| language.node_kind_for_id(id).filter(|_| language.node_kind_is_named(id)).map(Kind::of_rule);
-        let kinds: Vec<Option<Kind>> = (0..language.node_kind_count() as u16).map(kind_of).collect();
-        let (mut parents, mut previous, mut cursor) = (Vec::<usize>::new(), None::<usize>, parsed.walk());
-        loop {
-            let node = cursor.node();
-            let entry = kinds[usize::from(node.kind_id())].and_then(|kind| {
-                let (first_token, last_token) = match kind {
-                    Kind::File => (0, self.tokens.len() as u32 - 1),
-                    _ => (
-                        spelling.rows[node.start_position().row].first_token,
-                        spelling.rows[node.end_position().row].last_token,
-                    ),
-                };
-                let kind = kind.undisguised(&self.tokens[first_token as usize], &self.tokens[last_token as usize])?;
-                let field = cursor.field_id().map_or(0, u16::from);
-                Some(Entry { kind, field, first_token, last_token, first_child: 0, next_sibling: 0 })
-            });
-            if let Some(entry) = entry {
-                let (index, is_leaf) = (self.entries.len(), matches!(entry.kind, Kind::Atom | Kind::String));
-                self.entries.push(entry);
-                match (previous.replace(index), parents.last()) {
-                    (Some(sibling), _) => self.entries[sibling].next_sibling = index as u32,
-                    (None, Some(&parent)) => self.entries[parent].first_child = index as u32,
-                    (None, None) => {}
-                }
-                if !is_leaf && cursor.goto_first_child() {
-                    parents.extend(previous.take());
-                    continue;
-                }
+    fn copy(&mut self, spelling: &Spelling, parsed: &[Parsed]) {
+        // The latest entry at each depth, down to that of the last one.
+        let mut path: Vec<usize> = Vec::new();
+        let mut skipped_below = u32::MAX;
+        self.entries.reserve_exact(parsed.len());
+        for &Parsed { kind, field, depth, first_row, last_row } in parsed {
+            if depth > skipped_below {
+                continue;
             }
-            while !cursor.goto_next_sibling() {
-                previous = parents.pop();
-                if !cursor.goto_parent() {
-                    return;
-                }
+            let (first_token, last_token) = match kind {
+                Kind::File => (0, self.tokens.len() as u32 - 1),
+                _ => (spelling.rows[first_row as usize].first_token, spelling.rows[last_row as usize].last_token),
+            };
+            let kind = kind.undisguised(&self.tokens[first_token as usize], &self.tokens[last_token as usize]);
+            let is_leaf = matches!(kind, None | Some(Kind::Atom | Kind::String));
+            skipped_below = if is_leaf { depth } else { u32::MAX };
+            let Some(kind) = kind else { continue };
+            let index = self.entries.len();
+            self.entries.push(Entry { kind, field, first_token, last_token, first_child: 0, next_sibling: 0 });
+            match (path.get(depth as usize), path.last()) {
+                (Some(&sibling), _) => self.entries[sibling].next_sibling = index as u32,
+                (None, Some(&parent)) => self.entries[parent].first_child = index as u32,
+                (None, None) => {}
             }
+            path.truncate(depth as usize);
+            path.push(index);
         }
     }
 

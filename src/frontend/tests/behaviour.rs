@@ -34,6 +34,23 @@ fn tree_sitter_is_left_nothing_to_misread() {
 }
 
 #[test]
+fn statements_of_one_shape_keep_their_own_meanings() {
+    check(
+        C,
+        &[
+            ("int a = 1; int b = 2; a = a + 3; b = a + b; { a = b + 1; b = b + b; } putint(a); putint(b);", "712"),
+            ("int i = 0; struct { int x; } s = {5}; i++; s.x; i--; i++; putint(i); putint(s.x);", "15"),
+            (
+                "int i = 2; { while (i) break; switch (i) break; switch (i) case 2: i = 3; while (i) while (i) i = 0; } putint(i);",
+                "0",
+            ),
+            ("struct a { int x; } p = {1}; struct b { char y; } q = {2}; putint(sizeof p); putint(sizeof q);", "41"),
+            ("int a = ({ putint(1); 2; }); int b = ({ putint(3); 4; }); putint(a); putint(b);", "1324"),
+        ],
+    );
+}
+
+#[test]
 fn text() {
     check(
         BOTH,

@@ -19,6 +19,8 @@ mod declaration;
 mod expression;
 mod statement;
 
+use std::ops::Range;
+
 use crate::frontend::lexer::{Token, TokenKind};
 use crate::frontend::scopes::Scopes;
 use crate::frontend::{MAX_NESTING, too_deep, unsupported};
@@ -31,11 +33,14 @@ pub struct Row<'s> {
     pub last_token: u32,
 }
 
+#[derive(Default)]
 pub struct Spelling<'s> {
     /// Those of the pieces, then those of the file.
     pub rows: Vec<Row<'s>>,
     /// For each piece, the first token of the specifiers that hold it, if any do.
     pub owners: Vec<Option<u32>>,
+    /// In order, the rows of each statement or declaration of a block that holds no other such.
+    pub statements: Vec<Range<u32>>,
 }
 
 pub fn spell<'s>(tokens: &'s [Token<'s>], language: Language) -> Result<Spelling<'s>, Diagnostic> {
@@ -44,7 +49,8 @@ pub fn spell<'s>(tokens: &'s [Token<'s>], language: Language) -> Result<Spelling
         language,
         at: 0,
         rows: Vec::with_capacity(tokens.len()),
-        pieces: Spelling { rows: Vec::new(), owners: Vec::new() },
+        pieces: Spelling::default(),
+        statements: Vec::new(),
         is_type: Scopes::new(),
         depth: 0,
         refusal: None,
@@ -52,9 +58,11 @@ pub fn spell<'s>(tokens: &'s [Token<'s>], language: Language) -> Result<Spelling
     while !speller.is_done() {
         speller.top_level();
     }
-    let Speller { mut pieces, mut rows, refusal, .. } = speller;
-    pieces.rows.append(&mut rows);
-    refusal.map_or(Ok(pieces), Err)
+    let Speller { pieces, mut rows, mut statements, refusal, .. } = speller;
+    let shift = pieces.rows.len() as u32;
+    statements.iter_mut().for_each(|rows| *rows = rows.start + shift..rows.end + shift);
+    rows.splice(..0, pieces.rows);
+    refusal.map_or(Ok(Spelling { rows, owners: pieces.owners, statements }), Err)
 }
 
 struct Speller<'s> {
@@ -64,6 +72,7 @@ struct Speller<'s> {
     at: usize,
     rows: Vec<Row<'s>>,
     pieces: Spelling<'s>,
+    statements: Vec<Range<u32>>,
     is_type: Scopes<'s, bool>,
     depth: usize,
     refusal: Option<Diagnostic>,
@@ -165,8 +174,9 @@ impl<'s> Speller<'s> {
     }
 
     fn piece(&mut self, owner: Option<usize>, work: impl FnOnce(&mut Self)) {
-        let start = self.rows.len();
+        let (start, statements) = (self.rows.len(), self.statements.len());
         self.nested(work);
+        self.statements.truncate(statements);
         self.append(";");
         self.pieces.rows.extend(self.rows.drain(start..));
         self.pieces.owners.push(owner.map(|token| token as u32));

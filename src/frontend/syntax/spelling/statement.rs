@@ -12,7 +12,11 @@ impl Speller<'_> {
     /// Up to and with the block's `}`.
     pub(super) fn block_items(&mut self) {
         while !self.is_done() && !self.accept("}") {
+            let (start, count) = (self.rows.len() as u32, self.statements.len());
             self.block_item();
+            if self.statements.len() == count && self.rows.len() as u32 > start {
+                self.statements.push(start..self.rows.len() as u32);
+            }
         }
     }
 
