@@ -48,7 +48,10 @@ pub fn debug(
         }
         Ok(())
     })?;
-    check_the_rest(debugger.graph(), debugger.record()).map(|()| status)
+    let outcome = check_the_rest(debugger.graph(), debugger.record()).map(|()| status);
+    // The process is about to end, which frees the record faster.
+    std::mem::forget(debugger);
+    outcome
 }
 
 pub fn trace((graph, record): (Graph, Record)) -> Result<(), Failure> {

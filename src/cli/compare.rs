@@ -15,6 +15,7 @@ use crate::source::{Diagnostic, FileLine, printable};
 const DIFFERENT: u8 = 1;
 
 #[derive(Args)]
+#[command(mut_arg("level", |level| level.default_value("0")))]
 pub struct Comparison {
     /// The file that is taken to be right
     a: PathBuf,
