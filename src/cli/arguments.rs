@@ -31,7 +31,9 @@ pub struct Arguments {
 const AFTER_HELP: &str =
     "FILE is .c, .sy, LLVM IR by any name, or - with --lang. On an error the exit status is 2, or 125 from `run`.";
 
+// Building the options of every command would take longer than the back end does on a small program.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Compile to ARMv7 assembly or LLVM IR
     Compile {
@@ -77,7 +79,6 @@ pub enum Command {
         screen: Screen,
     },
     /// Run the functions of two files on the same inputs, and look for a difference
-    #[command(mut_arg("level", |level| level.default_value("0")))]
     Compare(super::compare::Comparison),
     /// Find the first pass, and rewrite, that changes what the program does
     Bisect(super::bisect::Bisection),
@@ -151,6 +152,9 @@ pub struct Build {
     /// Likewise, but only where the pass changed it
     #[arg(long)]
     pub print_changed: bool,
+    /// Print the time and the changes of each pass and manager, on standard error
+    #[arg(long)]
+    pub time_passes: bool,
     /// The processor to compile for
     #[arg(long, value_enum, default_value_t)]
     cpu: Cpu,

@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 use clap::Parser;
 
-use crate::ir::{Graph, Stage, print};
-use crate::pipeline::table::{LEVELS, PASSES, Properties};
+use crate::ir::{Graph, PassRun, Stage, print};
+use crate::pipeline::table::{LEVELS, PASSES, Properties, Scope};
 use crate::pipeline::{self, Options, Record, SetAside};
 use crate::source::{Diagnostic, Source, Span};
 use crate::{arm, interp, tui};
@@ -104,7 +104,7 @@ fn open_screen(
     screen: &Screen,
     commands: Vec<String>,
 ) -> Result<(), Failure> {
-    if build.print_after_all || build.print_changed {
+    if build.print_after_all || build.print_changed || build.time_passes {
         let error = Diagnostic::new("the screen shows every pass itself, and has nowhere to print them");
         return Err(error.help("to print them, use `phiscope compile`").into());
     }
@@ -132,6 +132,9 @@ fn record_file(file: &std::path::Path, build: &Build, options: Options) -> Resul
     tell(&notices, &source);
     if build.print_after_all || build.print_changed {
         _ = print_passes(&mut graph, &record, build.print_after_all);
+    }
+    if build.time_passes {
+        _ = writeln!(io::stderr(), "{}", record.times().join("\n"));
     }
     Ok((graph, record))
 }
@@ -219,12 +222,17 @@ fn run(program: &Program, after: Option<&str>, counts: bool) -> Result<u8, Failu
 fn print_numbered_runs(graph: &Graph, record: &Record) -> io::Result<()> {
     let mut output = BufWriter::new(io::stderr().lock());
     for run in record.journal.runs() {
-        if let Some((number, function)) = run.number.zip(run.function) {
-            let (not, function) = (if run.is_skipped { "NOT " } else { "" }, print::value(graph, function));
-            writeln!(output, "BISECT: {not}running pass ({number}) {} on {}", run.name, &function.text()[1..])?;
+        if let Some(number) = run.number {
+            let not = if run.is_skipped { "NOT " } else { "" };
+            writeln!(output, "BISECT: {not}running pass ({number}) {} on {}", run.name, subject(graph, run))?;
         }
     }
     output.flush()
+}
+
+/// What a run works on, as LLVM's banners say it.
+fn subject(graph: &Graph, run: &PassRun) -> String {
+    run.function.map_or("[module]".to_owned(), |function| print::value(graph, function).text()[1..].to_owned())
 }
 
 /// Replays the record, with banners in the form of LLVM's, and leaves `graph` at its end.
@@ -235,13 +243,8 @@ fn print_passes(graph: &mut Graph, record: &Record, even_unchanged: bool) -> io:
     for run in journal.runs() {
         journal.seek(graph, run.begin, run.end);
         if written.is_ok() && !run.is_skipped && (even_unchanged || run.end > run.begin) {
-            let (subject, text) = match run.function {
-                Some(function) => {
-                    (print::value(graph, function).text()[1..].to_owned(), print::function(graph, function))
-                }
-                None => ("[module]".to_owned(), print::module(graph)),
-            };
-            written = writeln!(output, "; *** IR Dump After {} on {subject} ***\n{text}", run.name);
+            let text = run.function.map_or_else(|| print::module(graph), |function| print::function(graph, function));
+            written = writeln!(output, "; *** IR Dump After {} on {} ***\n{text}", run.name, subject(graph, run));
         }
     }
     written.and(output.flush())
@@ -249,7 +252,10 @@ fn print_passes(graph: &mut Graph, record: &Record, even_unchanged: bool) -> io:
 
 fn list_passes(output: &mut dyn Write) -> io::Result<()> {
     let headings = [
-        (Stage::MiddleEnd, "The middle end, for --passes; each works on one function:"),
+        (
+            Stage::MiddleEnd,
+            "The middle end, for --passes; a pass works on a function, unless it says module, cgscc or loop:",
+        ),
         (Stage::BackEnd, "The back end, which always follows, in this order:"),
     ];
     let words = [
@@ -261,9 +267,10 @@ fn list_passes(output: &mut dyn Write) -> io::Result<()> {
     for (stage, heading) in headings {
         writeln!(output, "{heading}")?;
         for pass in PASSES.iter().filter(|pass| pass.stage == stage) {
-            let properties: Vec<&str> =
-                words.iter().filter(|it| pass.properties.contains(it.0)).map(|it| it.1).collect();
-            writeln!(output, "  {:23}{:26}{}", pass.name, properties.join(" "), pass.summary)?;
+            let scope = Some(pass.scope()).filter(|&scope| scope != Scope::Function).map(Scope::name);
+            let held = words.iter().filter(|it| pass.properties.contains(it.0)).map(|it| it.1);
+            let properties: Vec<&str> = scope.into_iter().chain(held).collect();
+            writeln!(output, "  {:24}{:26}{}", pass.name, properties.join(" "), pass.summary)?;
         }
         writeln!(output)?;
     }

@@ -23,6 +23,7 @@ pub enum Command {
     ListBreakpoints,
     ListFunctions,
     ListPasses,
+    ListTimes,
     /// With no numbers, these act on every breakpoint.
     Delete(Vec<u32>),
     SetEnabled(Vec<u32>, bool),
@@ -163,6 +164,7 @@ pub const COMMANDS: &[Spec] = &[
         ("breakpoints", "List the breakpoints"),
         ("functions", "List the functions"),
         ("passes", "List the runs on this function, with the analyses that each computed, reused and invalidated"),
+        ("times", "List the time and the changes of each pass and manager, over all functions"),
     ]),
     spec(&["delete", "d"], |it| numbers(it).map(Command::Delete), &[("[N...]", "Delete these breakpoints, or all")]),
     spec(&["disable"], |it| Ok(Command::SetEnabled(numbers(it)?, false)), &[("[N...]", "Switch them off")]),
@@ -337,9 +339,12 @@ fn info(arguments: &str) -> Result<Command, String> {
         ("breakpoints", Command::ListBreakpoints),
         ("functions", Command::ListFunctions),
         ("passes", Command::ListPasses),
+        ("times", Command::ListTimes),
     ];
     let topic = topics.into_iter().find(|(name, _)| !arguments.is_empty() && name.starts_with(arguments));
-    topic.map(|(_, command)| command).ok_or_else(|| "`info` takes `breakpoints`, `functions` or `passes`".to_owned())
+    topic
+        .map(|(_, command)| command)
+        .ok_or_else(|| "`info` takes `breakpoints`, `functions`, `passes` or `times`".to_owned())
 }
 
 fn function(arguments: &str) -> Result<Command, String> {

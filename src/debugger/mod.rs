@@ -123,6 +123,7 @@ impl Debugger {
                 acknowledge(if is_enabled { "enabled" } else { "disabled" }, numbers)
             }
             Command::ListPasses => self.list_passes(),
+            Command::ListTimes => self.list_times(),
             Command::ListFunctions => {
                 let names: Vec<String> = self.functions.iter().map(|&function| self.graph().name(function)).collect();
                 let rows = self.functions.iter().map(|&function| Row::Text(rows::label(self.graph(), function)));

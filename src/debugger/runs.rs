@@ -8,6 +8,7 @@ use super::rows::Row;
 use super::{Debugger, Reply};
 use crate::ir::print::Tag;
 use crate::ir::{AnalysisSet, AnalysisUse, Journal, PassRun};
+use crate::pipeline::outline::{Entry, Item};
 
 impl Debugger {
     /// The run of a row of the pipeline, or of the front end, on the current function.
@@ -41,17 +42,36 @@ impl Debugger {
             .filter(|(_, run)| run.function.is_none() || run.function == self.function)
     }
 
+    /// The pipeline as it ran on the current function.
+    pub fn outline(&self) -> Vec<Entry> {
+        self.record().outline(self.own_runs())
+    }
+
+    pub(super) fn list_times(&self) -> Reply {
+        let record = self.record();
+        let describe = |entry: &Entry| {
+            json!({
+                "name": entry.name, "depth": entry.depth, "manager": !entry.is_pass(),
+                "edits": entry.edits(record), "seconds": entry.time(record).as_secs_f64(),
+            })
+        };
+        let entries = record.outline(self.journal().runs().iter().enumerate());
+        Reply::rows("times".to_owned(), record.times().iter().map(|line| Row::text(Tag::Plain, line)).collect())
+            .with("times", entries.iter().map(describe).collect::<Json>())
+    }
+
     pub(super) fn list_passes(&self) -> Reply {
-        let row = |(_, run): (usize, &PassRun)| {
-            let (name, edits) = (self.record().name_of(run), run.end - run.begin);
-            let unasked = if is_unasked(run) {
-                " (unasked)"
-            } else if run.is_skipped {
-                " (off)"
-            } else {
-                ""
+        let row = |entry: &Entry| {
+            let run = &self.journal().runs()[*entry.runs.first()?];
+            let name = format!("{}{}", "  ".repeat(entry.depth), entry.name);
+            let remark = match entry.item {
+                _ if !entry.is_pass() => return Some(Row::text(Tag::Keyword, name)),
+                Item::Unasked => " (unasked)",
+                _ if run.is_skipped => " (off)",
+                _ => "",
             };
-            Row::text(Tag::Plain, format_args!("{:24}{edits:6} edits  {}", name + unasked, describe_analyses(run)))
+            let (name, edits) = (name + remark, entry.edits(self.record()));
+            Some(Row::text(Tag::Plain, format_args!("{name:30}{edits:6} edits  {}", describe_analyses(run))))
         };
         let describe = |(_, run): (usize, &PassRun)| {
             let AnalysisUse { computed, reused, invalidated } = run.analyses;
@@ -61,7 +81,7 @@ impl Debugger {
                 "computed": computed.names(), "reused": reused.names(), "invalidated": invalidated.names(),
             })
         };
-        Reply::rows("passes".to_owned(), self.own_runs().map(row).collect())
+        Reply::rows("passes".to_owned(), self.outline().iter().filter_map(row).collect())
             .with("passes", self.own_runs().map(describe).collect::<Json>())
     }
 }

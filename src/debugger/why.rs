@@ -10,7 +10,7 @@ use super::rows::{Row, label, numbered};
 use super::{Debugger, Reply};
 use crate::arm::asm::{self, AsmLine};
 use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Edit, NodeId, NoteKind, Role, Step};
+use crate::ir::{Edit, NodeId, NoteKind, Role, Set, Step};
 use crate::source::printable;
 
 /// How far back and forth the story follows a line of replacements, and how many changes it tells of each node.
@@ -115,12 +115,17 @@ impl Story<'_> {
         steps.dedup_by_key(|step| journal.rewrite_at(*step));
         steps.reverse();
         let mut notes = journal.notes().iter().filter(|note| note.node == node && note.step >= since).peekable();
+        let mut said = Set::default();
         let omitted = MOST_CHANGES / 2..steps.len().saturating_sub(MOST_CHANGES / 2);
         for (index, step) in steps.into_iter().map(Some).chain([None]).enumerate() {
             while let Some(note) = notes.next_if(|note| step.is_none_or(|step| note.step < step)) {
                 let (graph, record) = (self.debugger.graph(), self.debugger.record());
                 let (pass, reason) =
                     (&*journal.runs()[note.run].name, print::reason(graph, &record.source, &note.reason));
+                // A pass that runs again mostly says the same again.
+                if !said.insert((pass, reason.text().to_owned())) {
+                    continue;
+                }
                 let location = event::location(note.location);
                 self.events.push(json!({
                     "step": note.step, "pass": pass, "edit": null, "node": node.number(),

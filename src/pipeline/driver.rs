@@ -36,6 +36,11 @@ const PREREQUISITES: [Prerequisite; 3] = [
     Prerequisite { pass: "lcssa", wants: |pass| pass.scope() == Scope::Loop, is_needed: lcssa::is_needed },
 ];
 
+/// The passes that may run unasked, in the order in which they would.
+pub fn prerequisites() -> impl Iterator<Item = &'static str> {
+    PREREQUISITES.iter().map(|it| it.pass)
+}
+
 pub struct Driver<'a, 'g> {
     editor: &'a mut Editor<'g>,
     options: &'a Options,

@@ -4,6 +4,7 @@ mod claims;
 mod driver;
 mod guard;
 mod nesting;
+pub mod outline;
 mod plan;
 #[cfg(test)]
 mod scaling_tests;
@@ -13,7 +14,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use guard::{guard, is_guarding};
-pub use nesting::Branch;
 pub use plan::{Pipeline, ways_out_of_ssa};
 
 use crate::analysis::{Fault, verify_module};

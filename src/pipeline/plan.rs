@@ -165,6 +165,26 @@ mod tests {
     }
 
     #[test]
+    fn gives_each_pass_the_managers_that_it_needs() {
+        let cases = [
+            ("gvn,dce", "gvn,dce"),
+            ("function(gvn),function(dce)", "function(gvn),function(dce)"),
+            ("mem2reg,licm,loop-rotate,dce", "mem2reg,loop(licm,loop-rotate),dce"),
+            ("mem2reg,loop(licm),loop-mssa(licm)", "mem2reg,loop(licm),loop(licm)"),
+            ("mem2reg,globalopt,inline,dce", "function(mem2reg),globalopt,cgscc(inline),function(dce)"),
+            ("cgscc(inline,gvn,licm,function-attrs)", "cgscc(inline,function(gvn,loop(licm)),function-attrs)"),
+            ("function(module(cgscc(dce)),gvn)", "dce,gvn"),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(Pipeline::parse(text).unwrap().middle_end_text(), expected);
+        }
+        let level = Pipeline::level(2);
+        assert_eq!(Pipeline::parse(&level.middle_end_text()).unwrap().tree(), level.tree());
+        assert!(middle_end("loop(gvn)").unwrap_err().contains("a function pass, so it cannot run inside `loop`"));
+        assert!(middle_end("function(inline)").unwrap_err().contains("column 10: `inline` is a cgscc pass"));
+    }
+
+    #[test]
     fn says_where_a_list_is_wrong() {
         assert!(middle_end("dce,nope").unwrap_err().contains("column 5: there is no pass `nope`"));
         assert!(middle_end("dce)").unwrap_err().contains("closes nothing"));

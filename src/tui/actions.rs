@@ -9,7 +9,6 @@ use super::popup::Kind;
 use crate::debugger::command::Command;
 use crate::debugger::{Overlay, Reply, Trigger, is_unasked};
 use crate::draw::theme::Theme;
-use crate::pipeline::table::INTO_SSA;
 use crate::source::FileLine;
 
 /// How far `h` and `l` scroll.
@@ -166,7 +165,10 @@ impl App {
                 (Trigger::Line(line.clone()), format!("line {line}"))
             }
             Some(Target::Pass(row)) => (Trigger::Pass(self.pass_name(row)), format!("pass {}", self.pass_name(row))),
-            Some(Target::Unasked(_)) => (Trigger::Pass(INTO_SSA.to_owned()), format!("pass {INTO_SSA}")),
+            Some(Target::Unasked(run)) => {
+                let name = self.session.as_ref()?.debugger.journal().runs()[run].name.to_string();
+                (Trigger::Pass(name.clone()), format!("pass {name}"))
+            }
             _ => self.subject().map(|node| (Trigger::Create(Some(node)), node.number().to_string()))?,
         };
         let existing = self.session.as_ref()?.debugger.breakpoints().iter().find(|it| it.trigger == trigger);
@@ -178,10 +180,13 @@ impl App {
     fn toggle_pass(&mut self) {
         let current = self.view().and_then(|view| view.debugger().position().pass(view.debugger().journal()));
         let (is_unasked, current) = (current.is_some_and(is_unasked), current.and_then(|run| run.row));
-        let needed = format!("{INTO_SSA} cannot be switched off: the pass after it needs SSA");
+        let needed = "this run cannot be switched off: the pass after it needs what it makes";
         let row = match self.target() {
             Some(Target::Pass(row)) => row,
             Some(Target::Folded) => return self.act(Action::ToggleFold),
+            Some(Target::Manager(..)) => {
+                return self.say(Tone::Error, "a manager stays on; x switches one of its passes");
+            }
             Some(Target::Unasked(_)) => return self.say(Tone::Error, needed),
             _ if is_unasked && self.just_switched.is_none() => return self.say(Tone::Error, needed),
             _ => self.just_switched.or(current),

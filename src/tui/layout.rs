@@ -100,7 +100,7 @@ impl Arrangement {
             return vec![(Ir, left), (self.companion, right)];
         }
         // The IR needs room for the values beside it.
-        let widths = if self.is_stepping { [26, 70, 43, 21] } else { [30, 59, 42, 29] };
+        let widths = if self.is_stepping { [26, 70, 43, 21] } else { [34, 57, 41, 28] };
         let [first, second, third, arm] = Layout::horizontal(widths.map(Fill)).areas(area);
         let [passes, source] = Layout::vertical([Fill(9), Fill(11)]).areas(first);
         let [ir, under_ir] = Layout::vertical([Fill(7), Fill(3)]).areas(second);

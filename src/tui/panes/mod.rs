@@ -131,6 +131,8 @@ pub enum Target {
     Pass(Option<usize>),
     /// A run that the driver put in.
     Unasked(usize),
+    /// The manager on this line of the outline, and its last run.
+    Manager(usize, Option<usize>),
     Folded,
     /// The offset of a line of the source, and a node made from it.
     Line(u32, Option<NodeId>),
