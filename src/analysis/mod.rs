@@ -11,6 +11,7 @@ mod loops;
 mod mentions;
 mod ranges;
 mod reaching;
+mod simple_loop;
 mod verify;
 
 use std::rc::Rc;
@@ -26,6 +27,7 @@ pub use loops::LoopDepths;
 pub use mentions::{as_value, defines, reads};
 pub use ranges::{LiveRanges, Segment};
 pub use reaching::{Reaching, ReachingDefinitions};
+pub use simple_loop::SimpleLoop;
 pub use verify::{Bypass, Fault, verify_function, verify_module};
 
 use crate::ir::{AnalysisSet, AnalysisUse, Graph, NodeId};

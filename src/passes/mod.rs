@@ -10,6 +10,7 @@ pub mod instcombine;
 pub mod into_ssa;
 pub mod lcssa;
 pub mod loop_simplify;
+pub mod loops;
 pub mod mem2reg;
 pub mod out_of_ssa;
 pub mod phi_placement;

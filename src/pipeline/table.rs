@@ -134,6 +134,8 @@ pub static PASSES: &[Pass] = {
             "Give each loop a preheader, one latch, and exits of its own"),
         row(MIDDLE, "lcssa", Plain(passes::lcssa::run), &[KEEPS_CFG, LOCAL],
             "Let a value leave its loop only through a phi in an exit"),
+        row(MIDDLE, "loop-rotate", Loops(passes::loops::rotate::run), &[],
+            "Move a loop's test to its end, and guard the first turn with a copy"),
 
         row(MIDDLE, INTO_SSA, Plain(passes::into_ssa::run), &[KEEPS_CFG, TAKES_VARIABLES],
             "Turn variables into SSA values; it runs unasked before a pass that needs SSA"),
@@ -206,6 +208,7 @@ pub const LEVELS: [&str; 3] = [
         "gvn,",
         "loop-simplify,lcssa,",
         "loop(",
+        "loop-rotate,",
         "),",
         "instcombine,",
         "simplifycfg",
