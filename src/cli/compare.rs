@@ -83,6 +83,8 @@ impl Comparison {
     fn load(&self, file: &std::path::Path) -> Result<(Graph, Record), Failure> {
         let mut options = self.build.options()?;
         options.pipeline.rows.truncate(options.pipeline.middle_end_length());
+        // A function that has been inlined everywhere is still one to compare.
+        options.pipeline.rows.iter_mut().for_each(|row| row.is_enabled &= row.pass.name != "globaldce");
         let (graph, record) = record_file(file, &self.build, options)?;
         check(&record).map(|()| (graph, record))
     }

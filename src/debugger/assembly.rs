@@ -51,15 +51,21 @@ pub fn listing(
     }
     if basis > record.end_of_middle_end() {
         timeline.seek(record.journal.last_step());
+        check_is_live(timeline.graph(), function)?;
         return Ok(list(timeline.graph(), function, &Ancestry::new(&record.journal, basis)));
     }
     timeline.seek(basis);
+    check_is_live(timeline.graph(), function)?;
     Editor::tentatively(&mut timeline.graph, control, |editor| {
         match pipeline::run_back_end(editor, function, &record.options_for(function)) {
             Ok(()) => Ok(list(editor, function, &Ancestry::new(editor.journal(), 0))),
             Err(stop) => Err(stop.errors[0].render(Some(&record.source))),
         }
     })
+}
+
+fn check_is_live(graph: &Graph, function: NodeId) -> Result<(), String> {
+    if graph.is_live(function) { Ok(()) } else { Err("The function has been erased, so it has no code.".to_owned()) }
 }
 
 fn list(graph: &Graph, function: NodeId, ancestry: &Ancestry) -> Listing {

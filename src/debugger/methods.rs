@@ -70,7 +70,8 @@ impl Debugger {
             .filter(|run| run.stage == Stage::MiddleEnd && run.function == Some(function));
         loop {
             self.timeline.seek(step);
-            match runs.find(|run| run.begin < step).filter(|_| self.graph().variables(function).next().is_some()) {
+            let is_past = self.graph().is_erased(function) || self.graph().variables(function).next().is_some();
+            match runs.find(|run| run.begin < step).filter(|_| is_past) {
                 Some(run) => step = run.begin,
                 None => return Ok(step),
             }

@@ -58,7 +58,7 @@ pub struct Debugger {
     /// Between commands it stands at `position`.
     timeline: Timeline,
     position: Position,
-    /// The functions that have a body, in order of definition.
+    /// The functions that have a body, or had one until they were erased, in order of definition.
     functions: Vec<NodeId>,
     /// It follows the cursor into a pass on another function.
     function: Option<NodeId>,
@@ -78,7 +78,7 @@ pub struct Debugger {
 impl Debugger {
     /// `timeline` stands at its end, and so does the cursor.
     pub fn new(timeline: Timeline) -> Debugger {
-        let functions: Vec<NodeId> = timeline.graph().defined_functions().collect();
+        let functions = timeline.graph().functions_ever_defined();
         Debugger {
             position: Position::last(timeline.journal()),
             function: functions.first().copied(),
@@ -223,6 +223,14 @@ impl Debugger {
         let set_aside = self.record().why_set_aside(self.function?)?;
         let (last_run, _) = self.own_runs().last()?;
         (self.position.step >= set_aside.step && self.position.run >= last_run).then_some(&set_aside.why)
+    }
+
+    /// Says that `function` is gone at the cursor, if it is, and how to get back to it.
+    fn erasure(&self, function: NodeId) -> Option<String> {
+        let (step, _) = self.graph().is_erased(function).then(|| self.lives().death(self.journal(), function))??;
+        let pass = self.record().name_of(&self.journal().runs()[self.journal().run_at(step)]);
+        let name = print::value(self.graph(), function);
+        Some(format!("{pass} has erased {name}, which nothing calls now; `prev` leads back to it"))
     }
 
     /// What the pass at the cursor has done to the current function so far.

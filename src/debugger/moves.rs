@@ -83,13 +83,13 @@ impl Debugger {
             }
             Destination::Pass(name) => {
                 let run = self.run_called(&name)?;
-                (
-                    Position::end_of(
-                        journal,
-                        run.ok_or_else(|| format!("the record ends before `{name}` runs on this function"))?,
-                    ),
-                    None,
-                )
+                let why_not = || match self.function.and_then(|function| self.lives().death(journal, function)) {
+                    Some(_) => {
+                        format!("this function is erased before `{name}` can run on it; `function` chooses another")
+                    }
+                    None => format!("the record ends before `{name}` runs on this function"),
+                };
+                (Position::end_of(journal, run.ok_or_else(why_not)?), None)
             }
         };
         self.move_to(position);

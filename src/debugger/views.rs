@@ -22,6 +22,7 @@ impl Debugger {
                 let name = print::value(graph, function);
                 vec![Row::text(Tag::Comment, format_args!("; {name} is not created yet: `next` runs the front end"))]
             }
+            View::Cfg | View::Asm | View::Overlay(_) if graph.is_erased(function) => self.listing(function),
             View::Ir if self.overlay.is_none() && self.execution().is_none() => self.listing(function),
             View::Ir => {
                 let annotate = |row: &Row| {
@@ -48,6 +49,9 @@ impl Debugger {
 
     /// The rows of the IR pane: the function, with lines under a node for its faults and for the overlay.
     pub fn listing(&self, function: NodeId) -> Vec<Row> {
+        if let Some(erasure) = self.erasure(function) {
+            return vec![Row::text(Tag::Comment, format_args!("; {erasure}"))];
+        }
         let (graph, findings) = (self.graph(), self.findings());
         let (mut complaints, marks) = (self.complaints(), self.taught().unwrap_or_default().marks());
         let mut rows = Vec::new();

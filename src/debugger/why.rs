@@ -1,5 +1,7 @@
 //! `why`: a node's life, from the source that it came from to the register or instruction that it ends as.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value as Json, json};
 
 use super::diff::keeps_the_name;
@@ -188,8 +190,13 @@ impl Story<'_> {
         let ancestry = Ancestry::new(journal, journal.birth(node).unwrap_or(0));
         let descends =
             |made: &AsmLine| made.is_instruction && (made.node == heir || ancestry.roots(made.node).contains(&node));
-        let function = graph.function_of(node).filter(|&function| function != node);
-        let assembly = function.into_iter().flat_map(|function| asm::function(graph, function)).filter(descends);
+        // Inlining takes descendants to other functions.
+        let later = journal.births_after(journal.birth(node).unwrap_or(0)).iter().map(|&(made, _)| made);
+        let family = [node, heir].into_iter().chain(later.filter(|&made| ancestry.roots(made).contains(&node)));
+        let homes =
+            family.filter(|&it| graph.is_live(it) && graph.op(it).is_instruction() && graph.parent(node).is_some());
+        let functions: BTreeSet<NodeId> = homes.filter_map(|it| graph.function_of(it)).collect();
+        let assembly = functions.into_iter().flat_map(|function| asm::function(graph, function)).filter(descends);
         let survivor = Some(heir).filter(|&heir| graph.is_live(heir) && !graph.op(heir).is_instruction());
         let lines: Vec<Line> = survivor
             .map(|it| Row::Node(it).line(graph))

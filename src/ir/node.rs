@@ -199,7 +199,7 @@ bitflags::bitflags! {
         const NO_CAPTURE = 1 << 21;
         const NO_INLINE = 1 << 22;
         const ALWAYS_INLINE = 1 << 23;
-        /// An internal function that stays in the module, fit for any arguments, even when nothing calls it.
+        /// An internal function or global that stays in the module as it is, even when nothing uses it.
         const KEPT = 1 << 24;
     }
 }

@@ -229,6 +229,16 @@ impl Graph {
         self.functions().filter(|&function| self.entry(function).is_some())
     }
 
+    /// With those that have been erased by now, in order of creation. No pass erases a mere declaration.
+    pub fn functions_ever_defined(&self) -> Vec<NodeId> {
+        let nodes = (1..).map_while(|number| self.node_numbered(number)).filter(|&it| self.op(it) == Op::Function);
+        nodes.filter(|&function| self.is_erased(function) || self.entry(function).is_some()).collect()
+    }
+
+    pub fn is_erased(&self, node: NodeId) -> bool {
+        self.is_born(node) && !self.is_live(node)
+    }
+
     pub fn function_named(&self, name: &str) -> Option<NodeId> {
         self.functions().find(|&function| self.name(function) == name)
     }

@@ -32,6 +32,11 @@ impl Graph {
         self.input_notes.is_from_c
     }
 
+    /// Whether the input has no opaque line and no unread symbol, either of which may use anything in any way.
+    pub fn is_all_understood(&self) -> bool {
+        self.opaque_lines.is_empty() && self.input_notes.unread.is_empty()
+    }
+
     pub fn is_missing_return(&self, node: NodeId) -> bool {
         self.input_notes.missing_returns.contains(&node)
     }

@@ -1,10 +1,15 @@
 //! The passes over the IR, one to a file or folder. Each holds its algorithm alone: `pipeline` does the chores.
 
 pub mod break_crit_edges;
+mod capture;
 mod cloning;
 pub mod dce;
 pub mod edges;
+pub mod function_attrs;
+pub mod global_dce;
+pub mod global_opt;
 pub mod gvn;
+pub mod infer_attrs;
 pub mod inline;
 pub mod instcombine;
 pub mod into_ssa;
@@ -19,5 +24,6 @@ mod rename_stacks;
 pub mod sccp;
 pub mod simplifycfg;
 mod ssa_update;
+pub mod tail_call_elim;
 pub mod unreachable;
 mod worklist;

@@ -129,6 +129,16 @@ pub static PASSES: &[Pass] = {
 
         row(MIDDLE, "inline", CallGraph(passes::inline::run), &[],
             "Replace a call by a copy of its callee, where a cost model says that it pays"),
+        row(MIDDLE, "tailcallelim", Plain(passes::tail_call_elim::run), &[],
+            "Turn a function's last calls of itself into a loop"),
+        row(MIDDLE, "inferattrs", Module(passes::infer_attrs::run), &[KEEPS_CFG, LOCAL, TAKES_VARIABLES],
+            "Give attributes to the library functions that are known by name"),
+        row(MIDDLE, "function-attrs", CallGraph(passes::function_attrs::run), &[KEEPS_CFG, LOCAL],
+            "Prove that a function writes nothing, always returns, or keeps no pointer"),
+        row(MIDDLE, "globalopt", Module(passes::global_opt::run), &[KEEPS_CFG, LOCAL],
+            "Make an internal global a constant or a local, or erase one that is never read"),
+        row(MIDDLE, "globaldce", Module(passes::global_dce::run), &[KEEPS_CFG, TAKES_VARIABLES],
+            "Erase internal functions and globals that nothing uses"),
 
         row(MIDDLE, "loop-simplify", Plain(passes::loop_simplify::run), &[LOCAL],
             "Give each loop a preheader, one latch, and exits of its own"),
@@ -195,9 +205,12 @@ pub const LEVELS: [&str; 3] = [
     "",
     "mem2reg,instcombine,simplifycfg,dce",
     concat!(
+        "inferattrs,",
         "function(mem2reg,",
         "instcombine,",
-        "simplifycfg),",
+        "simplifycfg,",
+        "tailcallelim),",
+        "globalopt,",
 
         "cgscc(",
         "inline,",
@@ -212,9 +225,13 @@ pub const LEVELS: [&str; 3] = [
         "),",
         "instcombine,",
         "simplifycfg",
-        ")),",
+        "),",
+        "function-attrs),",
+        "globaldce,",
+        "globalopt,",
 
         "function(",
+        "mem2reg,",
         "dce)",
     ),
 ];

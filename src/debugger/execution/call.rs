@@ -12,6 +12,7 @@ pub fn parse(debugger: &Debugger, text: &str) -> Result<(String, Invocation), St
     let (name, rest) = text.split_at(text.find(|it: char| it == '(' || it.is_whitespace()).unwrap_or(text.len()));
     let (name, rest) = (name.strip_prefix('@').unwrap_or(name), rest.trim());
     let (graph, function) = (debugger.graph(), debugger.function_named(name)?);
+    debugger.erasure(function).map_or(Ok(()), Err)?;
     let list = match rest {
         "" => "",
         // The screen's prompt supplies the opening parenthesis, so the closing one may be left out.

@@ -141,7 +141,7 @@ impl Debugger {
 
     /// What the overlay that is switched on finds in the current function at the cursor.
     pub fn findings(&self) -> Option<Rc<dyn Findings>> {
-        let function = self.function.filter(|&function| self.graph().is_born(function))?;
+        let function = self.function.filter(|&function| self.graph().is_live(function))?;
         let (key, mut cached) = ((self.overlay?, function, self.position.step), self.findings.borrow_mut());
         cached.take_if(|(old, _)| *old != key);
         Some(cached.get_or_insert_with(|| (key, key.0.find(self.graph(), function))).1.clone())

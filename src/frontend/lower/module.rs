@@ -11,8 +11,10 @@ impl Lowerer<'_, '_> {
     pub(super) fn create_symbols(&mut self) {
         let program = self.program;
         let globals = || program.variables.iter().filter(|(_, it)| it.is_needed && !it.is_on_stack());
+        // Without a `main`, SysY is not a whole program, and what it leaves in its globals is its point.
+        let is_library = self.language == Language::SysY && program.functions.values().all(|it| it.name != "main");
         for (id, variable) in globals() {
-            self.addresses[id] = Some(self.create_global(variable));
+            self.addresses[id] = Some(self.create_global(variable, is_library));
         }
         for definition in program.definitions.iter().filter(|it| program.functions[it.function].is_needed) {
             self.create_function(definition.function, &definition.parameters);
@@ -31,7 +33,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn create_global(&mut self, variable: &Variable) -> NodeId {
+    fn create_global(&mut self, variable: &Variable, is_in_library: bool) -> NodeId {
         let &Variable { name, span, storage, .. } = variable;
         let is_defined = !matches!(storage, Storage::Global { is_defined: false, .. });
         let (name, is_internal, reason) = match storage {
@@ -51,6 +53,7 @@ impl Lowerer<'_, '_> {
         };
         let mut flags = Flags::empty();
         flags.set(Flags::INTERNAL, is_internal);
+        flags.set(Flags::KEPT, is_internal && is_in_library);
         flags.set(Flags::CONSTANT, variable.never_changes());
         let first = (is_defined && !holds_address(variable)).then(|| self.first_contents(variable));
         let (contents, align) = first.unzip();

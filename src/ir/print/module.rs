@@ -23,7 +23,7 @@ pub fn module(graph: &Graph) -> String {
         });
         writeln!(text, "{definition}").expect("writing to a string");
     }
-    if graph.opaque_lines.is_empty() && graph.input_notes.unread.is_empty() {
+    if graph.is_all_understood() {
         printer.renumber(graph.globals().chain(graph.functions()));
     }
     for global in graph.globals() {
