@@ -7,6 +7,11 @@ pub fn is_immediate(value: i32) -> bool {
     (0..16).any(|step| (value as u32).rotate_left(2 * step) <= 0xff)
 }
 
+/// Whether `mov`, `mvn` or `movw` alone can build `value`.
+pub fn is_one_move(value: i32) -> bool {
+    value >> 16 == 0 || is_immediate(value) || is_immediate(!value)
+}
+
 /// Whether the load or store `op` can add `offset` to its base.
 pub fn is_offset(op: Op, offset: i32) -> bool {
     match op {

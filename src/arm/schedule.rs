@@ -3,6 +3,9 @@
 //! Of the nodes whose operands are all scheduled, a store goes first, since it frees registers and takes none.
 //! Otherwise the source's order is kept. Two kinds of node wait for their user instead: constants and addresses,
 //! which need nothing and would only hold a register, and compares, whose flags the next compare would destroy.
+//!
+//! The next value of a phi goes after the last use of the present one, if it can. The two are then never live at once,
+//! so they can share a register, and the loop needs no copy.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,7 +15,7 @@ use smallvec::SmallVec;
 use super::instr::is_invariant;
 use super::set_level;
 use crate::analysis::Analyses;
-use crate::ir::{Editor, Graph, Level, Map, NodeId, Op, Place, Type, because};
+use crate::ir::{Editor, Graph, Level, Map, NodeId, Op, Place, Type, Use, because};
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     let function = analyses.function();
@@ -22,6 +25,12 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
         for &(node, pace) in &order {
             let reason = match pace {
                 Pace::InTurn => None,
+                Pace::Step(phi) => {
+                    Some(because!("{} waits for the last use of {}, whose register it can take", node, phi))
+                }
+                Pace::Early if !editor.op(node).writes_memory() => {
+                    Some(because!("{} goes ahead of an instruction that is held back", node))
+                }
                 Pace::Early => Some(because!("{} goes as soon as it can, to free the registers that it reads", node)),
                 Pace::Late if editor.ty(node) == Type::FLAGS => {
                     Some(because!("{} sets the flags just before their use", node))
@@ -51,6 +60,8 @@ enum Pace {
     Early,
     /// Waits for its first user.
     Late,
+    /// Gives this phi its next value, and waits for the users of the present one.
+    Step(NodeId),
 }
 
 /// A block's nodes but its phis, known by their positions.
@@ -60,6 +71,8 @@ struct Block<'g> {
     /// The nodes of this block that each one uses, with the flags last.
     operands: Vec<SmallVec<[usize; 3]>>,
     waits: Vec<bool>,
+    /// For each step of a phi that is held back: the phi, and the position of its last user.
+    steps: Map<usize, (NodeId, usize)>,
 }
 
 impl<'g> Block<'g> {
@@ -76,11 +89,27 @@ impl<'g> Block<'g> {
             let is_local = graph.is_used(node) && graph.uses(node).all(|it| positions.contains_key(&it.user));
             graph.ty(node) == Type::FLAGS || (needs_nothing(graph, node) && is_local)
         };
-        Block {
-            graph,
-            operands: nodes.iter().map(operands_of).collect(),
-            waits: nodes.iter().map(waits).collect(),
-            nodes,
+        let (operands, waits) = (nodes.iter().map(operands_of).collect(), nodes.iter().map(waits).collect());
+        let mut block = Block { graph, operands, waits, nodes, steps: Map::default() };
+        block.find_steps();
+        block
+    }
+
+    fn find_steps(&mut self) {
+        let graph = self.graph;
+        // A compare runs when its user does. The terminator cannot be waited for.
+        let mut last_uses: Map<NodeId, usize> = Map::default();
+        for (position, &node) in self.nodes.iter().enumerate().filter(|it| !graph.op(*it.1).is_terminator()) {
+            let compares = self.operands[position].iter().filter(|&&it| self.waits[it]).map(|&it| self.nodes[it]);
+            let inputs = compares.chain((!self.waits[position]).then_some(node)).flat_map(|it| graph.inputs(it));
+            last_uses.extend(inputs.filter_map(|input| Some((graph.made_by(input, Op::Phi)?, position))));
+        }
+        for (position, &node) in self.nodes.iter().enumerate().filter(|_| !last_uses.is_empty()) {
+            let is_pure = !graph.op(node).reads_memory() && !graph.op(node).writes_memory();
+            let last_use = |it: Use| Some((it.user, *last_uses.get(&it.user).filter(|&&last| last > position)?));
+            if is_pure && !self.waits[position] {
+                self.steps.extend(graph.uses(node).find_map(last_use).map(|step| (position, step)));
+            }
         }
     }
 
@@ -93,16 +122,22 @@ impl<'g> Block<'g> {
                 unmet[node] += 1;
             });
         }
-        let rank = |node: usize| Reverse((!self.is_store(node), node));
+        let turn = |node: usize| self.steps.get(&node).map_or(2 * node, |&(_, last_use)| 2 * last_use + 1);
+        let rank = |node: usize| Reverse(((!self.is_store(node), turn(node)), node));
         let mut ready: BinaryHeap<_> =
             (0..count).filter(|&node| !self.waits[node] && unmet[node] == 0).map(rank).collect();
 
         let (mut order, mut is_done, mut next_in_turn) = (Vec::new(), vec![false; count], 0);
         while let Some(Reverse((_, node))) = ready.pop() {
-            while is_done[next_in_turn] || self.waits[next_in_turn] {
+            while is_done[next_in_turn] || self.waits[next_in_turn] || self.steps.contains_key(&next_in_turn) {
                 next_in_turn += 1;
             }
-            self.emit(node, if node == next_in_turn { Pace::InTurn } else { Pace::Early }, &mut order, &mut is_done);
+            let pace = match self.steps.get(&node) {
+                Some(&(phi, _)) => Pace::Step(phi),
+                None if node == next_in_turn => Pace::InTurn,
+                None => Pace::Early,
+            };
+            self.emit(node, pace, &mut order, &mut is_done);
             for &user in &users[node] {
                 unmet[user] -= 1;
                 ready.extend((unmet[user] == 0).then(|| rank(user)));

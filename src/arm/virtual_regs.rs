@@ -84,6 +84,10 @@ fn define_results(editor: &mut Editor, function: NodeId, node: NodeId, registers
             rewrite.set_operand(it.user, it.index, Operand::new(flags, Role::ImplicitRead));
         }
         rewrite.add_operand(node, Operand::new(flags, Role::ImplicitWrite));
+        if op == Op::ArmSbcs {
+            let unread = rewrite.create(Place::EndOf(function), NewNode::new(Op::Variable, Type::I32).named("unread"));
+            rewrite.add_operand(node, Operand::write(unread));
+        }
     } else if op.clobbers_caller_saved() && ty != Type::VOID {
         let results: Vec<Value> = editor.results(node).collect();
         let homes = abi::result_registers(results.iter().map(|&result| editor.value_type(result)));
@@ -98,13 +102,15 @@ fn define_results(editor: &mut Editor, function: NodeId, node: NodeId, registers
             }
         }
     } else if op.is_tied() {
-        let kept = editor.input(node, 0);
-        let reason = because!("{} may leave its register as it was, so that must hold {} beforehand", node, kept);
-        let mut rewrite = editor.rewrite(node, reason);
-        let variable = replace_by_variable(&mut rewrite, function, node.into());
-        rewrite.create(Place::Before(node), NewNode::copy(ty, variable, kept));
-        rewrite.set_input(node, 0, variable);
-        rewrite.add_operand(node, Operand::write(variable));
+        for (index, result) in editor.results(node).enumerate() {
+            let kept = editor.input(node, index);
+            let reason = because!("{} may leave its register as it was, so that must hold {} beforehand", node, kept);
+            let mut rewrite = editor.rewrite(node, reason);
+            let variable = replace_by_variable(&mut rewrite, function, result);
+            rewrite.create(Place::Before(node), NewNode::copy(rewrite.ty(variable), variable, kept));
+            rewrite.set_input(node, index, variable);
+            rewrite.add_operand(node, Operand::write(variable));
+        }
     } else {
         let results = editor.results(node);
         let mut rewrite = editor.rewrite(node, because!("{} gets a virtual register", node));

@@ -178,6 +178,10 @@ bitflags::bitflags! {
         const INTERNAL = 1 << 6;
         /// A variable that stands for a register itself, and not for a value that was given one.
         const PHYSICAL = 1 << 7;
+        /// A load or store that also leaves its address in its base's register, which is its last result.
+        const PRE_INDEXED = 1 << 8;
+        /// The same, but it uses the base as it was, and adds the offset afterwards.
+        const POST_INDEXED = 1 << 9;
         /// A definition that gives way to another of its name when the program is linked.
         const WEAK = 1 << 12;
         /// A function that a pass gave up on. It may be half lowered, so it must not run.

@@ -12,7 +12,7 @@ const INT_BINARY: u16 = 1 << 5;
 const FLOAT_BINARY: u16 = 1 << 6;
 const CAST: u16 = 1 << 7;
 const ARM: u16 = 1 << 8;
-/// The result must share a register with the first operand.
+/// Each result must share a register with the operand in the same position.
 const TIED: u16 = 1 << 9;
 /// Clobbers every register that the AAPCS lets a callee clobber.
 const CALL: u16 = 1 << 10;
@@ -122,8 +122,13 @@ opcodes! {
     DagPair "dag.pair" NONE;
     /// `[element...]`, giving the vector of them.
     DagVector "dag.vector" NONE;
-    /// `[left, right]`, giving the low and high words of their product as unsigned numbers.
+    /// `[left, right]`, giving the low and high words of their product as unsigned numbers; or
+    /// `[low, high, left, right]`, which adds the product to those words.
     DagWideMul "dag.umul" NONE;
+    /// The same for signed numbers.
+    DagSignedWideMul "dag.smul" NONE;
+    /// `[left, right]`, giving just the high word of their product as signed numbers.
+    DagSignedHighMul "dag.smulh" NONE;
     /// `[argument...]`, with `Detail::Intrinsic`: what was a call of one of LLVM's own functions that has no effect.
     /// One that reports overflow has two results. The flag that makes an edge case poison may be left out.
     DagIntrinsic "dag.intrinsic" NONE;
@@ -148,6 +153,13 @@ opcodes! {
     ArmAdc "ADC" ARM;
     /// `[left, right, flags]`: subtracts 1 more if the carry flag is clear.
     ArmSbc "SBC" ARM;
+    /// `[left, right, flags]`, giving the flags of that `sbc`. Its other result goes to a register that nothing reads.
+    ArmSbcs "SBCS" ARM;
+    /// These four write the flags, then their result.
+    ArmAdds "ADDS" ARM;
+    ArmSubs "SUBS" ARM;
+    ArmAnds "ANDS" ARM;
+    ArmOrrs "ORRS" ARM;
     ArmAnd "AND" ARM;
     ArmBic "BIC" ARM;
     ArmOrr "ORR" ARM;
@@ -165,6 +177,14 @@ opcodes! {
     ArmMul "MUL" ARM;
     /// Gives the low word of the product, then the high.
     ArmUmull "UMULL" ARM;
+    ArmSmull "SMULL" ARM;
+    /// `[low, high, left, right]`: adds the whole product to those words.
+    ArmUmlal "UMLAL" ARM | TIED;
+    ArmSmlal "SMLAL" ARM | TIED;
+    /// The high word of a signed product.
+    ArmSmmul "SMMUL" ARM;
+    /// `[left, right, addend]`
+    ArmSmmla "SMMLA" ARM;
     ArmMla "MLA" ARM;
     ArmMls "MLS" ARM;
     ArmSdiv "SDIV" ARM;
@@ -174,6 +194,7 @@ opcodes! {
     ArmUxth "UXTH" ARM;
     ArmCmp "CMP" ARM;
     ArmCmn "CMN" ARM;
+    ArmTst "TST" ARM;
     /// `[base, offset]`, as for every load.
     ArmLdr "LDR" ARM | READS;
     ArmLdrb "LDRB" ARM | READS;
@@ -197,6 +218,8 @@ opcodes! {
     ArmVsqrt "VSQRT" ARM;
     /// `[addend, left, right]`, rounded once.
     ArmVfma "VFMA" ARM | TIED;
+    /// The same, but the product is rounded too.
+    ArmVmla "VMLA" ARM | TIED;
     /// Pseudo: `vcmp`, then `vmrs` to bring its flags over from the VFP.
     ArmVcmp "VCMP" ARM;
     /// Between single and double precision.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{AsmLine, symbol};
 use crate::arm::encoding;
 use crate::ir::print::{Line, Tag};
-use crate::ir::{Condition, Const, Graph, NodeId, Op, Role, Type, Value, eval};
+use crate::ir::{Condition, Const, Flags, Graph, NodeId, Op, Role, Type, Value, eval};
 
 pub fn lines(graph: &Graph, node: NodeId) -> SmallVec<[AsmLine; 1]> {
     let mut writer = Writer { graph, node, lines: SmallVec::new(), has_operand: false };
@@ -59,7 +59,7 @@ impl Writer<'_> {
             Op::ArmCall if graph.made_by(inputs[0], Op::Variable).is_some() => "blx".to_owned(),
             _ if op != Op::ArmCall && (op.reads_memory() || op.writes_memory()) => {
                 let (data, address) = inputs.split_at(inputs.len() - 2);
-                return self.start(name).values(&outputs).values(data).memory(address[0], address[1]);
+                return self.access(name, if data.is_empty() { outputs[0] } else { data[0] }, address[0], address[1]);
             }
             Op::Copy if self.value(inputs[0]).text() == self.value(outputs[0]).text() => return,
             Op::Copy | Op::ArmMovIf => {
@@ -70,7 +70,7 @@ impl Writer<'_> {
                 self.start(mnemonic).values(&outputs).values(&inputs[inputs.len() - 1..]);
                 return;
             }
-            Op::ArmVfma => {
+            Op::ArmVfma | Op::ArmVmla => {
                 self.start(format_args!("{name}.{}", precision(ty))).values(&outputs).values(&inputs[1..]);
                 return;
             }
@@ -86,7 +86,8 @@ impl Writer<'_> {
             Op::ArmVcvtFromUnsigned => format!("vcvt.{}.u32", precision(ty)),
             _ => name,
         };
-        self.start(mnemonic).values(&outputs).values(&inputs).shift();
+        let tied = if op.is_tied() { outputs.len() } else { 0 };
+        self.start(mnemonic).values(&outputs).values(&inputs[tied..]).shift();
     }
 
     fn constant(&mut self, target: Value, value: i32) {
@@ -192,6 +193,17 @@ impl Writer<'_> {
 
     fn register_list(&mut self, registers: &[Value]) {
         self.enclosed(['{', '}'], |writer| _ = writer.values(registers));
+    }
+
+    fn access(&mut self, mnemonic: String, data: Value, base: Value, offset: Value) {
+        let flags = self.graph.flags(self.node);
+        let is_post_indexed = flags.contains(Flags::POST_INDEXED);
+        self.start(mnemonic).values(&[data]).memory(base, if is_post_indexed { Value::i32(0) } else { offset });
+        if is_post_indexed {
+            self.values(&[offset]);
+        } else if flags.contains(Flags::PRE_INDEXED) {
+            self.lines.last_mut().expect("just written").line.plain("!");
+        }
     }
 
     fn memory(&mut self, base: Value, offset: Value) {

@@ -45,8 +45,8 @@ fn wrong_results(graph: &Graph, node: NodeId) -> Option<String> {
     if (0..written.len()).any(|index| written[..index].contains(&written[index])) {
         return Some("two results share a register".to_owned());
     }
-    let is_untied = graph.op(node).is_tied()
-        && graph.made_by(graph.input(node, 0), Op::Variable).is_none_or(|first| places(graph, first)[..] != written);
+    let tied = graph.inputs(node).take(graph.results(node).count()).filter_map(|it| graph.made_by(it, Op::Variable));
+    let is_untied = graph.op(node).is_tied() && !tied.flat_map(|variable| places(graph, variable)).eq(written);
     is_untied.then(|| "the result is not in the register of the first operand, to which it is tied".to_owned())
 }
 

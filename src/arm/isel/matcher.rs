@@ -1,16 +1,23 @@
-//! The pieces that patterns are built from: operands, addressing modes and conditions.
+//! The pieces that patterns are built from: nearby nodes, registers, immediates and shifts.
 
+use crate::analysis::{BlockIndex, Cfg, LoopDepths};
 use crate::arm::encoding;
 use crate::arm::instr::{Input, Instr, materialise};
-use crate::ir::{Condition, Detail, FloatPredicate, Graph, IntPredicate, NodeId, Op, Shift, ShiftKind, Type, Value};
+use crate::ir::{Graph, NodeId, Op, Shift, ShiftKind, Value};
 
 /// One attempt to match a pattern at `root`.
 pub struct Matcher<'g> {
     pub graph: &'g Graph,
     pub root: NodeId,
+    loops: Loops<'g>,
     /// The other nodes whose work the match does, each before its own operands.
     pub covered: Vec<NodeId>,
 }
+
+pub type Loops<'g> = (&'g Cfg, &'g LoopDepths);
+
+/// A pattern looks at no more of a node's users than this.
+const MOST_USERS: usize = 8;
 
 /// An integer constant as a machine word.
 pub fn word(value: Value) -> Option<i32> {
@@ -22,8 +29,22 @@ pub fn immediate(value: i32) -> Option<Input> {
 }
 
 impl<'g> Matcher<'g> {
-    pub fn new(graph: &'g Graph, root: NodeId) -> Self {
-        Matcher { graph, root, covered: Vec::new() }
+    pub fn new(graph: &'g Graph, root: NodeId, loops: Loops<'g>) -> Self {
+        Matcher { graph, root, loops, covered: Vec::new() }
+    }
+
+    /// The header of the innermost loop round `node`.
+    fn loop_of(&self, node: NodeId) -> Option<BlockIndex> {
+        let (cfg, depths) = self.loops;
+        depths.header(cfg.index(self.graph.block_of(node)))
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.loop_of(self.root).is_some()
+    }
+
+    pub fn users(&self, node: NodeId) -> impl Iterator<Item = NodeId> + use<'g> {
+        self.graph.uses(node).take(MOST_USERS).map(|it| it.user)
     }
 
     pub fn op(&self) -> Op {
@@ -53,10 +74,12 @@ impl<'g> Matcher<'g> {
         self.register(self.input(index))
     }
 
-    /// The operands of the `op` behind `value`. It must be in the root's block, or its work might move into a loop.
+    /// The operands of the `op` behind `value`. It may be in another block, but its work must not move into a loop.
     pub fn nearby(&self, value: Value, op: Op) -> Option<(NodeId, Value, Value)> {
-        let node =
-            self.graph.made_by(value, op).filter(|&node| self.graph.parent(node) == self.graph.parent(self.root))?;
+        let is_near = |&node: &NodeId| {
+            self.graph.parent(node) == self.graph.parent(self.root) || self.loop_of(node) == self.loop_of(self.root)
+        };
+        let node = self.graph.made_by(value, op).filter(is_near)?;
         Some((node, self.graph.input(node, 0), self.graph.input(node, 1)))
     }
 
@@ -90,85 +113,5 @@ impl<'g> Matcher<'g> {
     /// An immediate if `value` fits one, or else a register.
     pub fn register_or_immediate(&self, value: Value) -> Input {
         word(value).and_then(immediate).unwrap_or_else(|| self.register(value))
-    }
-
-    /// The base of an address: a register, or a frame slot, which will become an offset from `sp`.
-    pub fn base(&self, value: Value) -> Input {
-        self.graph.made_by(value, Op::Slot).map_or_else(|| self.register(value), Input::from)
-    }
-
-    /// `address` as a base and a constant that the load or store `op` can add to it.
-    pub fn base_and_offset(&mut self, op: Op, address: Value) -> Option<(Input, i32)> {
-        let sum = self.graph.made_by(address, Op::Add)?;
-        let (base, offset) = (self.graph.input(sum, 0), word(self.graph.input(sum, 1))?);
-        // Frame lowering deals with a slot's offset, however large.
-        (encoding::is_offset(op, offset) || self.graph.made_by(base, Op::Slot).is_some()).then(|| {
-            self.covered.push(sum);
-            (self.base(base), offset)
-        })
-    }
-
-    /// Sets the flags so that the returned condition holds exactly when `value` is true.
-    ///
-    /// Flags do not survive other compares or calls, so each user of a comparison makes it anew.
-    pub fn test(&mut self, value: Value) -> (Instr, Condition) {
-        let flags = |op: Op| Instr::new(op, Type::FLAGS);
-        let compare = self.graph.made_by(value, Op::ICmp).or(self.graph.made_by(value, Op::FCmp));
-        let Some(compare) = compare else {
-            return (flags(Op::ArmCmp).with(self.register(value)).with(Value::i32(0)), Condition::Ne);
-        };
-        self.covered.extend((compare != self.root).then_some(compare));
-        let (x, y) = (self.graph.input(compare, 0), self.graph.input(compare, 1));
-        match self.graph.detail(compare) {
-            Detail::FloatCompare(predicate) => {
-                let right = if y.constant().is_some_and(|it| it.is_zero()) { y.into() } else { self.register(y) };
-                (flags(Op::ArmVcmp).with(self.register(x)).with(right), float_condition(predicate))
-            }
-            Detail::IntCompare(predicate) => {
-                let (x, y, predicate) = if word(x).is_some() { (y, x, predicate.swapped()) } else { (x, y, predicate) };
-                let negated = word(y).filter(|&y| !encoding::is_immediate(y)).and_then(|y| immediate(y.wrapping_neg()));
-                let instr = match negated {
-                    Some(negated) => flags(Op::ArmCmn).with(self.register(x)).with(negated),
-                    None => flags(Op::ArmCmp).with(self.register(x)).with(self.register_or_immediate(y)),
-                };
-                (instr, int_condition(predicate))
-            }
-            _ => unreachable!("a comparison has a predicate"),
-        }
-    }
-}
-
-fn int_condition(predicate: IntPredicate) -> Condition {
-    match predicate {
-        IntPredicate::Eq => Condition::Eq,
-        IntPredicate::Ne => Condition::Ne,
-        IntPredicate::Slt => Condition::Lt,
-        IntPredicate::Sge => Condition::Ge,
-        IntPredicate::Sgt => Condition::Gt,
-        IntPredicate::Sle => Condition::Le,
-        IntPredicate::Ult => Condition::Lo,
-        IntPredicate::Uge => Condition::Hs,
-        IntPredicate::Ugt => Condition::Hi,
-        IntPredicate::Ule => Condition::Ls,
-    }
-}
-
-/// `vcmp` sets N for less, Z and C for equal, C for greater, and C and V for unordered.
-fn float_condition(predicate: FloatPredicate) -> Condition {
-    use FloatPredicate::*;
-    match predicate {
-        Oeq => Condition::Eq,
-        Une => Condition::Ne,
-        Ogt => Condition::Gt,
-        Ule => Condition::Le,
-        Oge => Condition::Ge,
-        Ult => Condition::Lt,
-        Olt => Condition::Mi,
-        Uge => Condition::Pl,
-        Ole => Condition::Ls,
-        Ugt => Condition::Hi,
-        Ord => Condition::Vc,
-        Uno => Condition::Vs,
-        One | Ueq | True | False => unreachable!("legalize-ops expands `{}`", predicate.name()),
     }
 }

@@ -3,8 +3,11 @@
 //! Users are selected before their operands, so a pattern still sees its operands as DAG nodes and can swallow
 //! them: a shift into an `add`, an offset into a load. An operand that is left with no users is then erased.
 
+mod addresses;
+mod conditions;
 mod matcher;
 mod patterns;
+mod products;
 
 use super::instr::{Input, Instr};
 use super::refusal;
@@ -12,17 +15,17 @@ use crate::analysis::Analyses;
 use crate::ir::{Editor, Map, NodeId, Op, Place, Rewrite, Value, because};
 use crate::passes::dce::is_dead;
 use crate::source::Diagnostic;
-use matcher::Matcher;
+use matcher::{Loops, Matcher};
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnostic> {
-    let cfg = analyses.cfg(editor);
+    let (cfg, depths) = (analyses.cfg(editor), analyses.loop_depths(editor));
     for &block in cfg.reverse_postorder.iter().rev() {
         let mut addresses = Addresses::default();
         for node in editor.instructions(cfg.blocks[block]).collect::<Vec<_>>().into_iter().rev() {
             if is_dead(editor, node) {
                 editor.rewrite(node, because!("nothing uses {}", node)).erase(node);
             } else if editor.is_live(node) && editor.op(node) != Op::Phi {
-                select(editor, node, &mut addresses)?;
+                select(editor, node, (&cfg, &depths), &mut addresses)?;
             }
         }
     }
@@ -32,13 +35,13 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnosti
 /// The address of a global takes three instructions, so a block computes each only once.
 type Addresses = Map<Value, NodeId>;
 
-fn select(editor: &mut Editor, node: NodeId, addresses: &mut Addresses) -> Result<(), Diagnostic> {
+fn select(editor: &mut Editor, node: NodeId, loops: Loops, addresses: &mut Addresses) -> Result<(), Diagnostic> {
     let op = editor.op(node);
     let (pattern, instr, covered) = patterns::PATTERNS
         .iter()
         .filter(|pattern| pattern.roots.contains(&op))
         .find_map(|pattern| {
-            let mut matcher = Matcher::new(editor, node);
+            let mut matcher = Matcher::new(editor, node, loops);
             (pattern.select)(&mut matcher).map(|instr| (pattern, instr, matcher.covered))
         })
         .ok_or_else(|| refusal(editor, node, format!("`{}`", op.name())))?;

@@ -3,7 +3,8 @@
 use std::panic::Location;
 
 use super::matcher::{Matcher, immediate, word};
-use crate::arm::instr::{Input, Instr, constant, memory_ops};
+use super::{addresses, conditions, products};
+use crate::arm::instr::{Input, Instr};
 use crate::ir::Op::*;
 use crate::ir::{Condition, Const, Detail, IntPredicate, Intrinsic, NodeId, Op, Type, Value};
 
@@ -28,31 +29,40 @@ pub const PATTERNS: &[Pattern] = &[
     row(&[Add], "frame slot + constant", slot_address),
     row(&[Add], "a + b + the carry of x + y", add_with_carry),
     row(&[Sub], "a - b - the borrow of x - y", subtract_with_borrow),
-    row(&[Add, Sub], "x ± a * b", multiply_accumulate),
+    row(&[Add, Sub], "x ± a * (2^n ± 1) * 2^m", products::accumulate_by_shifts),
+    row(&[Add, Sub], "x ± a * b", products::accumulate),
+    row(&[Add], "x + the high word of a * b", products::accumulate_high),
+    row(&[FAdd], "x + a * b, each rounded", products::accumulate_float),
+    row(&[Mul], "x * (2^n ± 1) * 2^m", products::by_shifts),
+    row(&[And, Or], "both compares, or either", conditions::both_or_either),
     row(&[Xor], "x ^ -1", not),
     row(&[And], "x & 0xffff", zero_extend),
     row(&[And], "(x >> n) & a mask of low bits", unsigned_field),
     row(&[Or], "x << n | x >> 32 - n", rotate),
     row(FLEXIBLE, "register, immediate", with_immediate),
+    row(&[And], "x & ~y", clear_bits),
     row(&[Sub], "immediate - register", subtract_from_immediate),
     row(FLEXIBLE, "register, shifted register", with_shifted),
-    row(&[AShr], "a byte or halfword loaded, then sign-extended", signed_load),
+    row(&[AShr], "a byte or halfword loaded, then sign-extended", addresses::signed_load),
     row(&[AShr], "(x << n) >> n, for a byte or halfword", sign_extend),
     row(&[AShr], "(x << m) >> n", signed_field),
     row(SHIFTS, "shift by a constant", shift_by_constant),
     row(&[Add, Sub, And, Or, Xor, Shl, LShr, AShr, Mul, SDiv, UDiv], "all in registers", in_registers),
-    row(&[DagWideMul], "a product of two words in full", in_registers),
+    row(&[DagWideMul, DagSignedWideMul], "a product of two words in full", products::wide),
+    row(&[DagSignedHighMul], "the high word of a product", in_registers),
     row(&[DagIntrinsic], "an intrinsic that is one instruction", intrinsic),
     row(&[FAdd, FSub, FMul, FDiv, FNeg, FpExt, FpTrunc], "all in VFP registers", in_registers),
     row(&[Bitcast, DagSplit, DagPair], "move between core and VFP registers", in_registers),
     row(&[SiToFp, UiToFp], "move to the VFP, then convert", int_to_float),
     row(&[FpToSi, FpToUi], "convert, then move from the VFP", float_to_int),
-    row(&[ICmp, FCmp], "compare, then 0 or 1 by the flags", compare_value),
-    row(&[Select], "compare, then move by the flags", select),
-    row(ACCESSES, "[base + constant]", access_with_offset),
-    row(ACCESSES, "[base + index, perhaps shifted]", access_with_index),
-    row(ACCESSES, "[base]", access),
-    row(&[Br], "compare, then branch by the flags", branch),
+    row(&[ICmp], "x < 0 or x == 0, as a bit", conditions::value_without_flags),
+    row(&[ICmp, FCmp], "compare, then 0 or 1 by the flags", conditions::value),
+    row(&[Select], "compare 64 bits, then 0 or 1 by the flags", conditions::long_value),
+    row(&[Select], "compare, then move by the flags", conditions::select),
+    row(ACCESSES, "[base + constant]", addresses::with_offset),
+    row(ACCESSES, "[base + index, perhaps shifted]", addresses::with_index),
+    row(ACCESSES, "[base]", addresses::plain),
+    row(&[Br], "compare, then branch by the flags", conditions::branch),
     row(&[Br], "jump", |m| Some(m.instr(ArmB).with(m.input(0)))),
     row(&[Switch], "check the bound, then jump through a table", jump_table),
     row(&[DagCall], "call", call),
@@ -75,7 +85,7 @@ fn counterpart(op: Op) -> Op {
         LShr => ArmLsr,
         AShr => ArmAsr,
         Mul => ArmMul,
-        DagWideMul => ArmUmull,
+        DagSignedHighMul => ArmSmmul,
         SDiv => ArmSdiv,
         UDiv => ArmUdiv,
         FAdd => ArmVadd,
@@ -128,15 +138,17 @@ fn with_carry(m: &mut Matcher, op: Op, rest: Value, flags: Instr) -> Instr {
     m.instr(op).with(m.register(a)).with(m.register_or_immediate(b)).with(flags)
 }
 
-fn multiply_accumulate(m: &mut Matcher) -> Option<Instr> {
-    let (x, (a, b)) = m.orders().find_map(|(x, product)| Some((x, m.swallow(product, Mul)?)))?;
-    let op = if m.op() == Add { ArmMla } else { ArmMls };
-    Some(m.instr(op).with(m.register(a)).with(m.register(b)).with(m.register(x)))
-}
-
 fn not(m: &mut Matcher) -> Option<Instr> {
     let (x, _) = m.orders().find(|&(_, mask)| word(mask) == Some(-1))?;
     Some(m.instr(ArmMvn).with(m.register(x)))
+}
+
+fn clear_bits(m: &mut Matcher) -> Option<Instr> {
+    let (x, (complement, y, _)) =
+        m.orders().find_map(|(x, mask)| Some((x, m.nearby(mask, Xor).filter(|&(.., all)| word(all) == Some(-1))?)))?;
+    m.covered.push(complement);
+    let (y, shift) = m.shifted(y).map_or_else(|| (m.register(y), None), |(it, shift)| (it, Some(shift)));
+    Some(m.instr(ArmBic).with(m.register(x)).with(y).shifted(shift))
 }
 
 fn zero_extend(m: &mut Matcher) -> Option<Instr> {
@@ -152,19 +164,6 @@ fn sign_extend(m: &mut Matcher) -> Option<Instr> {
         _ => return None,
     };
     Some(m.instr(op).with(m.register(x)))
-}
-
-fn signed_load(m: &mut Matcher) -> Option<Instr> {
-    let (loaded, amount) = m.swallow(m.input(0), Shl).filter(|&(_, amount)| amount == m.input(1))?;
-    let load = m.swallow_load(loaded)?;
-    let op = match (m.graph.detail_type(load)?, word(amount)?) {
-        (Type::I8, 24) => ArmLdrsb,
-        (Type::I16, 16) => ArmLdrsh,
-        _ => return None,
-    };
-    let address = m.graph.input(load, 0);
-    let (base, offset) = m.base_and_offset(op, address).unwrap_or_else(|| (m.base(address), 0));
-    Some(m.instr(op).with(base).with(Value::i32(offset)))
 }
 
 fn unsigned_field(m: &mut Matcher) -> Option<Instr> {
@@ -252,22 +251,6 @@ fn float_to_int(m: &mut Matcher) -> Option<Instr> {
     Some(m.instr(ArmVmov).with(Instr::new(op, Type::FLOAT).with(m.register_input(0))))
 }
 
-fn compare_value(m: &mut Matcher) -> Option<Instr> {
-    let (flags, condition) = m.test(m.root.into());
-    Some(m.instr(ArmMovIf).with(constant(0)).with(Value::i32(1)).with(flags).when(condition))
-}
-
-fn select(m: &mut Matcher) -> Option<Instr> {
-    let (flags, condition) = m.test(m.input(0));
-    let (if_true, if_false) = (m.register_or_immediate(m.input(1)), m.register_input(2));
-    Some(m.instr(ArmMovIf).with(if_false).with(if_true).with(flags).when(condition))
-}
-
-fn branch(m: &mut Matcher) -> Option<Instr> {
-    let (flags, condition) = m.test(m.graph.condition(m.root)?);
-    Some(m.instr(ArmB).with(flags).with(m.input(1)).with(m.input(2)).when(condition))
-}
-
 /// `lower-switch` leaves only switches whose cases count up from 0.
 fn jump_table(m: &mut Matcher) -> Option<Instr> {
     let inputs: Vec<Value> = m.graph.inputs(m.root).collect();
@@ -275,35 +258,6 @@ fn jump_table(m: &mut Matcher) -> Option<Instr> {
     let flags = Instr::new(ArmCmp, Type::FLAGS).with(m.register_input(0)).with(bound);
     let table = m.instr(ArmTable).with(flags).with(m.register_input(0)).when(Condition::Lo);
     Some(inputs.into_iter().skip(1).step_by(2).fold(table, Instr::with))
-}
-
-/// The root load or store without its address, and that address.
-fn addressless(m: &Matcher) -> (Instr, Value) {
-    let in_memory = |value: Value| m.graph.detail_type(m.root).unwrap_or(m.graph.value_type(value));
-    match m.op() {
-        Load => (m.instr(memory_ops(in_memory(m.root.into())).0), m.input(0)),
-        _ => (m.instr(memory_ops(in_memory(m.input(0))).1).with(m.register_input(0)), m.input(1)),
-    }
-}
-
-fn access_with_offset(m: &mut Matcher) -> Option<Instr> {
-    let (instr, address) = addressless(m);
-    let (base, offset) = m.base_and_offset(instr.op, address)?;
-    Some(instr.with(base).with(Value::i32(offset)))
-}
-
-fn access_with_index(m: &mut Matcher) -> Option<Instr> {
-    let (instr, address) = addressless(m);
-    let (sum, base, index) =
-        m.nearby(address, Add).filter(|_| matches!(instr.op, ArmLdr | ArmStr | ArmLdrb | ArmStrb))?;
-    m.covered.push(sum);
-    let (index, shift) = m.shifted(index).map_or_else(|| (m.register(index), None), |(it, shift)| (it, Some(shift)));
-    Some(instr.with(m.register(base)).with(index).shifted(shift))
-}
-
-fn access(m: &mut Matcher) -> Option<Instr> {
-    let (instr, address) = addressless(m);
-    Some(instr.with(m.base(address)).with(Value::i32(0)))
 }
 
 fn call(m: &mut Matcher) -> Option<Instr> {

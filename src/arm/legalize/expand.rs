@@ -2,7 +2,7 @@
 //! most of these recipes serve every width.
 
 use super::builder::{Builder, intrinsic_of};
-use super::{Method, overflow, split};
+use super::{Method, division, overflow, split};
 use crate::ir::{
     Detail, Flags, FloatPredicate, Graph, IntPredicate, Intrinsic, NewNode, NodeId, Op, Shape, Type, Value,
 };
@@ -11,6 +11,7 @@ pub fn method(graph: &Graph, node: NodeId) -> Method {
     use Intrinsic::*;
     let (op, is_narrowed) = (graph.op(node), graph.detail_type(node).is_some());
     let build = match (op, intrinsic_of(graph, node)) {
+        _ if op.is_division() && graph.input(node, 1).unsigned() > Some(0) => return division::method(graph, node),
         (Op::SRem | Op::URem, _) => remainder,
         (Op::FCmp, _) => float_compare,
         (Op::Load, _) if is_narrowed => load_three_bytes,

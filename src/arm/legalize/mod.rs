@@ -6,6 +6,7 @@
 //! through the glue for the parts, and the glue goes with its last user.
 
 mod builder;
+mod division;
 mod expand;
 mod libcall;
 mod overflow;

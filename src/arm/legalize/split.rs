@@ -8,8 +8,14 @@ pub fn method(graph: &Graph, node: NodeId) -> Option<Method> {
     use Op::*;
     Some(match graph.op(node) {
         And | Or | Xor => ("works on each word alone", bitwise),
+        Add if (0..2).any(|side| lone_product(graph, node, side).is_some()) => {
+            ("becomes part of the multiplication that it adds", accumulate)
+        }
         Add => ("adds the low words, then the high words and the carry", add),
         Sub => ("subtracts the low words, then the high words and the borrow", subtract),
+        Mul if graph.inputs(node).all(|it| is_sign_extended(graph, it)) => {
+            ("multiplies two signed words in full", multiply_signed)
+        }
         Mul => ("multiplies the low words in full, and adds the cross products to the high word", multiply),
         Shl | LShr | AShr => ("shifts each word, and moves the bits that leave one into the other", shift),
         ICmp => ("is decided by the high words, or by the low ones if those are equal", compare),
@@ -59,6 +65,38 @@ fn subtract(b: &mut Builder) {
     let high = b.binary(Op::Sub, x_high, y_high);
     let high = b.binary(Op::Sub, high, borrow);
     give(b, [low, high]);
+}
+
+/// The product of two words that is the whole of one operand of `sum`, and that nothing else needs.
+fn lone_product(graph: &Graph, sum: NodeId, side: usize) -> Option<NodeId> {
+    let glue = graph.made_by(graph.input(sum, side), Op::DagPair).filter(|&glue| graph.has_one_use(glue))?;
+    let low = graph.input(glue, 0);
+    let product = graph.made_by(low, Op::DagWideMul).or(graph.made_by(low, Op::DagSignedWideMul))?;
+    let is_lone = graph.uses(product).all(|it| it.user == glue) && graph.parent(product) == graph.parent(sum);
+    (is_lone && graph.operand_count(product) == 2 && graph.input(glue, 1) == Value::result(product, 1))
+        .then_some(product)
+}
+
+fn accumulate(b: &mut Builder) {
+    let (side, product) = (0..2).find_map(|side| Some((side, lone_product(b, b.root, side)?))).expect("one side is");
+    let new = NewNode::new(b.op(product), b.two_words).operands(b.words(b.args[1 - side]));
+    let sum = b.create(new.operands(b.inputs(product)).named_after(b.root));
+    give(b, [0, 1].map(|word| Value::result(sum, word)));
+}
+
+/// Whether the high word of `value` is all copies of the low word's sign.
+fn is_sign_extended(graph: &Graph, value: Value) -> bool {
+    let Some(glue) = graph.made_by(value, Op::DagPair) else {
+        return value.signed().is_some_and(|constant| i32::try_from(constant).is_ok());
+    };
+    let signs = graph.made_by(graph.input(glue, 1), Op::AShr);
+    signs.is_some_and(|signs| graph.inputs(signs).eq([graph.input(glue, 0), Value::i32(31)]))
+}
+
+fn multiply_signed(b: &mut Builder) {
+    let [[x, _], [y, _]] = operands(b);
+    let product = b.create(NewNode::binary(Op::DagSignedWideMul, b.two_words, x, y).named_after(b.root));
+    give(b, [0, 1].map(|word| Value::result(product, word)));
 }
 
 fn multiply(b: &mut Builder) {

@@ -28,6 +28,8 @@ enum When {
     Casting(Type, Type),
     /// On that type, and on a CPU that has this feature.
     Having(fn(Cpu) -> bool, &'static [Type]),
+    /// On one of these types, with a second operand that is a constant other than 0.
+    ByConstant(&'static [Type]),
     Testing(&'static [FloatPredicate]),
     /// The operand and the result are of one type, or one is `i32` and the other `ptr`.
     SameRegister,
@@ -61,6 +63,7 @@ const ROWS: &[Row] = {
     const DOUBLE: Type = Type::DOUBLE;
     &[
         row(Ops(&[Add, Sub, Mul, And, Or, Xor, Shl, LShr, AShr, ICmp]), On(WORD), Legal, "the core does these"),
+        row(Ops(&[SDiv, UDiv, SRem, URem]), ByConstant(WORD_OR_LONG), Expand, "a constant divisor needs no division"),
         row(Ops(&[SDiv, UDiv]), Having(Cpu::divides, WORD), Legal, "this CPU has sdiv and udiv"),
         row(Ops(&[SDiv]), On(WORD), Call(SignedDivide), "this CPU has no sdiv"),
         row(Ops(&[UDiv]), On(WORD), Call(UnsignedDivide), "this CPU has no udiv"),
@@ -134,6 +137,7 @@ impl When {
             When::On(types) => types.contains(&as_word(operand)),
             When::Casting(from, to) => (as_word(operand), result) == (from, to),
             When::Having(has, types) => has(cpu) && types.contains(&as_word(operand)),
+            When::ByConstant(types) => types.contains(&result) && graph.input(node, 1).unsigned() > Some(0),
             When::Testing(wanted) => matches!(graph.detail(node), Detail::FloatCompare(it) if wanted.contains(&it)),
             When::SameRegister => as_word(operand) == as_word(result),
             When::Misaligned => accessed.is_float() && graph.traits(node).align().is_some_and(|bytes| bytes < 4),

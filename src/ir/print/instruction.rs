@@ -6,12 +6,14 @@ use super::{Printer, Tag};
 use crate::ir::{Detail, Flags, NodeId, Op, Operand, Role, Snapshot, Traits, Type, Value};
 use crate::source::printable;
 
-const FLAG_WORDS: [(Flags, &str); 5] = [
+const FLAG_WORDS: [(Flags, &str); 7] = [
     (Flags::NUW, "nuw"),
     (Flags::NSW, "nsw"),
     (Flags::EXACT, "exact"),
     (Flags::INBOUNDS, "inbounds"),
     (Flags::VOLATILE, "volatile"),
+    (Flags::PRE_INDEXED, "pre"),
+    (Flags::POST_INDEXED, "post"),
 ];
 
 impl Printer<'_> {

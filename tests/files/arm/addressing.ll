@@ -8,7 +8,7 @@ define void @offsets(ptr %p, i32 %word, i16 %half, float %real) {
   %c = getelementptr i8, ptr %p, i32 254
   store i16 %half, ptr %c      ; CHECK: strh r{{\d+}}, [r0, #254]
   %d = getelementptr i8, ptr %p, i32 256
-  store i16 %half, ptr %d      ; CHECK: strh r{{\d+}}, [r{{\d+}}]
+  store i16 %half, ptr %d      ; CHECK: strh r{{\d+}}, [r0, r{{\d+}}]
   %e = getelementptr i8, ptr %p, i32 1020
   store float %real, ptr %e    ; CHECK: vstr s0, [r0, #1020]
   %f = getelementptr i8, ptr %p, i32 1024

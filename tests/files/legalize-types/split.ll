@@ -18,10 +18,10 @@ define void @add(ptr %p) {
 }
 
 ; RUN: compile -O0
-; CHECK: cmn {{r.}}, #5
-; CHECK-NEXT: adc {{r.}}, {{r.}}, #0
+; CHECK: adds {{r.}}, {{r.}}, #5
+; CHECK: adc {{r.}}, {{r.}}, #0
 define i64 @subtract(i64 %x, i64 %y) {
-  %r = sub i64 %x, %y          ; CHECK: cmp r0, r2
+  %r = sub i64 %x, %y          ; CHECK: subs r0, r0, r2
   ret i64 %r                   ; CHECK-NEXT: sbc {{r.}}, r1, r3
 }
 

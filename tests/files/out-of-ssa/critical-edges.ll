@@ -1,5 +1,5 @@
 ; Only the edge from %entry is critical. Its copies form a chain, which needs an order but no temporary.
-; RUN: debug --batch -O0 -x 'goto out-of-ssa' -x 'print ir'
+; RUN: debug --batch -O0 --disable-pass codegenprepare -x 'goto out-of-ssa' -x 'print ir'
 ; CHECK: join.edge:
 ; CHECK-NEXT: %a = copy {{.*}}%x
 ; CHECK-NEXT: %b = copy {{.*}}%y

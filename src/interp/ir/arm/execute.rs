@@ -82,6 +82,10 @@ impl Machine<'_> {
                 Op::ArmSbc => set!(add_with_carry(word!(left), !second!(), word!(third) & CARRY != 0).0),
                 Op::ArmCmp => set!(add_with_carry(word!(left), !second!(), true).1),
                 Op::ArmCmn => set!(add_with_carry(word!(left), second!(), false).1),
+                Op::ArmSbcs => set!(add_with_carry(word!(left), !second!(), word!(third) & CARRY != 0).1),
+                // These two give only the flags here. C and V, which nothing reads after them, come out clear.
+                Op::ArmTst => set!(add_with_carry(word!(left) & second!(), 0, false).1),
+                Op::ArmOrrs => set!(add_with_carry(word!(left) | second!(), 0, false).1),
                 Op::ArmAnd => set!(word!(left) & second!()),
                 Op::ArmBic => set!(word!(left) & !second!()),
                 Op::ArmOrr => set!(word!(left) | second!()),
@@ -105,6 +109,12 @@ impl Machine<'_> {
                 Op::ArmMla => set!(word!(third).wrapping_add(word!(left).wrapping_mul(word!(right)))),
                 Op::ArmMls => set!(word!(third).wrapping_sub(word!(left).wrapping_mul(word!(right)))),
                 Op::ArmUmull => split(slots, it, u64::from(word!(left)) * u64::from(word!(right))),
+                Op::ArmSmull => split(slots, it, signed_product(word!(left), word!(right))),
+                Op::ArmUmlal => accumulate(slots, it, u64::from(word!(left)) * u64::from(word!(right))),
+                Op::ArmSmlal => accumulate(slots, it, signed_product(word!(left), word!(right))),
+                Op::ArmSmmul | Op::ArmSmmla => {
+                    set!(word!(third).wrapping_add((signed_product(word!(left), word!(right)) >> 32) as u32))
+                }
                 // Dividing by zero gives zero, and does not trap.
                 Op::ArmSdiv if word!(right) == 0 => set!(0),
                 Op::ArmSdiv => set!((word!(left) as i32).wrapping_div(word!(right) as i32) as u32),
@@ -179,6 +189,16 @@ fn split(slots: &mut [u64], it: &Instruction, bits: u64) {
 }
 
 #[inline(always)]
+fn signed_product(x: u32, y: u32) -> u64 {
+    (i64::from(x as i32) * i64::from(y as i32)) as u64
+}
+
+#[inline(always)]
+fn accumulate(slots: &mut [u64], it: &Instruction, product: u64) {
+    split(slots, it, (slots[it.third.slot()] << 32 | slots[it.to.slot()] & 0xffff_ffff).wrapping_add(product));
+}
+
+#[inline(always)]
 fn float(slots: &[u64], cell: Cell, is_double: bool) -> u64 {
     if is_double { slots[cell.slot()] } else { cell.half(slots).into() }
 }
@@ -210,6 +230,9 @@ fn other_float(slots: &mut [u64], it: &Instruction) {
         Op::ArmVabs => (is_double, eval::intrinsic(Intrinsic::FAbs, ty, &[left])),
         Op::ArmVsqrt => (is_double, eval::intrinsic(Intrinsic::Sqrt, ty, &[left])),
         Op::ArmVfma => (is_double, eval::intrinsic(Intrinsic::Fma, ty, &[left, right, third])),
+        Op::ArmVmla => {
+            (is_double, eval::float_binary(Op::FAdd, ty, third, eval::float_binary(Op::FMul, ty, left, right)))
+        }
         Op::ArmVcvt => (!is_double, eval::float_bits(precision(!is_double), number)),
         Op::ArmVcvtToSigned => (false, number as i32 as u64),
         Op::ArmVcvtToUnsigned => (false, (number as u32).into()),

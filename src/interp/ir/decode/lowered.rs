@@ -95,9 +95,18 @@ impl Decoder<'_> {
                 self.move_at_once(results.iter().zip(lanes).map(|(&to, &from)| (node, to, from)));
             }
             (Op::DagSplit, _, &[whole], &[low, high]) => self.split(node, whole, low, high),
-            (Op::DagWideMul, _, &[left, right], &[low, high]) => {
-                self.emit(node, Step::Int { op: Op::Mul, width: 64, to: high, left, right });
-                self.split(node, high, low, high);
+            (Op::DagWideMul | Op::DagSignedWideMul, _, &[ref addend @ .., left, right], &[low, to]) => {
+                self.wide_product(node, to, [left, right], low);
+                for (&word, place) in addend.iter().zip([0, 32]) {
+                    let right = self.shifted(node, Op::Shl, low, word, place);
+                    self.emit(node, Step::Int { op: Op::Add, width: 64, to, left: to, right });
+                }
+                self.split(node, to, low, to);
+            }
+            (Op::DagSignedHighMul, _, &[left, right], &[to]) => {
+                let spare = self.slots.scratch(3);
+                self.wide_product(node, to, [left, right], spare);
+                self.shifted(node, Op::LShr, to, to, 32);
             }
             (Op::DagPair, _, &[low, high], &[to]) => {
                 let right = self.shifted(node, Op::Shl, to, high, 32);
@@ -106,6 +115,16 @@ impl Decoder<'_> {
             _ => return Err(self.cannot_run(node)),
         }
         Ok(())
+    }
+
+    fn wide_product(&mut self, node: NodeId, to: Slot, mut factors: [Slot; 2], spare: Slot) {
+        if self.graph.op(node) != Op::DagWideMul {
+            for (factor, to) in factors.iter_mut().zip([to, spare]) {
+                let from = std::mem::replace(factor, to);
+                self.emit(node, Step::Cast { op: Op::SExt, types: [Type::I32, Type::I64], to, from });
+            }
+        }
+        self.emit(node, Step::Int { op: Op::Mul, width: 64, to, left: factors[0], right: factors[1] });
     }
 
     fn split(&mut self, node: NodeId, whole: Slot, low: Slot, high: Slot) {

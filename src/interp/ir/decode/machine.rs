@@ -8,11 +8,12 @@ use crate::interp::Stop;
 use crate::interp::ir::arm::instruction::Instruction;
 use crate::interp::ir::arm::registers::{Cell, FLAGS, LR, PC, RegisterSet, SHIFTED, SP, ZERO};
 use crate::interp::ir::code::Step;
-use crate::ir::{Condition, Const, Level, NodeId, Op, Role, Shift, ShiftKind, Type, Value, print};
+use crate::ir::{Condition, Const, Flags, Level, NodeId, Op, Role, Shift, ShiftKind, Type, Value, print};
 
 type Values = SmallVec<[Value; 4]>;
 
 /// A node's operands, sorted by what they are for.
+#[derive(Clone)]
 struct Operands {
     /// Without the flags.
     inputs: Values,
@@ -40,6 +41,12 @@ impl Decoder<'_> {
                 let what = if graph.op(node) == Op::ArmUdf { "unreachable" } else { "llvm.trap" };
                 let stop = self.stop(Stop::fault(format_args!("`{what}` was reached")));
                 self.emit(node, stop);
+            }
+            Op::ArmAdds | Op::ArmSubs | Op::ArmAnds | Op::ArmOrrs | Op::ArmSbcs => {
+                self.setting_flags(node, &operands)?
+            }
+            _ if graph.flags(node).intersects(Flags::PRE_INDEXED | Flags::POST_INDEXED) => {
+                self.indexed(node, operands.clone())?
             }
             _ => {
                 let instruction = self.computation(node, &operands)?;
@@ -138,16 +145,20 @@ impl Decoder<'_> {
             (ArmVmov, &[x]) => Instruction { op: if ty.is_float() { op } else { Bitcast }, right: self.cell(x)?, ..it },
             (ArmVmov, &[x, y]) => Instruction { op: DagPair, left: self.cell(x)?, right: self.cell(y)?, ..it },
             (ArmVcvt, &[x]) => Instruction { left: self.cell(x)?, is_double: from == Type::DOUBLE, ..it },
-            (ArmVfma, &[_, x, y]) => {
+            (ArmVfma | ArmVmla, &[_, x, y]) => {
                 Instruction { left: self.cell(x)?, right: self.cell(y)?, third: kept(self)?, ..it }
             }
-            (ArmUmull, &[x, y]) if outputs.len() == 2 => {
+            (ArmUmull | ArmSmull | ArmUmlal | ArmSmlal, &[ref addend @ .., x, y]) if outputs.len() == 2 => {
+                for (&word, &output) in addend.iter().zip(outputs).filter(|_| !is_allocated) {
+                    let (to, from) = (self.cell(output)?, self.cell(word)?);
+                    self.copy(node, Type::I32, to, from);
+                }
                 Instruction { left: self.cell(x)?, right: self.cell(y)?, third: self.cell(outputs[1])?, ..it }
             }
-            (ArmMla | ArmMls, &[x, y, z]) => {
+            (ArmMla | ArmMls | ArmSmmla, &[x, y, z]) => {
                 Instruction { left: self.cell(x)?, right: self.cell(y)?, third: self.cell(z)?, ..it }
             }
-            (ArmMul | ArmSdiv | ArmUdiv | ArmVadd | ArmVsub | ArmVmul | ArmVdiv | ArmVcmp, &[x, y]) => {
+            (ArmMul | ArmSmmul | ArmSdiv | ArmUdiv | ArmVadd | ArmVsub | ArmVmul | ArmVdiv | ArmVcmp, &[x, y]) => {
                 Instruction { left: self.cell(x)?, right: self.cell(y)?, ..it }
             }
             (ArmUbfx | ArmSbfx, &[x, lowest, width]) => match lowest.signed().zip(width.signed()) {
@@ -167,6 +178,48 @@ impl Decoder<'_> {
             (_, &[x]) => Instruction { left: self.cell(x)?, ..it },
             _ => return Err(self.cannot_run(node)),
         })
+    }
+
+    /// The flags are set first, while the operands are whole. `sbcs` needs the old ones for its result, which waits.
+    fn setting_flags(&mut self, node: NodeId, Operands { inputs, outputs, flags }: &Operands) -> Decoded {
+        use Op::*;
+        let (plain, test) = match self.graph.op(node) {
+            ArmAdds => (ArmAdd, ArmCmn),
+            ArmSubs => (ArmSub, ArmCmp),
+            ArmAnds => (ArmAnd, ArmTst),
+            ArmOrrs => (ArmOrr, ArmOrrs),
+            _ => (ArmSbc, ArmSbcs),
+        };
+        let it = Instruction {
+            to: self.cell(outputs[0])?,
+            left: self.cell(inputs[0])?,
+            third: *flags,
+            ..Instruction::new(test)
+        };
+        let it = self.with_second(node, it, inputs[1])?;
+        let result = outputs.get(1).map(|&result| self.cell(result)).transpose()?;
+        match result {
+            Some(to) if plain == ArmSbc => {
+                self.emit_arm(node, Instruction { op: plain, to: SHIFTED, ..it });
+                self.emit_arm(node, it);
+                self.copy(node, Type::I32, to, SHIFTED);
+            }
+            _ => {
+                self.emit_arm(node, it);
+                result.into_iter().for_each(|to| self.emit_arm(node, Instruction { op: plain, to, ..it }));
+            }
+        }
+        Ok(())
+    }
+
+    /// A load or store, and then the step of its base.
+    fn indexed(&mut self, node: NodeId, mut operands: Operands) -> Decoded {
+        let to = self.cell(operands.outputs.pop().ok_or_else(|| self.cannot_run(node))?)?;
+        let access = self.computation(node, &operands)?;
+        let is_post_indexed = self.graph.flags(node).contains(Flags::POST_INDEXED);
+        self.emit_arm(node, Instruction { immediate: if is_post_indexed { 0 } else { access.immediate }, ..access });
+        self.emit_arm(node, Instruction { op: Op::ArmAdd, to, ..access });
+        Ok(())
     }
 
     fn register_list(&mut self, op: Op, registers: &[Value]) -> Result<Instruction, String> {
@@ -264,7 +317,7 @@ impl Decoder<'_> {
         let immediate = last.signed().filter(|_| self.graph.made_by(base, Slot).is_none())? as i32;
         let fits = match op {
             ArmAdd | ArmSub | ArmRsb | ArmAdc | ArmSbc | ArmAnd | ArmBic | ArmOrr | ArmEor | ArmCmp | ArmCmn
-            | ArmMovIf => encoding::is_immediate(immediate),
+            | ArmAdds | ArmSubs | ArmSbcs | ArmAnds | ArmOrrs | ArmTst | ArmMovIf => encoding::is_immediate(immediate),
             ArmLdr | ArmLdrb | ArmLdrh | ArmLdrsb | ArmLdrsh | ArmVldr | ArmStr | ArmStrb | ArmStrh | ArmVstr => {
                 encoding::is_offset(op, immediate)
             }
@@ -278,10 +331,7 @@ impl Decoder<'_> {
         let graph = self.graph;
         match graph.op(node) {
             Op::Copy => u8::from(self.cell(inputs[0]) != self.cell(outputs[0])),
-            Op::ArmConst => {
-                let value = inputs[0].signed().unwrap_or(0) as i32;
-                if encoding::is_immediate(value) || encoding::is_immediate(!value) || value >> 16 == 0 { 1 } else { 2 }
-            }
+            Op::ArmConst if !encoding::is_one_move(inputs[0].signed().unwrap_or(0) as i32) => 2,
             Op::ArmB if inputs.len() == 1 => u8::from(inputs[0].node() != graph.next(graph.block_of(node))),
             Op::ArmVcmp | Op::ArmTable => 2,
             Op::ArmAddress => 3,
