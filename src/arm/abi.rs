@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::ir::{Register, Type};
 
-/// Never allocated, so that frame lowering always has a register in which to build a large offset.
+/// Where frame lowering builds a large offset. It is allocated only in functions whose frame is too small to have one.
 pub const SCRATCH: Register = Register::IP;
 
 /// Points at the slots of a function whose `sp` moves. Other functions use it like any other register.
@@ -27,12 +27,13 @@ pub fn is_caller_saved(register: Register) -> bool {
 
 /// The registers that can hold a value of type `ty`. Those that cost no saving and restoring come first.
 pub fn allocatable(ty: Type) -> impl Iterator<Item = Register> + Clone {
+    const CORE: [u8; 14] = [0, 1, 2, 3, 12, 14, 4, 5, 6, 7, 8, 9, 10, 11];
     let (make, count): (fn(u8) -> Register, u8) = match ty {
         Type::FLOAT => (Register::Single, 32),
         Type::DOUBLE => (Register::Double, 16),
-        _ => (Register::Core, 15),
+        _ => (|index| Register::Core(CORE[usize::from(index)]), CORE.len() as u8),
     };
-    (0..count).map(make).filter(|&register| register != SCRATCH && register != Register::SP)
+    (0..count).map(make)
 }
 
 /// Where a call leaves results of these types: each in the first free register of its kind, from r0, s0 or d0.

@@ -18,7 +18,7 @@ pub mod indexing;
 mod instr;
 pub mod isel;
 pub mod legalize;
-mod liveness;
+pub mod liveness;
 pub mod lower_switch;
 pub mod machine_cse;
 pub mod machine_licm;

@@ -184,6 +184,8 @@ bitflags::bitflags! {
         const POST_INDEXED = 1 << 9;
         /// A definition that gives way to another of its name when the program is linked.
         const WEAK = 1 << 12;
+        /// A slot that the register allocator made.
+        const SPILL = 1 << 13;
         /// A function that a pass gave up on. It may be half lowered, so it must not run.
         const REFUSED = 1 << 14;
         /// A function in machine code that has its prologue and epilogues.

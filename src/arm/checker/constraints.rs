@@ -2,11 +2,19 @@
 
 use super::code::{Vocabulary, places};
 use super::show;
-use crate::ir::{Detail, Flags, Graph, NodeId, Op, Register, Snapshot, Type, print};
+use crate::ir::{Detail, Flags, FrameArea, Graph, NodeId, Op, Register, Snapshot, Type, print};
+
+/// As far as `vldr` reaches.
+const LARGEST_SMALL_FRAME: u64 = 1020;
 
 pub fn check(graph: &Graph, function: NodeId, vocabulary: &Vocabulary, needs_registers: bool) -> Result<(), String> {
-    // `ip` serves the frame's large offsets, and r11 finds the frame while `sp` moves.
-    let mut reserved = vec![Register::IP, Register::SP, Register::PC];
+    // `ip` serves the offsets of a large frame, and r11 finds the frame while `sp` moves.
+    let mut reserved = vec![Register::SP, Register::PC];
+    let size = |local: NodeId| if let Detail::Slot(slot) = graph.detail(local) { u64::from(slot.size) } else { 0 };
+    let own_slots = graph
+        .locals(function)
+        .filter(|&it| matches!(graph.detail(it), Detail::Slot(it) if it.area == FrameArea::Unplaced));
+    reserved.extend((own_slots.map(size).sum::<u64>() > LARGEST_SMALL_FRAME).then_some(Register::IP));
     reserved.extend(graph.body(function).any(|node| graph.op(node) == Op::ArmWriteSp).then_some(Register::Core(11)));
     for node in graph.body(function) {
         let mut variables = graph.operands(node).filter_map(|operand| graph.made_by(operand.value, Op::Variable));

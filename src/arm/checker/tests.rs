@@ -11,6 +11,7 @@ const LOOP: &str = "int f(int n, int k) { int s = 1; do { s = (s ^ k) * n; } whi
 const FLOATS: &str = "double f(double a, float b, float *p) { double c = a * a; *p = b + b; return c - a; }";
 const SELECT: &str = "int f(int a, int b) { return a < b; }";
 const WIDE: &str = "int f(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }";
+const LARGE_FRAME: &str = "int g(int *); int f(int n) { int a[999]; return g(a) * n; }";
 const MOVING_SP: &str = "int g(int *); int f(int n) { int a[n]; return g(a) * n; }";
 
 /// More doubles live across a call than there are registers.
@@ -86,7 +87,7 @@ fn a_value_that_is_overwritten_is_missed() {
 
 #[test]
 fn a_register_must_suit_its_instruction() {
-    check(TWO_PRODUCTS, "ip is reserved", put(Op::ArmMul, Register::IP));
+    check(LARGE_FRAME, "ip is reserved", put(Op::ArmMul, Register::IP));
     check(MOVING_SP, "r11 is reserved", put(Op::ArmMul, Register::Core(11)));
     check(FLOATS, "s20 cannot hold a value of type double", put(Op::ArmVmul, Register::Single(20)));
     check(TWO_PRODUCTS, "has no register", |rewrite, f| {

@@ -1,47 +1,300 @@
-//! Register allocation over the whole function, by priority and eviction.
+//! Greedy register allocation, after LLVM's.
 //!
-//! Each variable in turn takes a register that is free throughout its live interval. If none is, it evicts variables
-//! that would cost less to spill, and they go back in the queue; failing that it is spilled itself. Spilling leaves
-//! tiny intervals round each mention, which nothing can evict, so the process ends.
+//! Variables wait in a queue, the longest first. Each takes a register that is free throughout its live interval. If
+//! none is, it evicts variables of lower spill weight, and they go back in the queue. Failing that it is split, and its
+//! pieces join the queue. Each split is finer than the last, and nothing can evict a piece that serves a single
+//! instruction, so the process ends.
 
+mod choice;
+mod region;
+mod registers;
 mod returns_twice;
+mod slots;
 mod spill;
+mod split;
+mod weight;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::Range;
 
-use smallvec::SmallVec;
+pub use spill::{can_repeat, invariant_definition, recipe};
+pub use weight::{Weight, loop_depth};
 
 use super::coalesce::sides;
-use super::liveness::{Interval, Liveness, Occupancy, POINTS, Point, Ranges, WRITE, normalise};
+use super::liveness::{self, Budget, Interval, Line, Mention, Mentions, Point, Ranges, length};
 use super::{abi, frame};
-use crate::analysis::{Analyses, LoopDepths};
-use crate::ir::{Detail, Editor, Flags, Graph, Map, NodeId, Op, Reason, Register, Type, because};
-
-/// A register is not worth taking from more variables than this.
-const MOST_EVICTIONS: usize = 10;
+use crate::analysis::Analyses;
+use crate::ir::{Detail, Editor, Flags, NodeId, Op, Reason, Register, because};
+use registers::{Occupant, Registers};
+use spill::{Home, Transfers};
+use split::{Cut, Piece, Splitter};
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     let function = analyses.function();
-    let cfg = analyses.cfg(editor);
-    returns_twice::protect_variables(editor, function, &cfg);
-    let Liveness { intervals, points } = Liveness::new(editor, &cfg);
-    let depths = analyses.loop_depths(editor);
+    let returns_twice = returns_twice::protect_variables(editor, analyses);
+    let line = Line::new(editor, analyses);
+    let intervals = liveness::intervals(editor, &line, |it| editor.register(it) != Some(Register::Flags));
     let (fixed, free): (Vec<_>, Vec<_>) = intervals.into_iter().partition(|it| editor.register(it.variable).is_some());
-    let units = reserve_units(editor, function, &fixed, &points);
-    let mut allocator = Allocator { points, units, candidates: Vec::new(), queue: BinaryHeap::new() };
-    for interval in free {
-        let weight = spill_weight(editor, &interval, &depths);
-        let is_global = interval.mentions.iter().any(|mention| mention.block != interval.mentions[0].block);
-        allocator.add(Candidate { variable: interval.variable, ranges: interval.ranges, weight, is_global });
+    let mut allocator = Allocator {
+        registers: Registers::new(editor, &fixed),
+        candidates: free.into_iter().map(|interval| Candidate::whole(editor, &line, interval)).collect(),
+        queue: BinaryHeap::new(),
+        homes: Vec::new(),
+        budget: Budget::new(&line),
+        frame_room: slots::room_without_scratch(editor, function),
+        has_frame_pointer: frame::moves_sp(editor, function),
+        line,
+    };
+    // Arguments and results get their own registers before a longer interval can take those for no gain.
+    for index in 0..allocator.candidates.len() {
+        if !allocator.take_hint(editor, index) {
+            allocator.enqueue(index);
+        }
     }
-    while let Some((.., Reverse(candidate))) = allocator.queue.pop() {
-        allocator.allocate(editor, candidate);
+    while let Some((.., Reverse(index))) = allocator.queue.pop() {
+        allocator.allocate(editor, index);
+    }
+    if !returns_twice {
+        slots::share(editor, &allocator.homes);
+    }
+    for copy in allocator.line.nodes {
+        if editor.op(copy) == Op::Copy {
+            settle_copy(editor, copy);
+        }
+    }
+}
+
+/// A variable that wants a register: one of the function's own, or a piece of one.
+struct Candidate {
+    variable: NodeId,
+    ranges: Ranges,
+    /// Without `transfers`.
+    mentions: Mentions,
+    weight: Weight,
+    is_invariant: bool,
+    crosses_call: bool,
+    times_evicted: u32,
+    next_cut: Cut,
+    /// For a piece, an index into `Allocator::homes`.
+    home: Option<usize>,
+    transfers: Transfers,
+}
+
+impl Candidate {
+    fn whole(editor: &Editor, line: &Line, Interval { variable, ranges, mentions }: Interval) -> Candidate {
+        let is_invariant = invariant_definition(editor, line, &mentions).is_some();
+        Candidate {
+            weight: Weight::new(line, &ranges, &mentions, is_invariant),
+            crosses_call: ranges.iter().any(|range| line.calls_within(range)),
+            times_evicted: 0,
+            next_cut: Cut::IdleLoops(None),
+            home: None,
+            transfers: Transfers::new(),
+            variable,
+            ranges,
+            mentions,
+            is_invariant,
+        }
+    }
+}
+
+struct Allocator {
+    line: Line,
+    registers: Registers,
+    candidates: Vec<Candidate>,
+    queue: BinaryHeap<(Point, Reverse<Point>, Reverse<usize>)>,
+    homes: Vec<Home>,
+    budget: Budget,
+    /// Once this is negative, the frame may need the scratch register.
+    frame_room: i64,
+    has_frame_pointer: bool,
+}
+
+impl Allocator {
+    /// Long intervals are hardest to fit, and go first. Those within a block pack best in the order of the code.
+    fn enqueue(&mut self, index: usize) {
+        let Candidate { ranges, mentions, .. } = &self.candidates[index];
+        let block = &self.line.extents[mentions[0].block()];
+        let is_local = block.start < ranges[0].start && ranges[ranges.len() - 1].end < block.end;
+        self.queue.push((if is_local { 0 } else { length(ranges) }, Reverse(ranges[0].start), Reverse(index)));
     }
 
-    for copy in editor.body(function).filter(|&node| editor.op(node) == Op::Copy).collect::<Vec<_>>() {
-        settle_copy(editor, copy);
+    fn allocate(&mut self, editor: &mut Editor, index: usize) {
+        if self.take_hint(editor, index) {
+            return;
+        }
+        let candidate = &self.candidates[index];
+        let (variable, weight, depth) = (candidate.variable, candidate.weight, self.depth(index));
+        if let Some(register) = self.first_free(editor, candidate) {
+            if self.is_not_worth_saving(candidate, register) {
+                return self.split(editor, index, "is not worth saving a register for");
+            }
+            let kind = if candidate.crosses_call { "register that survives calls and" } else { "register that" };
+            let reason = because!(
+                "{} (weight {}, loop depth {}) takes {}, the first {} is free wherever it is live",
+                variable,
+                weight,
+                depth,
+                register,
+                kind
+            );
+            return self.assign(editor, index, register, reason);
+        }
+        if let Some((register, victims)) = self.cheapest_eviction(editor, candidate) {
+            for victim in victims {
+                let Candidate { variable: loser, weight: lower, .. } = self.candidates[victim];
+                let reason =
+                    because!("{} (weight {}) gives up {} to {} (weight {})", loser, lower, register, variable, weight);
+                self.evict(editor, victim, reason);
+            }
+            let reason = because!(
+                "{} (weight {}, loop depth {}) takes {}, now that it is free",
+                variable,
+                weight,
+                depth,
+                register
+            );
+            return self.assign(editor, index, register, reason);
+        }
+        assert!(weight != Weight::Needed, "an instruction needs more registers than there are");
+        if let Some((register, holder)) = self.lightest_obstacle(editor, candidate) {
+            let (other, heavier) = (holder.variable, holder.weight);
+            let reason = because!(
+                "{} (weight {}) cannot take {} from {} (weight {})",
+                variable,
+                weight,
+                register,
+                other,
+                heavier
+            );
+            editor.note(variable, reason);
+        }
+        self.split(editor, index, "finds no register");
+    }
+
+    fn depth(&self, index: usize) -> u32 {
+        loop_depth(&self.line, &self.candidates[index].mentions)
+    }
+
+    fn take_hint(&mut self, editor: &mut Editor, index: usize) -> bool {
+        let Candidate { variable, weight, .. } = self.candidates[index];
+        let Some((register, partner)) = self.best_hint(editor, &self.candidates[index]) else { return false };
+        let reason = because!(
+            "{} (weight {}, loop depth {}) takes {}, to share it with {} and so save a copy",
+            variable,
+            weight,
+            self.depth(index),
+            register,
+            partner
+        );
+        self.assign(editor, index, register, reason);
+        true
+    }
+
+    #[track_caller]
+    fn assign(&mut self, editor: &mut Editor, index: usize, register: Register, reason: Reason) {
+        let Candidate { variable, ref ranges, .. } = self.candidates[index];
+        self.registers.take(register, ranges, index);
+        editor.rewrite(variable, reason).change(variable, |traits| traits.detail = Detail::Register(register));
+    }
+
+    #[track_caller]
+    fn evict(&mut self, editor: &mut Editor, index: usize, reason: Reason) {
+        let Candidate { variable, ref ranges, ref mut times_evicted, .. } = self.candidates[index];
+        self.registers.release(editor.register(variable).expect("a victim holds a register"), ranges);
+        *times_evicted += 1;
+        editor.rewrite(variable, reason).change(variable, |traits| traits.detail = Detail::None);
+        self.enqueue(index);
+    }
+
+    fn split(&mut self, editor: &mut Editor, index: usize, trouble: &'static str) {
+        let depth = self.depth(index);
+        let whole = &mut self.candidates[index];
+        let (variable, ranges) = (whole.variable, std::mem::take(&mut whole.ranges));
+        let mut mentions = std::mem::take(&mut whole.mentions);
+        let definition = invariant_definition(editor, &self.line, &mentions).filter(|_| whole.home.is_none());
+        mentions.retain(|it| definition.is_none() || !it.writes);
+        let live = whole.home.map_or(&ranges, |home| &self.homes[home].live);
+        let mut splitter = Splitter { line: &self.line, live, budget: &mut self.budget };
+        let (cut, pieces) = splitter.split(&mentions, &ranges, whole.next_cut);
+
+        let is_invariant = whole.home.map_or(definition.is_some(), |home| self.homes[home].slot.is_none());
+        let fate = match (cut, is_invariant) {
+            (Cut::Everywhere, false) => "and it is the cheapest to keep on the stack",
+            (Cut::Everywhere, true) => "and it is cheap to compute again at each use",
+            (_, false) => "with its value on the stack between the pieces",
+            (_, true) => "and each piece computes it again",
+        };
+        let (weight, how) = (whole.weight, cut.words());
+        let reason = match cut {
+            Cut::Everywhere => because!("{} (weight {}, loop depth {}) {}, {}", variable, weight, depth, trouble, fate),
+            _ => because!(
+                "{} (weight {}, loop depth {}) {}, so it is split {}, {}",
+                variable,
+                weight,
+                depth,
+                trouble,
+                how,
+                fate
+            ),
+        };
+        let mut rewrite = editor.rewrite(variable, reason);
+        whole.transfers.drain(..).for_each(|transfer| rewrite.erase(transfer));
+        let had_room = self.frame_room >= 0;
+        let home = whole.home.unwrap_or_else(|| {
+            self.frame_room -= if is_invariant { 0 } else { i64::from(spill::slot_bytes(rewrite.ty(variable))) };
+            self.homes.push(Home::new(&mut rewrite, variable, ranges, definition));
+            self.homes.len() - 1
+        });
+        let first_piece = self.candidates.len();
+        for piece in pieces {
+            if let Some((part, transfers)) = self.homes[home].carve(&mut rewrite, &mut self.line, variable, &piece) {
+                self.add_piece(part, piece, home, transfers);
+            }
+        }
+        let heaviest = self.candidates[first_piece..].iter().max_by_key(|it| it.weight.number());
+        let slot = self.homes[home].slot.filter(|_| cut == Cut::Everywhere);
+        rewrite.erase_for(variable, slot.or(heaviest.map(|it| it.variable)));
+        drop(rewrite);
+        if had_room && self.frame_room < 0 {
+            self.clear_scratch(editor);
+        }
+    }
+
+    fn add_piece(&mut self, variable: NodeId, piece: Piece, home: usize, transfers: Transfers) {
+        let is_invariant = self.homes[home].slot.is_none();
+        let sites = piece.loads.iter().chain(&piece.stores);
+        let at_sites = sites.map(|it| Mention { point: it.point, block: it.block as u32, reads: true, writes: false });
+        let all: Mentions = piece.mentions.iter().copied().chain(at_sites).collect();
+        let weight = Weight::new(&self.line, &piece.ranges, &all, is_invariant);
+        self.candidates.push(Candidate {
+            weight: if piece.is_tiny() { Weight::Needed } else { weight },
+            crosses_call: piece.ranges.iter().any(|range| self.line.calls_within(range)),
+            ranges: piece.ranges,
+            mentions: piece.mentions,
+            times_evicted: 0,
+            next_cut: piece.next,
+            home: Some(home),
+            variable,
+            is_invariant,
+            transfers,
+        });
+        self.enqueue(self.candidates.len() - 1);
+    }
+
+    fn clear_scratch(&mut self, editor: &mut Editor) {
+        let everywhere = 0..Point::MAX;
+        let holders: Vec<Occupant> =
+            self.registers.occupants(abi::SCRATCH, std::slice::from_ref(&everywhere)).collect();
+        for holder in holders {
+            let Occupant::Candidate(index) = holder else { continue };
+            let variable = self.candidates[index].variable;
+            if editor.register(variable).is_some() {
+                let reason =
+                    because!("{} gives up {}, which so large a frame needs for its offsets", variable, abi::SCRATCH);
+                self.evict(editor, index, reason);
+            }
+        }
     }
 }
 
@@ -61,166 +314,4 @@ fn settle_copy(editor: &mut Editor, copy: NodeId) {
     if merged != kept {
         rewrite.replace(merged, kept);
     }
-}
-
-struct Candidate {
-    variable: NodeId,
-    ranges: Ranges,
-    /// What it would cost to keep it in memory.
-    weight: f32,
-    is_global: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Occupant {
-    /// An argument, a result, or a call's clobber.
-    Convention,
-    Candidate(usize),
-}
-
-struct Allocator {
-    points: Map<NodeId, Point>,
-    /// What each unit of each register is busy with.
-    units: Vec<Occupancy<Occupant>>,
-    candidates: Vec<Candidate>,
-    queue: BinaryHeap<(Point, Reverse<usize>)>,
-}
-
-fn length(ranges: &[Range<Point>]) -> Point {
-    ranges.iter().map(|range| range.end - range.start).sum()
-}
-
-/// Mentions count ten times more for each loop round them. Dividing by length favours evicting what sits idle.
-fn spill_weight(graph: &Graph, interval: &Interval, depths: &LoopDepths) -> f32 {
-    const DEEPEST: u32 = 8;
-    const SHORTEST: Point = 25 * POINTS;
-    let frequency = |block: u32| 10f32.powi(depths.of(block as usize).min(DEEPEST) as i32);
-    let traffic: f32 = interval.mentions.iter().map(|mention| frequency(mention.block)).sum();
-    let discount = if spill::invariant_definition(graph, interval.variable).is_some() { 0.5 } else { 1.0 };
-    discount * traffic / (length(&interval.ranges) + SHORTEST) as f32
-}
-
-fn reserve_units(
-    graph: &Graph,
-    function: NodeId,
-    fixed: &[Interval],
-    points: &Map<NodeId, Point>,
-) -> Vec<Occupancy<Occupant>> {
-    let mut reserved = vec![Vec::new(); Register::UNIT_COUNT];
-    for interval in fixed {
-        let register = graph.register(interval.variable).expect("a fixed variable has a register");
-        register.units().for_each(|unit| reserved[unit].extend(interval.ranges.iter().cloned()));
-    }
-    let calls = graph.body(function).filter(|&node| graph.op(node).clobbers_caller_saved());
-    let clobbers: Vec<Range<Point>> = calls.map(|call| points[&call] + WRITE..points[&call] + WRITE + 1).collect();
-    for register in
-        abi::allocatable(Type::I32).chain(abi::allocatable(Type::DOUBLE)).filter(|&it| abi::is_caller_saved(it))
-    {
-        register.units().for_each(|unit| reserved[unit].extend(clobbers.iter().cloned()));
-    }
-    if frame::moves_sp(graph, function) {
-        abi::FRAME_POINTER.units().for_each(|unit| reserved[unit].push(0..Point::MAX));
-    }
-    let occupy = |ranges: Vec<Range<Point>>| {
-        let mut unit = Occupancy::default();
-        normalise(ranges).iter().for_each(|range| unit.insert(range, Occupant::Convention));
-        unit
-    };
-    reserved.into_iter().map(occupy).collect()
-}
-
-impl Allocator {
-    fn add(&mut self, candidate: Candidate) {
-        self.candidates.push(candidate);
-        self.enqueue(self.candidates.len() - 1);
-    }
-
-    /// Long intervals are hardest to fit, and go first. Those within a block pack best in the order of the code.
-    fn enqueue(&mut self, index: usize) {
-        let candidate = &self.candidates[index];
-        self.queue.push((if candidate.is_global { length(&candidate.ranges) } else { 0 }, Reverse(index)));
-    }
-
-    fn allocate(&mut self, editor: &mut Editor, index: usize) {
-        let variable = self.candidates[index].variable;
-        let is_free = |register: Register| self.occupants(index, register).next().is_none();
-        if let Some((register, partner)) = hints(editor, variable).into_iter().find(|hint| is_free(hint.0)) {
-            let reason = because!("{} takes {}, to share it with {} and so save a copy", variable, register, partner);
-            return self.assign(editor, index, register, reason);
-        }
-        let registers = abi::allocatable(editor.ty(variable));
-        if let Some(register) = registers.clone().find(|&register| is_free(register)) {
-            let reason =
-                because!("{} takes {}, the first register that is free wherever it is live", variable, register);
-            return self.assign(editor, index, register, reason);
-        }
-
-        let evictions = registers.filter_map(|register| Some((register, self.victims(index, register)?)));
-        let cost = |victims: &[usize]| victims.iter().map(|&victim| self.candidates[victim].weight).sum::<f32>();
-        if let Some((register, victims)) = evictions.min_by(|one, other| cost(&one.1).total_cmp(&cost(&other.1))) {
-            victims.into_iter().for_each(|victim| self.evict(editor, victim, variable));
-            return self.assign(
-                editor,
-                index,
-                register,
-                because!("{} takes {}, now that it is free", variable, register),
-            );
-        }
-
-        assert!(self.candidates[index].weight.is_finite(), "an instruction needs more registers than there are");
-        for (variable, range) in spill::spill(editor, variable, &mut self.points) {
-            self.add(Candidate { variable, ranges: Ranges::from([range]), weight: f32::INFINITY, is_global: false });
-        }
-    }
-
-    /// Whatever holds part of `register` while candidate `index` is live.
-    fn occupants(&self, index: usize, register: Register) -> impl Iterator<Item = Occupant> + '_ {
-        let ranges = self.candidates[index].ranges.iter();
-        ranges.flat_map(move |range| register.units().flat_map(|unit| self.units[unit].overlapping(range.clone())))
-    }
-
-    /// The candidates that hold `register`, if there are few and each is cheaper to spill than candidate `index`.
-    fn victims(&self, index: usize, register: Register) -> Option<SmallVec<[usize; 2]>> {
-        let mut victims = SmallVec::new();
-        for occupant in self.occupants(index, register) {
-            let Occupant::Candidate(other) = occupant else { return None };
-            if !victims.contains(&other) {
-                victims.push(other);
-            }
-            if self.candidates[other].weight >= self.candidates[index].weight || victims.len() > MOST_EVICTIONS {
-                return None;
-            }
-        }
-        Some(victims)
-    }
-
-    #[track_caller]
-    fn assign(&mut self, editor: &mut Editor, index: usize, register: Register, reason: Reason) {
-        let Candidate { variable, ref ranges, .. } = self.candidates[index];
-        for unit in register.units() {
-            ranges.iter().for_each(|range| self.units[unit].insert(range, Occupant::Candidate(index)));
-        }
-        editor.rewrite(variable, reason).change(variable, |traits| traits.detail = Detail::Register(register));
-    }
-
-    fn evict(&mut self, editor: &mut Editor, index: usize, by: NodeId) {
-        let Candidate { variable, ref ranges, .. } = self.candidates[index];
-        let register = editor.register(variable).expect("a victim holds a register");
-        for unit in register.units() {
-            ranges.iter().for_each(|range| self.units[unit].remove(range));
-        }
-        let reason = because!("{} gives up {} to {}, which would cost more to spill", variable, register, by);
-        editor.rewrite(variable, reason).change(variable, |traits| traits.detail = Detail::None);
-        self.enqueue(index);
-    }
-}
-
-/// The registers of the variables that `variable` is copied to or from, each with one such variable.
-fn hints(graph: &Graph, variable: NodeId) -> Vec<(Register, NodeId)> {
-    let copies = graph.uses(variable).filter(|it| graph.op(it.user) == Op::Copy);
-    let partners = copies.map(|it| sides(graph, it.user)[1 - it.index]);
-    let mut hints: Vec<_> = partners.filter_map(|partner| Some((graph.register(partner)?, partner))).collect();
-    hints.sort();
-    hints.dedup_by_key(|hint| hint.0);
-    hints
 }

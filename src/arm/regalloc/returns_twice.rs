@@ -4,8 +4,8 @@
 //! values may by then have had its spill slot overwritten with a later one. So each such variable crosses the call in
 //! one of its own, which nothing else writes.
 
-use crate::analysis::Cfg;
-use crate::arm::liveness::{Liveness, POINTS};
+use crate::analysis::Analyses;
+use crate::arm::liveness::{self, Line, POINTS, Point, containing};
 use crate::ir::{Editor, Graph, NewNode, NodeId, Op, Place, because};
 
 const NAMES: [&str; 5] = ["setjmp", "sigsetjmp", "vfork", "getcontext", "swapcontext"];
@@ -15,17 +15,21 @@ fn returns_twice(graph: &Graph, node: NodeId) -> bool {
     callee.is_some_and(|callee| NAMES.contains(&graph.name(callee).trim_start_matches('_')))
 }
 
-pub fn protect_variables(editor: &mut Editor, function: NodeId, cfg: &Cfg) {
-    let calls: Vec<NodeId> = editor.body(function).filter(|&node| returns_twice(editor, node)).collect();
-    if calls.is_empty() {
-        return;
+/// Tells whether the function has such a call. If so its slots cannot be shared: one that looks dead may be read again.
+pub fn protect_variables(editor: &mut Editor, analyses: &mut Analyses) -> bool {
+    let function = analyses.function();
+    if !editor.body(function).any(|node| returns_twice(editor, node)) {
+        return false;
     }
-    let Liveness { mut intervals, points } = Liveness::new(editor, cfg);
-    intervals
-        .retain(|it| editor.register(it.variable).is_none() && it.mentions.iter().filter(|it| it.writes).count() > 1);
-    for call in calls {
-        let just_after = points[&call] + POINTS - 1;
-        let crossing = intervals.iter().filter(|it| it.ranges.iter().any(|range| range.contains(&just_after)));
+    let line = Line::new(editor, analyses);
+    let mut intervals = liveness::intervals(editor, &line, |variable| editor.register(variable).is_none());
+    intervals.retain(|it| it.mentions.iter().filter(|it| it.writes).count() > 1);
+    for (index, &call) in line.nodes.iter().enumerate() {
+        if !returns_twice(editor, call) {
+            continue;
+        }
+        let just_after = POINTS * (index as Point + 1) - 1;
+        let crossing = intervals.iter().filter(|it| containing(&it.ranges, just_after).is_some());
         for variable in crossing.map(|it| it.variable) {
             let reason =
                 because!("{} may return again after {} has changed, so a copy keeps its value", call, variable);
@@ -35,4 +39,5 @@ pub fn protect_variables(editor: &mut Editor, function: NodeId, cfg: &Cfg) {
             rewrite.create(Place::After(call), NewNode::copy(ty, variable, kept));
         }
     }
+    true
 }

@@ -1,11 +1,15 @@
 //! Coalescing: where a copy's source and target are never live at once, they can be one variable, and the copy goes.
 //! This takes back most of the copies that leaving SSA made. Copies in the deepest loops get the first chance.
 
+mod back_edges;
+mod constants;
+mod early_exit;
+
 use std::cmp::Reverse;
 
-use super::liveness::{Liveness, Occupancy};
+use super::liveness::{self, Line, Occupancy};
 use crate::analysis::Analyses;
-use crate::ir::{Editor, Graph, Map, NodeId, Op, because};
+use crate::ir::{Editor, Graph, Map, NodeId, Op, Set, because};
 
 /// A variable, with all that have been merged into it.
 #[derive(Default)]
@@ -15,24 +19,37 @@ struct Class {
 }
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
-    let is_virtual = |variable: NodeId| editor.register(variable).is_none();
-    let copies = editor.body(analyses.function()).filter(|&node| editor.op(node) == Op::Copy);
-    let mut copies: Vec<NodeId> = copies.filter(|&copy| sides(editor, copy).into_iter().all(is_virtual)).collect();
+    let copies = editor.body(analyses.function()).filter(|&node| editor.op(node) == Op::Copy).collect();
+    let mut copies = constants::rebuild_in_place(editor, copies);
+    early_exit::copy_after_test(editor, analyses);
+    copies.retain(|&copy| sides(editor, copy).into_iter().all(|side| editor.register(side).is_none()));
     if copies.is_empty() {
         return;
     }
-    let (cfg, depths) = (analyses.cfg(editor), analyses.loop_depths(editor));
-    copies.sort_by_cached_key(|&copy| Reverse(depths.of(cfg.index(editor.block_of(copy)))));
+    let line = Line::new(editor, analyses);
+    let back_edges = back_edges::find(editor, &line);
+    let is_back_edge: Set<_> = back_edges.iter().map(|edge| edge.block).collect();
+    copies.sort_by_cached_key(|&copy| {
+        let block = line.cfg.index(editor.block_of(copy));
+        Reverse((line.depths.of(block), is_back_edge.contains(&block)))
+    });
 
+    let on_back_edges = back_edges.iter().flat_map(|edge| back_edges::moves(editor, line.cfg.blocks[edge.block]));
     let copied = copies.iter().flat_map(|&copy| sides(editor, copy));
-    let mut classes: Map<NodeId, Class> = copied.map(|variable| (variable, Class::default())).collect();
-    for interval in Liveness::new(editor, &cfg).intervals {
-        let Some(class) = classes.get_mut(&interval.variable) else { continue };
+    let variables = copied.chain(on_back_edges.filter_map(|node| editor.assigned_variable(node)));
+    let mut classes: Map<NodeId, Class> = variables.map(|variable| (variable, Class::default())).collect();
+    for interval in liveness::intervals(editor, &line, |variable| classes.contains_key(&variable)) {
+        let class = classes.get_mut(&interval.variable).expect("it was asked for");
         class.mentions = interval.mentions.len();
         interval.ranges.iter().for_each(|range| class.live.insert(range, ()));
     }
     for copy in copies {
         coalesce(editor, copy, &mut classes);
+    }
+    for edge in back_edges {
+        let start = line.extents[edge.exit].start;
+        let is_live = |class: &Class| class.live.overlapping(start..start + 1).next().is_some();
+        edge.empty(editor, &line, |variable| classes.get(&variable).is_none_or(is_live));
     }
 }
 
