@@ -102,7 +102,7 @@ fn every_overlay_shows_at_any_edit() {
         for run in rng.choose_multiple(runs.iter().filter(|run| run.end > run.begin), 20) {
             let step = rng.u32(run.begin..=run.end);
             debugger.execute(&format!("goto {step}")).unwrap();
-            for name in ["dom", "frontiers", "loops", "critical", "live", "ranges", "interference"] {
+            for name in ["dom", "frontiers", "loops", "critical", "live", "ranges", "interference", "intervals"] {
                 for command in [&format!("print {name}"), &format!("overlay {name}"), "print ir", "print cfg"] {
                     assert!(!debugger.execute(command).unwrap().rows.is_empty() || step < runs[0].end, "{command}");
                 }

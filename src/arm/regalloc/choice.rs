@@ -74,7 +74,7 @@ impl Allocator {
         evictions.min_by_key(|(_, victims)| victims.iter().map(weight).fold(0, u64::saturating_add))
     }
 
-    /// Of the candidates that are too heavy for `candidate` to evict, the one that comes nearest.
+    /// Of the candidates that are too valuable for `candidate` to evict, the one that comes nearest.
     pub(super) fn lightest_obstacle(&self, graph: &Graph, candidate: &Candidate) -> Option<(Register, &Candidate)> {
         let obstacle = |register| Some((register, &self.candidates[self.victims(candidate, register).err()??]));
         self.choices(graph, candidate).filter_map(obstacle).min_by_key(|(_, holder)| holder.weight)
@@ -85,16 +85,30 @@ impl Allocator {
         let mut victims = Victims::new();
         for occupant in self.registers.occupants(register, &candidate.ranges) {
             let Occupant::Candidate(other) = occupant else { return Err(None) };
-            if self.candidates[other].weight >= candidate.weight {
+            if victims.contains(&other) {
+                continue;
+            }
+            let holder = &self.candidates[other];
+            if holder.weight >= candidate.weight || self.is_as_busy(holder, candidate) {
                 return Err(Some(other));
             }
-            if !victims.contains(&other) {
-                victims.push(other);
-            }
+            victims.push(other);
             if victims.len() > MOST_VICTIMS {
                 return Err(None);
             }
         }
         Ok(victims)
+    }
+
+    /// A long interval may be light and yet be used as often as a piece, within that piece. Evicting it would only
+    /// split it too.
+    fn is_as_busy(&self, holder: &Candidate, piece: &Candidate) -> bool {
+        if piece.home.is_none() || piece.weight >= Weight::Short || holder.is_invariant && !piece.is_invariant {
+            return false;
+        }
+        let (start, end) = (piece.ranges[0].start, piece.ranges[piece.ranges.len() - 1].end);
+        let [first, last] = [start, end].map(|point| holder.mentions.partition_point(|it| it.point < point));
+        let within = &holder.mentions[first..last.min(first + 2 * piece.mentions.len())];
+        traffic(&self.line, within) >= traffic(&self.line, &piece.mentions)
     }
 }

@@ -160,7 +160,7 @@ impl Allocator {
         if let Some((register, holder)) = self.lightest_obstacle(editor, candidate) {
             let (other, heavier) = (holder.variable, holder.weight);
             let reason = because!(
-                "{} (weight {}) cannot take {} from {} (weight {})",
+                "{} (weight {}) cannot take {} from {} (weight {}), which needs it as much",
                 variable,
                 weight,
                 register,

@@ -4,6 +4,7 @@
 
 mod control;
 mod interference;
+mod intervals;
 mod values;
 
 use std::rc::Rc;
@@ -32,17 +33,26 @@ pub enum Overlay {
     Live,
     Ranges,
     Interference,
+    Intervals,
 }
 
 impl Overlay {
     /// The word for it in a command.
     pub fn word(self) -> &'static str {
-        ["dom", "frontiers", "loops", "critical", "live", "ranges", "interference"][self as usize]
+        ["dom", "frontiers", "loops", "critical", "live", "ranges", "interference", "intervals"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["dominator tree", "frontiers", "loops", "critical edges", "live sets", "live ranges", "interference"]
-            [self as usize]
+        [
+            "dominator tree",
+            "frontiers",
+            "loops",
+            "critical edges",
+            "live sets",
+            "live ranges",
+            "interference",
+            "intervals",
+        ][self as usize]
     }
 
     pub fn summary(self) -> &'static str {
@@ -54,6 +64,7 @@ impl Overlay {
             Overlay::Live => "The values that are live into and out of each block",
             Overlay::Ranges => "Live ranges, as bars beside the code",
             Overlay::Interference => "Congruence classes, and whether their members interfere",
+            Overlay::Intervals => "The allocator's intervals and weights, in a lane for each register",
         }
     }
 
@@ -67,6 +78,10 @@ impl Overlay {
             Overlay::Ranges | Overlay::Interference if graph.level(function) == Level::Dag => {
                 return Rc::new(Unavailable("none: a DAG has no order yet"));
             }
+            Overlay::Intervals if graph.level(function) != Level::Machine || cfg.blocks.is_empty() => {
+                return Rc::new(Unavailable("none: only machine code has intervals"));
+            }
+            Overlay::Intervals => Some(Rc::new(intervals::Intervals::new(graph, function))),
             _ => LiveSets::within(graph, &cfg, MOST_MEMBERS).map(|sets| match self {
                 Overlay::Ranges => Rc::new(values::Ranges::new(graph, function, cfg, sets)) as _,
                 Overlay::Interference => Rc::new(interference::Classes::new(graph, function, &cfg, &sets)) as _,

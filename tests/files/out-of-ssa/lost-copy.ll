@@ -17,6 +17,6 @@ exit:
 }
 ; RUN: trace -O0
 ; CHECK: the edge from %loop to %loop is critical
-; RUN: compile -O0
+; RUN: compile -O0 --disable-pass coalesce
 ; CHECK: .Lf.loop.edge:
 ; CHECK-NEXT: mov
