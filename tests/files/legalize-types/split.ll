@@ -28,8 +28,8 @@ define i64 @subtract(i64 %x, i64 %y) {
 define i32 @high_product(i32 %x, i32 %y) { ; CHECK: high_product:
   %a = zext i32 %x to i64
   %b = zext i32 %y to i64
-  %p = mul i64 %a, %b          ; CHECK-NEXT: umull r0, r1, r0, r1
-  %h = lshr i64 %p, 32         ; CHECK-NEXT: mov r0, r1
+  %p = mul i64 %a, %b          ; CHECK-NEXT: umull r1, r0, r0, r1
+  %h = lshr i64 %p, 32
   %r = trunc i64 %h to i32     ; CHECK-NEXT: bx lr
   ret i32 %r
 }
