@@ -1,5 +1,6 @@
 //! Facts about a function that passes share. Each is a plain value, computed with explicit stacks, never recursion.
 
+pub mod alias;
 mod call_graph;
 mod cfg;
 mod congruence;

@@ -207,6 +207,9 @@ bitflags::bitflags! {
         const ALWAYS_INLINE = 1 << 23;
         /// An internal function or global that stays in the module as it is, even when nothing uses it.
         const KEPT = 1 << 24;
+
+        /// A global that no function's pointer argument ever points into.
+        const NEVER_PASSED = 1 << 30;
     }
 }
 

@@ -56,7 +56,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
 }
 
 /// Why `alloca` must stay in memory, if it must.
-fn obstacle(graph: &Graph, alloca: NodeId) -> Option<Reason> {
+pub(super) fn obstacle(graph: &Graph, alloca: NodeId) -> Option<Reason> {
     let ty = graph.detail_type(alloca).expect("an alloca has a type");
     if !graph.types().lane(ty).is_scalar() || graph.inputs(alloca).any(|count| count.signed() != Some(1)) {
         return Some(because!("{} stays in memory: it holds more than one value", alloca));
@@ -74,7 +74,7 @@ fn obstacle(graph: &Graph, alloca: NodeId) -> Option<Reason> {
     })
 }
 
-fn promote(editor: &mut Editor, analyses: &mut Analyses, allocas: &[NodeId]) {
+pub(super) fn promote(editor: &mut Editor, analyses: &mut Analyses, allocas: &[NodeId]) {
     let (cfg, dominators, frontiers) = (analyses.cfg(editor), analyses.dominators(editor), analyses.frontiers(editor));
     let slots = find_accesses(editor, &cfg, allocas);
 
