@@ -6,13 +6,31 @@ use super::Timeline;
 use super::lineage::{Ancestry, Roots};
 use crate::arm::asm;
 use crate::ir::print::Line;
-use crate::ir::{Control, Editor, Flags, Graph, NodeId, Step};
+use crate::ir::{Control, Editor, Flags, Graph, Map, NodeId, Step};
 use crate::pipeline::{self, Record, SetAside};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Listing {
     pub lines: Vec<ListingLine>,
     pub instruction_count: usize,
+    /// The first line that came from each node, and the first that mentions each.
+    first_made: Map<NodeId, usize>,
+    first_mention: Map<NodeId, usize>,
+}
+
+impl Listing {
+    /// The line to show for `node`.
+    pub fn line_of(&self, node: NodeId) -> Option<usize> {
+        self.first_made.get(&node).or(self.first_mention.get(&node)).copied()
+    }
+
+    fn push(&mut self, line: ListingLine) {
+        let index = self.lines.len();
+        line.roots.iter().for_each(|&root| _ = self.first_made.entry(root).or_insert(index));
+        let mentioned = line.line.pieces().filter_map(|piece| piece.node);
+        mentioned.for_each(|node| _ = self.first_mention.entry(node).or_insert(index));
+        self.lines.push(line);
+    }
 }
 
 /// Its links, like its roots, are to nodes that exist at the step asked for, never to those of the trial compilation.
@@ -69,7 +87,7 @@ fn check_is_live(graph: &Graph, function: NodeId) -> Result<(), String> {
 }
 
 fn list(graph: &Graph, function: NodeId, ancestry: &Ancestry) -> Listing {
-    let mut listing = Listing { lines: Vec::new(), instruction_count: 0 };
+    let mut listing = Listing::default();
     for made in asm::function(graph, function) {
         let mut line = Line::default();
         for piece in made.line.pieces() {
@@ -77,7 +95,7 @@ fn list(graph: &Graph, function: NodeId, ancestry: &Ancestry) -> Listing {
             line.push_piece(piece.tag, node.and_then(|node| ancestry.roots(node).first().copied()), piece.text);
         }
         listing.instruction_count += usize::from(made.is_instruction);
-        listing.lines.push(ListingLine { line, roots: ancestry.roots(made.node) });
+        listing.push(ListingLine { line, roots: ancestry.roots(made.node) });
     }
     listing
 }

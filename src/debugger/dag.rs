@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::Debugger;
 use super::rows::{self, Row};
 use crate::arm::{self, Cpu};
@@ -11,23 +13,28 @@ use crate::ir::{Detail, Graph, Level, Map, NodeId, Op, Set, Step, Value};
 
 pub const LEGEND: &str = "│ data  ║ chain  ! illegal";
 
-/// It holds its own text, so that it can be shown while the cursor is at another step.
 #[derive(Debug)]
 pub struct BlockDag {
     pub block: NodeId,
     pub nodes: Vec<DagNode>,
     /// Where in `nodes` each is.
     pub rows: Map<NodeId, usize>,
-    pub stations: Vec<Station>,
     pub tracks: Tracks,
+    /// The text of each node, if the DAG is to be shown while the cursor is at another step.
+    texts: Option<Vec<DagText>>,
+    cpu: Cpu,
 }
 
 #[derive(Debug)]
 pub struct DagNode {
     pub node: NodeId,
-    pub line: Line,
     /// It is an argument, or a value of another block.
     pub is_outside: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct DagText {
+    pub line: Line,
     /// What the target's tables have against it.
     pub illegality: Option<String>,
 }
@@ -62,7 +69,11 @@ impl Debugger {
         let (function, pass) = self.nearest_dag().filter(|_| self.recorded_dag().is_none())?;
         let step = self.own_runs().find(|(_, run)| *run.name == *pass && run.is_sound)?.1.end;
         self.timeline.seek(step);
-        let blocks = self.graph().blocks(function).map(|block| Rc::new(self.block_dag(block))).collect();
+        let blocks = self
+            .graph()
+            .blocks(function)
+            .map(|block| Rc::new(self.block_dag(block).with_texts(self.graph())))
+            .collect();
         self.recorded_dag = Some(RecordedDag { function, step, pass, blocks });
         self.timeline.seek(self.position.step);
         Some(())
@@ -94,11 +105,12 @@ impl Debugger {
         let mut rows = vec![Row::text(Tag::Comment, format_args!("{heading}   {LEGEND}"))];
         for dag in blocks {
             rows.push(Row::Text(rows::label(self.graph(), dag.block)));
-            let width = dag.tracks.width();
-            for (node, cells) in dag.nodes.iter().zip(&dag.tracks.rows) {
-                let (mut line, mark) = (Line::default(), if node.illegality.is_some() { '!' } else { ' ' });
-                let tracks: String = cells.iter().map(|cell| cell.character).collect();
-                line.plain(format_args!("{mark} {tracks:width$} ")).append(&node.line);
+            let width = dag.tracks.width;
+            for row in 0..dag.nodes.len() {
+                let text = dag.text(self.graph(), row);
+                let (mut line, mark) = (Line::default(), if text.illegality.is_some() { '!' } else { ' ' });
+                let tracks: String = dag.tracks.draw(row).iter().map(|cell| cell.character).collect();
+                line.plain(format_args!("{mark} {tracks:width$} ")).append(&text.line);
                 rows.push(Row::Text(line));
             }
         }
@@ -109,21 +121,43 @@ impl Debugger {
 impl BlockDag {
     fn new(graph: &Graph, block: NodeId, cpu: Cpu) -> BlockDag {
         let order = inputs_first(graph, block);
-        let (mut nodes, mut stations, mut ports) = (Vec::new(), Vec::new(), Map::<Value, Port>::default());
+        let (mut nodes, mut stations) = (Vec::with_capacity(order.len()), Vec::<Station>::with_capacity(order.len()));
+        let mut rows = Map::with_capacity_and_hasher(order.len(), Default::default());
         for (row, node) in order.into_iter().enumerate() {
             let is_outside = graph.parent(node) != Some(block);
-            let gives = values_of(graph, node, is_outside);
+            let port = |value: Value| {
+                let row: usize = *rows.get(&value.node()?)?;
+                let index = match value {
+                    Value::Result(_, index) => index.into(),
+                    Value::Chain(_) => stations[row].gives.len().checked_sub(1)?,
+                    _ => 0,
+                };
+                (stations[row].gives.get(index) == Some(&value.is_chain())).then_some(Port { row, index })
+            };
             let operands = graph.operands(node).filter(|_| !is_outside && graph.op(node) != Op::Phi);
-            let takes = operands.filter_map(|operand| ports.get(&operand.value).copied()).collect();
-            ports.extend(gives.iter().enumerate().map(|(index, &value)| (value, Port { row, index })));
-            stations.push(Station { gives: gives.iter().map(|value| value.is_chain()).collect(), takes });
-            let illegality = (!is_outside).then(|| arm::illegality(graph, node, cpu)).flatten();
-            let mut line = describe(graph, node, &gives, is_outside);
-            illegality.iter().for_each(|why| _ = line.push(Tag::Fault, format_args!("  ! {why}")));
-            nodes.push(DagNode { node, line, is_outside, illegality });
+            let takes = operands.filter_map(|operand| port(operand.value)).collect();
+            let gives = values_of(graph, node, is_outside).iter().map(|value| value.is_chain()).collect();
+            stations.push(Station { gives, takes });
+            nodes.push(DagNode { node, is_outside });
+            rows.insert(node, row);
         }
-        let rows = nodes.iter().map(|it| it.node).zip(0..).collect();
-        BlockDag { block, nodes, rows, tracks: Tracks::new(&stations), stations }
+        BlockDag { block, nodes, rows, tracks: Tracks::new(stations), texts: None, cpu }
+    }
+
+    fn with_texts(self, graph: &Graph) -> BlockDag {
+        BlockDag { texts: Some((0..self.nodes.len()).map(|row| self.text(graph, row)).collect()), ..self }
+    }
+
+    /// Unless this holds its own text, `graph` stands where it was made.
+    pub fn text(&self, graph: &Graph, row: usize) -> DagText {
+        if let Some(texts) = &self.texts {
+            return texts[row].clone();
+        }
+        let DagNode { node, is_outside } = self.nodes[row];
+        let illegality = (!is_outside).then(|| arm::illegality(graph, node, self.cpu)).flatten();
+        let mut line = describe(graph, node, &values_of(graph, node, is_outside), is_outside);
+        illegality.iter().for_each(|why| _ = line.push(Tag::Fault, format_args!("  ! {why}")));
+        DagText { line, illegality }
     }
 }
 
@@ -132,9 +166,9 @@ impl BlockDag {
 fn inputs_first(graph: &Graph, block: NodeId) -> Vec<NodeId> {
     let is_drawn =
         |node: &NodeId| graph.is_live(*node) && (graph.op(*node).is_instruction() || graph.op(*node) == Op::Argument);
-    let (mut order, mut seen) = (Vec::new(), Set::default());
+    let (mut order, mut pending, mut seen) = (Vec::new(), Vec::new(), Set::default());
     for root in graph.instructions(block) {
-        let mut pending = Vec::from_iter(seen.insert(root).then_some((root, 0)));
+        pending.extend(seen.insert(root).then_some((root, 0)));
         while let Some((node, index)) = pending.pop() {
             if graph.parent(node) != Some(block) || graph.op(node) == Op::Phi || index == graph.operand_count(node) {
                 order.push(node);
@@ -150,7 +184,7 @@ fn inputs_first(graph: &Graph, block: NodeId) -> Vec<NodeId> {
 }
 
 /// Its results, and its chain if it has an effect.
-fn values_of(graph: &Graph, node: NodeId, is_outside: bool) -> Vec<Value> {
+fn values_of(graph: &Graph, node: NodeId, is_outside: bool) -> SmallVec<[Value; 2]> {
     let is_chained = || graph.has_effect(node) || graph.uses(node).any(|it| it.operand.value.is_chain());
     graph.results(node).chain((!is_outside && is_chained()).then_some(Value::Chain(node))).collect()
 }

@@ -1,10 +1,14 @@
-//! What a stretch of the journal did to one function. It is read off the edits; no text is compared.
+//! What a stretch of the journal did to a node. It is read off the edits; no text is compared. A `Weave` puts the rows
+//! of a whole function in order.
 
+use smallvec::{SmallVec, smallvec};
+
+use super::Timeline;
 use super::rows::numbered;
 use crate::ir::print::{self, Line};
-use crate::ir::{Edit, Graph, Journal, Map, NodeId, Op, Snapshot, Step, Value};
+use crate::ir::{Edit, Graph, NodeId, Op, Snapshot, Step, Value};
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct DiffRow {
     pub node: NodeId,
     pub change: Change,
@@ -36,6 +40,10 @@ impl Change {
 }
 
 impl DiffRow {
+    pub(super) fn heading(block: NodeId) -> DiffRow {
+        DiffRow { node: block, change: Change::Context, step: 0, before: None }
+    }
+
     pub fn line(&self, graph: &Graph) -> Line {
         self.printed(graph, print::snapshot)
     }
@@ -52,38 +60,44 @@ impl DiffRow {
     }
 }
 
-#[derive(Default)]
-struct Touched {
-    step: Step,
-    is_created: bool,
-    is_moved: bool,
-    before: Option<Box<Snapshot>>,
+/// The rows for what the edits after step `begin` have done to `node`, up to where `timeline` stands.
+pub(super) fn rows_of(timeline: &Timeline, begin: Step, node: NodeId) -> SmallVec<[DiffRow; 2]> {
+    let (graph, journal) = (timeline.graph(), timeline.journal());
+    let steps = timeline.lives().edits(node).skip_while(|&step| step > timeline.step());
+    let mut steps = steps.take_while(|&step| step > begin).peekable();
+    let Some(&step) = steps.peek() else { return SmallVec::new() };
+    let row = |change: Change, before: Option<Box<Snapshot>>| DiffRow { node, change, step, before };
+    if journal.birth(node) > Some(begin) {
+        return graph.is_live(node).then(|| row(Change::Added, None)).into_iter().collect();
+    }
+    let (mut is_moved, mut before) = (false, None::<Box<Snapshot>>);
+    for edit in steps.map(|step| journal.edit(step)) {
+        match edit {
+            Edit::Erase { .. } => {}
+            Edit::Move { .. } => is_moved = true,
+            _ if keeps_the_name(graph, edit) => {}
+            _ => before.get_or_insert_with(|| Snapshot::of(graph, node).into()).undo(graph, edit),
+        }
+    }
+    // A function's line does not show its level, and that is all that changes about it.
+    let differs = |before: &Snapshot| graph.op(node) != Op::Function && *before != Snapshot::of(graph, node);
+    match graph.is_live(node) {
+        false => smallvec![row(Change::Removed, before)],
+        true if before.as_deref().is_some_and(differs) => {
+            smallvec![row(Change::Removed, before), row(Change::Added, None)]
+        }
+        true if is_moved => smallvec![row(Change::Moved, None)],
+        true => SmallVec::new(),
+    }
 }
 
-/// The changes of the edits after step `from`, up to step `to`, where `graph` stands. They come in the order of the
-/// listing, with each erased node where it used to be.
-pub fn diff(graph: &Graph, journal: &Journal, function: NodeId, from: Step, to: Step) -> Vec<DiffRow> {
-    let mut differ = Differ { graph, touched: Map::default(), erased: Map::default(), rows: Vec::new() };
-    let first_new = journal.births_after(from).first().map(|birth| birth.0);
-    for step in (from + 1..=to).rev() {
-        let edit = journal.edit(step);
-        let node = edit.node();
-        if graph.function_of(node).is_some_and(|owner| owner != function) {
-            continue;
-        }
-        let is_created = first_new.is_some_and(|first| node >= first);
-        let touched = differ.touched.entry(node).or_insert(Touched { step, is_created, ..Touched::default() });
-        match edit {
-            Edit::Erase { .. } => differ.erased.entry(anchor(graph, node)).or_default().push(node),
-            Edit::Move { .. } => touched.is_moved = true,
-            _ if is_created || keeps_the_name(graph, edit) => {}
-            _ => touched.before.get_or_insert_with(|| Snapshot::of(graph, node).into()).undo(graph, edit),
-        }
+/// How many rows `rows_of` gives for a node that was live at some time from step `begin` on.
+pub(super) fn height(timeline: &Timeline, begin: Step, node: NodeId) -> u8 {
+    match timeline.graph().is_live(node) {
+        is_live if timeline.journal().birth(node) > Some(begin) => is_live.into(),
+        true => rows_of(timeline, begin, node).len() as u8,
+        false => 1,
     }
-    if !differ.touched.is_empty() {
-        differ.walk(function);
-    }
-    differ.rows
 }
 
 /// Whether `edit` only puts a node in the place of one whose name it took over, so that the line reads the same.
@@ -96,78 +110,4 @@ pub fn keeps_the_name(graph: &Graph, edit: &Edit) -> bool {
     let (Value::Node(old), Value::Node(new)) = (old, new) else { return false };
     let name = |node: NodeId| (graph.traits(node).name, graph.function_of(node), graph.parent(node).is_some());
     old != new && graph.has_name(old) && name(old) == name(new)
-}
-
-/// What an erased node came after, when it was erased.
-#[derive(PartialEq, Eq, Hash)]
-enum Anchor {
-    After(NodeId),
-    /// At the start of its parent; the flag tells a function's blocks from its arguments and locals.
-    Start(Option<NodeId>, bool),
-}
-
-fn anchor(graph: &Graph, node: NodeId) -> Anchor {
-    graph.previous(node).map_or(Anchor::Start(graph.parent(node), graph.op(node) == Op::Block), Anchor::After)
-}
-
-struct Differ<'g> {
-    graph: &'g Graph,
-    touched: Map<NodeId, Touched>,
-    /// The latest erased first.
-    erased: Map<Anchor, Vec<NodeId>>,
-    rows: Vec<DiffRow>,
-}
-
-impl Differ<'_> {
-    fn walk(&mut self, function: NodeId) {
-        let graph = self.graph;
-        let entities = graph.globals().chain([function]).chain(graph.arguments(function)).chain(graph.locals(function));
-        for node in self.with_erased(Anchor::Start(Some(function), false), entities) {
-            self.add_rows(node);
-        }
-        for block in self.with_erased(Anchor::Start(Some(function), true), graph.blocks(function)) {
-            let start = self.rows.len();
-            self.add_rows(block);
-            let has_own_row = self.rows.len() > start;
-            for node in self.with_erased(Anchor::Start(Some(block), false), graph.instructions(block)) {
-                self.add_rows(node);
-            }
-            if !has_own_row && self.rows.len() > start {
-                self.rows.insert(start, DiffRow { node: block, change: Change::Context, step: 0, before: None });
-            }
-        }
-    }
-
-    /// `live`, with the erased nodes put back among them.
-    fn with_erased(&mut self, start: Anchor, live: impl Iterator<Item = NodeId>) -> Vec<NodeId> {
-        let mut pending: Vec<NodeId> = live.collect();
-        pending.reverse();
-        pending.extend(self.erased.remove(&start).unwrap_or_default());
-        let mut all = Vec::new();
-        while let Some(node) = pending.pop() {
-            all.push(node);
-            pending.extend(self.erased.remove(&Anchor::After(node)).unwrap_or_default());
-        }
-        all
-    }
-
-    fn add_rows(&mut self, node: NodeId) {
-        let Some(Touched { step, is_created, is_moved, before }) = self.touched.remove(&node) else { return };
-        let mut add =
-            |change: Change, before: Option<Box<Snapshot>>| self.rows.push(DiffRow { node, change, step, before });
-        // A function's line does not show its level, and that is all that changes about it.
-        let is_changed = self.graph.op(node) != Op::Function
-            && before.as_ref().is_some_and(|it| **it != Snapshot::of(self.graph, node));
-        match (is_created, self.graph.is_live(node)) {
-            (true, true) => add(Change::Added, None),
-            (true, false) => {}
-            (false, false) => add(Change::Removed, before),
-            (false, true) if is_changed => {
-                add(Change::Removed, before);
-                add(Change::Added, None);
-            }
-            (false, true) if is_moved => add(Change::Moved, None),
-            (false, true) => {}
-        }
-    }
 }

@@ -1,15 +1,15 @@
-//! mem2reg as it is taught: the words and marks for its lessons, and its stacks at the cursor.
+//! mem2reg as it is taught: the words and marks for its lessons.
 
-use indexmap::IndexMap;
+use std::rc::Rc;
+
 use serde_json::{Value as Json, json};
 
+use super::Debugger;
 use super::overlay::{MOST_SHOWN, ids, set};
 use super::position::{At, Position};
-use super::rows::Row;
-use super::{Debugger, Reply};
 use crate::analysis::Analyses;
-use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Graph, Journal, Map, NodeId, Renaming, Set, Topic, Value};
+use crate::ir::print::{self, Line};
+use crate::ir::{Graph, Journal, Map, NodeId, Set, Topic};
 use crate::passes::phi_placement::unpruned_sites;
 
 /// A lesson, worked out for showing.
@@ -84,79 +84,13 @@ impl Taught {
     }
 }
 
-pub struct Stacks {
-    /// The block that renaming is in.
-    pub block: NodeId,
-    /// For each slot, its values with the blocks that pushed them, the top last.
-    pub slots: IndexMap<NodeId, Vec<(Value, NodeId)>>,
-}
-
-impl Stacks {
-    /// A line for each slot, with at most `most` values from the top of its stack.
-    pub fn rows(&self, graph: &Graph, most: usize) -> Vec<Row> {
-        let row = |(&slot, stack): (&NodeId, &Vec<(Value, NodeId)>)| {
-            let mut line = print::value(graph, slot);
-            line.plain(":").push(Tag::Comment, if stack.is_empty() { " empty" } else { "" });
-            for (depth, &(value, block)) in stack.iter().rev().take(most).enumerate() {
-                line.plain(if depth == 0 { " " } else { ", " }).append(&print::value(graph, value));
-                line.push(Tag::Comment, " in ").append(&print::value(graph, block));
-            }
-            line.plain(if stack.len() > most { ", …" } else { "" });
-            Row::Text(line)
-        };
-        let mut heading = Line::default();
-        heading
-            .push(Tag::Keyword, "stacks in ")
-            .append(&print::value(graph, self.block))
-            .push(Tag::Keyword, ", top first");
-        std::iter::once(Row::Text(heading)).chain(self.slots.iter().map(row)).collect()
-    }
-}
-
 impl Debugger {
-    pub fn taught(&self) -> Option<Taught> {
-        Taught::at(self.journal(), self.graph(), self.position)
-    }
-
-    /// The stacks, if the cursor is within renaming.
-    pub fn stacks(&self) -> Option<Stacks> {
-        let (journal, graph) = (self.journal(), self.graph());
-        let count = match self.position.at {
-            At::Lesson(index) => journal.lessons()[index].renamings,
-            At::Edit => journal.renamings().partition_point(|&(step, _)| step < self.position.step),
-            _ => 0,
-        };
-        let walk = journal.renamings()[..count].rsplit(|&(_, it)| it == Renaming::Close).next()?;
-        let block =
-            walk.iter().rev().find_map(|&(_, it)| if let Renaming::Enter(it) = it { Some(it) } else { None })?;
-        let mut analyses = Analyses::new(graph.function_of(block)?);
-        let (cfg, dominators) = (analyses.cfg(graph), analyses.dominators(graph));
-        let (mut slots, mut home, here) = (IndexMap::<NodeId, Vec<_>>::new(), block, cfg.index(block));
-        for &(_, renaming) in walk {
-            match renaming {
-                Renaming::Open(slot) => _ = slots.insert(slot, Vec::new()),
-                Renaming::Enter(entered) => home = entered,
-                Renaming::Push(slot, value)
-                    if cfg.is_reachable(here) && dominators.dominates(cfg.index(home), here) =>
-                {
-                    slots[&slot].push((value, home))
-                }
-                _ => {}
-            }
+    /// Several panes ask, and a frontier takes a search of the function, so the last answer is kept.
+    pub fn taught(&self) -> Option<Rc<Taught>> {
+        let mut cached = self.taught.borrow_mut();
+        if cached.as_ref().is_none_or(|(position, _)| *position != self.position) {
+            *cached = Taught::at(self.journal(), self.graph(), self.position).map(|it| (self.position, Rc::new(it)));
         }
-        Some(Stacks { block, slots })
-    }
-
-    pub(super) fn print_stacks(&self) -> Reply {
-        let (graph, stacks) = (self.graph(), self.stacks());
-        let none = || vec![Row::text(Tag::Comment, "; there are stacks only while mem2reg is renaming")];
-        let entry = |&(value, block): &(Value, NodeId)| {
-            let (text, node) = (print::value(graph, value).to_string(), value.node().map(NodeId::number));
-            json!({ "value": text, "node": node, "block": block.number() })
-        };
-        let describe = |(slot, stack): (&NodeId, &Vec<_>)| json!({ "slot": slot.number(), "stack": stack.iter().map(entry).collect::<Json>() });
-        Reply::rows(String::new(), stacks.as_ref().map_or_else(none, |it| it.rows(graph, usize::MAX)))
-            .with("block", stacks.as_ref().map(|it| it.block.number()))
-            .with("stacks", stacks.iter().flat_map(|it| &it.slots).map(describe).collect::<Json>())
+        cached.as_ref().map(|(_, taught)| taught.clone())
     }
 }

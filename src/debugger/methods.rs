@@ -1,16 +1,18 @@
 //! `print methods`: every way out of SSA, tried on the current function and then taken back.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::rows::Row;
-use super::{Debugger, Reply};
+use super::{Reply, Timeline};
 use crate::arm::asm;
 use crate::compare::{self, Report, Settings};
 use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Editor, Graph, NodeId, NoteKind, Op, Stage, Step};
+use crate::ir::{Control, Editor, Graph, NodeId, NoteKind, Op, Stage, Step};
 use crate::pipeline::{self, Options, Pipeline, Stop, ways_out_of_ssa};
 
-/// Fewer than `compare` tries, since the screen waits for the answer.
+/// Fewer than `compare` tries, since the user waits for the answer.
 const TRIES: usize = 60;
 
 #[derive(Serialize)]
@@ -28,53 +30,55 @@ struct Outcome {
     warnings: usize,
 }
 
-impl Debugger {
-    pub(super) fn compare_methods(&mut self) -> Result<Reply, String> {
-        let function = self.function.ok_or("the module defines no function")?;
-        let step = self.last_step_in_ssa(function)?;
-        let (mut scratch, record) = (self.graph().clone(), self.timeline.record.clone());
-        let outcomes = ways_out_of_ssa()
-            .map(|(method, _)| try_method(self.graph(), &mut scratch, function, method, &record.options));
-        let outcomes: Result<Vec<Outcome>, String> = outcomes.collect();
-        let phis = self.graph().body(function).filter(|&node| self.graph().op(node) == Op::Phi).count();
-        self.timeline.seek(self.position.step);
-        let outcomes = outcomes?;
+/// Of `function` at or before `step`. It leaves `timeline` at whatever step suits it.
+pub fn compare_methods(
+    timeline: &mut Timeline,
+    function: Option<NodeId>,
+    step: Step,
+    control: &Arc<Control>,
+) -> Result<Reply, String> {
+    let function = function.ok_or("the module defines no function")?;
+    let step = last_step_in_ssa(timeline, function, step)?;
+    let (mut scratch, record) = (timeline.graph().clone(), timeline.record.clone());
+    let outcomes = ways_out_of_ssa()
+        .map(|(method, _)| try_method(timeline.graph(), &mut scratch, function, method, &record.options, control));
+    let outcomes = outcomes.collect::<Result<Vec<Outcome>, String>>()?;
+    let phis = timeline.graph().body(function).filter(|&node| timeline.graph().op(node) == Op::Phi).count();
 
-        let mut heading = print::value(self.graph(), function);
-        heading.plain(format_args!(" at step {step}, with {phis} {}", if phis == 1 { "phi" } else { "phis" }));
-        let columns = Row::text(Tag::Keyword, "method     copies  new blocks   ARM  behaviour");
-        let mut rows: Vec<Row> =
-            [Row::Text(heading), columns].into_iter().chain(outcomes.iter().map(Outcome::row)).collect();
-        let differences = outcomes.iter().filter_map(|it| Some(format!("{}: {}", it.method, it.difference.as_ref()?)));
-        rows.extend(differences.map(|difference| Row::text(Tag::Plain, difference)));
-        rows.push(Row::text(Tag::Comment, "A is before and B after. Agreeing on some inputs proves nothing."));
-        Ok(Reply::rows("ways out of SSA".to_owned(), rows).with("step", step).with("methods", outcomes))
+    let mut heading = print::value(timeline.graph(), function);
+    heading.plain(format_args!(" at step {step}, with {phis} {}", if phis == 1 { "phi" } else { "phis" }));
+    let columns = Row::text(Tag::Keyword, "method     copies  new blocks   ARM  behaviour");
+    let mut rows: Vec<Row> =
+        [Row::Text(heading), columns].into_iter().chain(outcomes.iter().map(Outcome::row)).collect();
+    let differences = outcomes.iter().filter_map(|it| Some(format!("{}: {}", it.method, it.difference.as_ref()?)));
+    rows.extend(differences.map(|difference| Row::text(Tag::Plain, difference)));
+    rows.push(Row::text(Tag::Comment, "A is before and B after. Agreeing on some inputs proves nothing."));
+    Ok(Reply::rows("ways out of SSA".to_owned(), rows).with("step", step).with("methods", outcomes))
+}
+
+/// Moves the graph to the last checkpoint of the middle end, or further back, to before a pass left SSA.
+fn last_step_in_ssa(timeline: &mut Timeline, function: NodeId, step: Step) -> Result<Step, String> {
+    let record = timeline.record.clone();
+    if record.why_set_aside(function).is_some_and(|it| !it.why.faults.is_empty()) {
+        return Err("this function holds a line that is not supported".to_owned());
     }
-
-    /// Moves the graph to the last checkpoint of the middle end, or further back, to before a pass left SSA.
-    fn last_step_in_ssa(&mut self, function: NodeId) -> Result<Step, String> {
-        let record = self.timeline.record.clone();
-        if record.why_set_aside(function).is_some_and(|it| !it.why.faults.is_empty()) {
-            return Err("this function holds a line that is not supported".to_owned());
-        }
-        let checkpoint = record.journal.checkpoint_before(self.position.step.min(record.end_of_middle_end()));
-        let mut step = checkpoint.ok_or(match record.journal.runs()[0].is_sound {
-            true => "the front end has not finished: `next` runs it",
-            false => "the methods need valid IR, and this has faults",
-        })?;
-        let mut runs = record
-            .journal
-            .runs()
-            .iter()
-            .rev()
-            .filter(|run| run.stage == Stage::MiddleEnd && run.function == Some(function));
-        loop {
-            self.timeline.seek(step);
-            let is_past = self.graph().is_erased(function) || self.graph().variables(function).next().is_some();
-            match runs.find(|run| run.begin < step).filter(|_| is_past) {
-                Some(run) => step = run.begin,
-                None => return Ok(step),
-            }
+    let checkpoint = record.journal.checkpoint_before(step.min(record.end_of_middle_end()));
+    let mut step = checkpoint.ok_or(match record.journal.runs()[0].is_sound {
+        true => "the front end has not finished: `next` runs it",
+        false => "the methods need valid IR, and this has faults",
+    })?;
+    let mut runs = record
+        .journal
+        .runs()
+        .iter()
+        .rev()
+        .filter(|run| run.stage == Stage::MiddleEnd && run.function == Some(function));
+    loop {
+        timeline.seek(step);
+        let is_past = timeline.graph().is_erased(function) || timeline.graph().variables(function).next().is_some();
+        match runs.find(|run| run.begin < step).filter(|_| is_past) {
+            Some(run) => step = run.begin,
+            None => return Ok(step),
         }
     }
 }
@@ -86,16 +90,17 @@ fn try_method(
     function: NodeId,
     method: &'static str,
     options: &Options,
+    control: &Arc<Control>,
 ) -> Result<Outcome, String> {
     let mut in_back_end = options.clone();
     in_back_end.pipeline.leave_ssa_by(method)?;
-    let arm_instructions = Editor::tentatively(scratch, Default::default(), |editor| {
+    let arm_instructions = Editor::tentatively(scratch, control.clone(), |editor| {
         pipeline::run_back_end(editor, function, &in_back_end).ok()?;
         Some(asm::function(editor, function).filter(|line| line.is_instruction).count())
     });
 
     let alone = Options { pipeline: Pipeline::parse(&format!("out-of-ssa<{method}>"))?, ..options.clone() };
-    Editor::tentatively(scratch, Default::default(), |editor| {
+    Editor::tentatively(scratch, control.clone(), |editor| {
         pipeline::run_middle_end(editor, function, &alone).map_err(|Stop { errors, .. }| errors[0].message.clone())?;
         let report = compare::function(
             before,

@@ -21,33 +21,39 @@ mod reload;
 mod reply;
 pub mod rows;
 mod runs;
+mod spans;
+mod stacks;
 mod timeline;
 mod tree;
 mod views;
+mod weave;
 mod why;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Ref, RefCell};
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::json;
 
 pub use breakpoint::{Breakpoint, Trigger};
 pub use chains::Chains;
-#[cfg(test)]
-pub use diff::diff;
 pub use diff::{Change, DiffRow};
 pub use execution::{Execution, Pause};
 pub use input::ProgramInput;
+pub use methods::compare_methods;
 pub use overlay::Overlay;
 pub use position::{At, Position};
 pub use reload::Continued;
 pub use reply::Reply;
 pub use runs::{describe_analyses, is_unasked};
+pub use spans::is_shown;
+pub use stacks::Stacks;
 pub use timeline::Timeline;
+pub use weave::Weave;
 
 use crate::analysis::{Fault, Reaching};
-use crate::frontend::Branch;
 use crate::ir::print::{self, Tag};
-use crate::ir::{Graph, Journal, NodeId};
+use crate::ir::{Graph, Journal, NodeId, Note, NoteKind};
 use crate::pipeline::{Record, Stop};
 use command::Command;
 use condition::Condition;
@@ -64,13 +70,18 @@ pub struct Debugger {
     function: Option<NodeId>,
     breakpoints: Vec<Breakpoint>,
     breakpoints_made: u32,
-    lives: OnceCell<Lives>,
+    /// Which of the journal's notes are warnings.
+    warnings: Vec<usize>,
     /// Where a reload had to put the cursor, and where it was meant to go.
     postponed: Option<(Position, reload::Bookmark)>,
     overlay: Option<Overlay>,
     findings: RefCell<overlay::Cached>,
     recorded_dag: Option<dag::RecordedDag>,
-    tree: OnceCell<Vec<Branch>>,
+    tree: Arc<OnceLock<tree::Tree>>,
+    /// Each of these is as it was when last asked for.
+    weave: RefCell<Option<Weave>>,
+    walk: RefCell<Option<Rc<stacks::Walk>>>,
+    taught: RefCell<Option<(Position, Rc<lesson::Taught>)>>,
     input: ProgramInput,
     runner: execution::Runner,
 }
@@ -79,6 +90,8 @@ impl Debugger {
     /// `timeline` stands at its end, and so does the cursor.
     pub fn new(timeline: Timeline) -> Debugger {
         let functions = timeline.graph().functions_ever_defined();
+        let notes = timeline.journal().notes().iter().enumerate();
+        let warnings = notes.filter(|(_, note)| note.kind == NoteKind::Warning).map(|(index, _)| index).collect();
         Debugger {
             position: Position::last(timeline.journal()),
             function: functions.first().copied(),
@@ -86,12 +99,15 @@ impl Debugger {
             timeline,
             breakpoints: Vec::new(),
             breakpoints_made: 0,
-            lives: OnceCell::new(),
+            warnings,
             postponed: None,
             overlay: None,
             findings: RefCell::default(),
             recorded_dag: None,
-            tree: OnceCell::new(),
+            tree: Arc::default(),
+            weave: RefCell::default(),
+            walk: RefCell::default(),
+            taught: RefCell::default(),
             input: ProgramInput::default(),
             runner: execution::Runner::default(),
         }
@@ -137,7 +153,11 @@ impl Debugger {
             }
             Command::Why(node) => self.why(self.existing(node)?),
             Command::Uses(node) => self.uses(self.existing(node)?),
-            Command::CompareMethods => self.compare_methods()?,
+            Command::CompareMethods => {
+                let reply = compare_methods(&mut self.timeline, self.function, self.position.step, &Arc::default());
+                self.timeline.seek(self.position.step);
+                reply?
+            }
             Command::Print(view) => Reply { title: Some(text.trim().to_owned()), ..self.view(view)? },
             Command::SetOverlay(overlay) => {
                 self.overlay = overlay;
@@ -178,6 +198,8 @@ impl Debugger {
     }
 
     pub fn move_to(&mut self, position: Position) {
+        let begin = self.journal().runs()[position.run].begin;
+        self.weave = self.weave.take().and_then(|it| it.followed(&mut self.timeline, begin, position.step)).into();
         self.timeline.seek(position.step);
         self.position = position;
         self.choose_function(position.function(self.journal()));
@@ -233,11 +255,23 @@ impl Debugger {
         Some(format!("{pass} has erased {name}, which nothing calls now; `prev` leads back to it"))
     }
 
-    /// What the pass at the cursor has done to the current function so far.
-    pub fn diff(&self) -> Vec<DiffRow> {
-        let function = self.function.filter(|&function| self.graph().is_born(function));
+    /// The current function, once it has been made, with what the pass at the cursor has done to it so far.
+    pub fn weave(&self) -> Option<Ref<'_, Weave>> {
+        let function = self.function.filter(|&function| self.graph().is_born(function))?;
         let begin = self.journal().runs()[self.position.run].begin;
-        function.map_or(Vec::new(), |it| diff::diff(self.graph(), self.journal(), it, begin, self.position.step))
+        if !self.weave.borrow().as_ref().is_some_and(|it| it.is_of(function, begin, self.position.step)) {
+            self.weave.replace(Some(Weave::new(&self.timeline, function, begin)));
+        }
+        Ref::filter_map(self.weave.borrow(), Option::as_ref).ok()
+    }
+
+    pub fn diff(&self) -> Vec<DiffRow> {
+        self.weave().map_or(Vec::new(), |weave| weave.diff(&self.timeline))
+    }
+
+    /// The warnings that passes give, in the order of the record.
+    pub fn warnings(&self) -> impl Iterator<Item = &Note> {
+        self.warnings.iter().map(|&index| &self.journal().notes()[index])
     }
 
     /// What stands for `node` at the cursor.
@@ -246,7 +280,7 @@ impl Debugger {
     }
 
     fn lives(&self) -> &Lives {
-        self.lives.get_or_init(|| Lives::new(self.graph(), self.journal()))
+        self.timeline.lives()
     }
 
     fn existing(&self, node: NodeId) -> Result<NodeId, String> {

@@ -8,7 +8,7 @@ use super::{Debugger, Reply, assembly};
 use crate::analysis::{Bypass, Cfg};
 use crate::draw::layout::{Drawing, Sketch, SketchBox, SketchEdge};
 use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Graph, Map, NodeId, NoteKind, Op};
+use crate::ir::{Graph, Map, NodeId, Op};
 
 impl Debugger {
     pub(super) fn view(&mut self, view: View) -> Result<Reply, String> {
@@ -47,6 +47,19 @@ impl Debugger {
         Ok(Reply::rows(String::new(), rows))
     }
 
+    /// Whether `listing` may have other rows than the function's own.
+    pub fn has_remarks(&self) -> bool {
+        self.overlay.is_some()
+            || self.function.is_some_and(|function| self.graph().is_erased(function))
+            || !self.complaints().is_empty()
+            || self.taught().is_some_and(|it| !it.defining.is_empty())
+    }
+
+    /// Whether `marked_sketch` may add anything to the CFG.
+    pub fn has_marks(&self) -> bool {
+        self.has_remarks() || self.execution().is_some()
+    }
+
     /// The rows of the IR pane: the function, with lines under a node for its faults and for the overlay.
     pub fn listing(&self, function: NodeId) -> Vec<Row> {
         if let Some(erasure) = self.erasure(function) {
@@ -73,8 +86,8 @@ impl Debugger {
     pub fn complaints(&self) -> Map<NodeId, Vec<String>> {
         let (graph, mut complaints) = (self.graph(), Map::<NodeId, Vec<String>>::default());
         self.faults().iter().for_each(|fault| complaints.entry(fault.node).or_default().push(fault.message.clone()));
-        let given = self.journal().notes().iter().take_while(|note| note.step <= self.position.step);
-        for note in given.filter(|note| note.kind == NoteKind::Warning && graph.is_live(note.node)) {
+        let given = self.warnings().take_while(|note| note.step <= self.position.step);
+        for note in given.filter(|note| graph.is_live(note.node)) {
             let message = print::reason(graph, &self.record().source, &note.reason).to_string();
             complaints.entry(note.node).or_default().push(message);
         }

@@ -73,6 +73,17 @@ impl Highlighter {
     }
 }
 
+/// syntect compiles each of its patterns when it first needs it, and all threads share them. This gets that done
+/// ahead, for the patterns that the start of `source` needs.
+pub fn warm_up(source: &Source) {
+    const LINES: usize = 60;
+    let start = Parser::new(source.language, false);
+    for number in 1..=source.line_count().min(LINES) {
+        let line = source.slice(source.line_span(number));
+        start.clone().parse(&line[..line.floor_char_boundary(MAX_COLOURED_BYTES)], |_, _| ());
+    }
+}
+
 /// Whether a block comment is open after this line of C.
 fn ends_in_comment(mut line: &[u8], mut in_comment: bool) -> bool {
     let mut open_quote = None;

@@ -11,14 +11,18 @@
 //! all that the row takes and gives, and passes under other tracks. Chains are double lines. However large the graph,
 //! it is only as wide as the values that are on their way at once.
 
+use smallvec::{SmallVec, smallvec};
+
 /// Past this many tracks, further values are not drawn.
 pub const MOST_TRACKS: usize = 16;
+/// The tracks are remembered at every so many rows, and worked out from there for a row that is drawn.
+const STRIDE: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Station {
     /// One for each value that the row gives: whether it is a chain.
-    pub gives: Vec<bool>,
-    pub takes: Vec<Port>,
+    pub gives: SmallVec<[bool; 2]>,
+    pub takes: SmallVec<[Port; 3]>,
 }
 
 /// Value number `index` of an earlier row.
@@ -36,9 +40,17 @@ pub struct Cell {
     pub is_chain: bool,
 }
 
+/// The value on each track.
+type Traffic = [Option<Port>; MOST_TRACKS];
+
 #[derive(Debug, Default)]
 pub struct Tracks {
-    pub rows: Vec<Vec<Cell>>,
+    pub stations: Vec<Station>,
+    last_uses: Vec<SmallVec<[Option<usize>; 2]>>,
+    /// What enters every `STRIDE`th row.
+    remembered: Vec<Traffic>,
+    /// That of the widest row.
+    pub width: usize,
     /// Some value found no track.
     pub is_cut_short: bool,
 }
@@ -46,30 +58,23 @@ pub struct Tracks {
 const BLANK: Cell = Cell { character: ' ', port: None, is_chain: false };
 
 impl Tracks {
-    pub fn new(stations: &[Station]) -> Tracks {
-        let mut last_uses: Vec<Vec<Option<usize>>> = stations.iter().map(|it| vec![None; it.gives.len()]).collect();
+    pub fn new(stations: Vec<Station>) -> Tracks {
+        let mut last_uses: Vec<SmallVec<_>> = stations.iter().map(|it| smallvec![None; it.gives.len()]).collect();
         for (row, station) in stations.iter().enumerate() {
             station.takes.iter().for_each(|port| last_uses[port.row][port.index] = Some(row));
         }
-        let mut layout = Layout { stations, last_uses, tracks: [None; MOST_TRACKS], is_cut_short: false };
-        let rows = (0..stations.len()).map(|row| layout.draw(row)).collect();
-        Tracks { rows, is_cut_short: layout.is_cut_short }
+        let (mut tracks, mut traffic) = (Tracks { stations, last_uses, ..Tracks::default() }, Traffic::default());
+        for row in 0..tracks.stations.len() {
+            if row.is_multiple_of(STRIDE) {
+                tracks.remembered.push(traffic);
+            }
+            tracks.is_cut_short |= !tracks.cross(row, &mut traffic);
+            let last = traffic.iter().rposition(Option::is_some);
+            tracks.width = tracks.width.max(last.map_or(0, |track| 2 * track + 1));
+        }
+        tracks
     }
 
-    pub fn width(&self) -> usize {
-        self.rows.iter().map(Vec::len).max().unwrap_or(0)
-    }
-}
-
-struct Layout<'a> {
-    stations: &'a [Station],
-    last_uses: Vec<Vec<Option<usize>>>,
-    /// The value on each track, as it enters the next row.
-    tracks: [Option<Port>; MOST_TRACKS],
-    is_cut_short: bool,
-}
-
-impl Layout<'_> {
     fn last_use(&self, port: Port) -> Option<usize> {
         self.last_uses[port.row][port.index]
     }
@@ -78,11 +83,13 @@ impl Layout<'_> {
         self.stations[port.row].gives[port.index]
     }
 
-    fn draw(&mut self, row: usize) -> Vec<Cell> {
-        let arriving = self.tracks;
+    pub fn draw(&self, row: usize) -> Vec<Cell> {
+        let mut arriving = self.remembered[row / STRIDE];
+        (row - row % STRIDE..row).for_each(|above| _ = self.cross(above, &mut arriving));
+        let mut leaving = arriving;
+        self.cross(row, &mut leaving);
         let is_taken = arriving.map(|port| port.is_some_and(|port| self.stations[row].takes.contains(&port)));
-        self.tracks = arriving.map(|port| port.filter(|&port| self.last_use(port) > Some(row)));
-        let given = self.place_values(row, &arriving, &is_taken);
+        let given = leaving.map(|port| port.filter(|port| port.row == row));
 
         let mut joined = (0..MOST_TRACKS).filter(|&track| is_taken[track] || given[track].is_some());
         let (first, last) = joined.next().map_or((0, 0), |first| (first, joined.next_back().unwrap_or(first)));
@@ -97,7 +104,7 @@ impl Layout<'_> {
                 Some(port) if port.row == row && self.last_use(port).is_some() => ('●', '◆'),
                 Some(port) if port.row == row => ('○', '◇'),
                 Some(_) if !is_taken[track] => ('│', '║'),
-                Some(_) if self.tracks[track].is_some() => [('│', '║'), ('┤', '╢'), ('├', '╟'), ('┼', '╫')][sides],
+                Some(_) if leaving[track].is_some() => [('│', '║'), ('┤', '╢'), ('├', '╟'), ('┼', '╫')][sides],
                 Some(_) => [('╵', '╨'), ('╯', '╜'), ('╰', '╙'), ('┴', '╨')][sides],
             };
             cells.push(Cell { character: if is_chain { if_chain } else { if_data }, port, is_chain });
@@ -107,29 +114,23 @@ impl Layout<'_> {
         cells
     }
 
-    /// A value goes on where one of its kind ends, so that a run of arithmetic, or of effects, is one straight line.
-    fn place_values(
-        &mut self,
-        row: usize,
-        arriving: &[Option<Port>],
-        is_taken: &[bool],
-    ) -> [Option<Port>; MOST_TRACKS] {
-        let mut given = [None; MOST_TRACKS];
-        for port in (0..self.stations[row].gives.len()).map(|index| Port { row, index }) {
-            let is_free = |track: &usize| self.tracks[*track].is_none() && given[*track].is_none();
-            let cost = |&track: &usize| match arriving[track] {
-                Some(ending) if is_taken[track] && self.is_chain(ending) == self.is_chain(port) => 0,
-                None => 1,
-                // Straight under the mark of an unused value, it would seem to take that.
-                Some(_) => 2,
-            };
-            match (0..MOST_TRACKS).filter(is_free).min_by_key(cost) {
-                Some(track) => given[track] = Some(port),
-                None => self.is_cut_short = true,
-            }
+    /// Turns what enters `row` into what leaves it, and says whether all that it gives found a track. A value goes on
+    /// where one of its kind ends, so that a run of arithmetic, or of effects, is one straight line.
+    fn cross(&self, row: usize, traffic: &mut Traffic) -> bool {
+        let mut ended = SmallVec::<[(usize, Port); 4]>::new();
+        for (track, port) in traffic.iter_mut().enumerate() {
+            ended.extend(port.take_if(|port| self.last_use(*port) <= Some(row)).map(|port| (track, port)));
         }
-        (0..MOST_TRACKS).for_each(|track| self.tracks[track] = given[track].or(self.tracks[track]));
-        given
+        (0..self.stations[row].gives.len()).all(|index| {
+            let port = Port { row, index };
+            let is_like =
+                |ending: Port| self.last_use(ending).is_some() && self.is_chain(ending) == self.is_chain(port);
+            let straight_on = ended.iter().filter(|it| is_like(it.1)).map(|it| it.0);
+            // Straight under the mark of an unused value, it would seem to take that.
+            let empty = (0..MOST_TRACKS).filter(|&track| ended.iter().all(|it| it.0 != track));
+            let free = straight_on.chain(empty).chain(0..MOST_TRACKS).find(|&track| traffic[track].is_none());
+            free.map(|track| traffic[track] = Some(port)).is_some()
+        })
     }
 }
 
@@ -143,8 +144,9 @@ mod tests {
             gives: gives.chars().map(|kind| kind == 'c').collect(),
             takes: takes.iter().map(|&(row, index)| Port { row, index }).collect(),
         };
-        let tracks = Tracks::new(&rows.iter().map(station).collect::<Vec<_>>());
-        (tracks.rows.iter().map(|row| row.iter().map(|cell| cell.character).collect()).collect(), tracks.is_cut_short)
+        let tracks = Tracks::new(rows.iter().map(station).collect());
+        let text = |row: usize| tracks.draw(row).iter().map(|cell| cell.character).collect();
+        ((0..rows.len()).map(text).collect(), tracks.is_cut_short)
     }
 
     #[test]

@@ -3,8 +3,8 @@
 
 use std::ops::Deref;
 use std::panic::{Location, resume_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
 
 use super::name::TakenNames;
 use super::{
@@ -18,9 +18,47 @@ use crate::source::{Diagnostic, Span};
 pub struct Control {
     cancelled: AtomicBool,
     step: AtomicU32,
+    /// Where in the source the latest rewrite is.
+    offset: AtomicU32,
+    /// Kept up only if someone is watching.
+    progress: Option<Mutex<Progress>>,
+}
+
+/// The run that a recording has come to.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    pub pass: String,
+    pub function: Option<String>,
+    /// How many functions the front end defined.
+    pub functions: usize,
+    /// How many runs of the pipeline's rows have begun. One on the module counts for each function.
+    pub runs: usize,
 }
 
 impl Control {
+    pub fn watched() -> Control {
+        Control { progress: Some(Mutex::default()), ..Control::default() }
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        Some(self.progress.as_ref()?.lock().ok()?.clone())
+    }
+
+    pub fn offset(&self) -> u32 {
+        self.offset.load(Ordering::Relaxed)
+    }
+
+    fn report(&self, graph: &Graph, run: &PassRun) {
+        let Some(Ok(mut progress)) = self.progress.as_ref().map(Mutex::lock) else { return };
+        if progress.functions == 0 {
+            progress.functions = graph.defined_functions().count();
+        }
+        if run.row.is_some() {
+            progress.runs += if run.function.is_some() { 1 } else { progress.functions };
+        }
+        (progress.pass, progress.function) = (run.name.to_string(), run.function.map(|it| graph.name(it)));
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
@@ -100,6 +138,7 @@ impl<'g> Editor<'g> {
     pub fn rewrite_at(&mut self, span: Span, reason: Reason) -> Rewrite<'_, 'g> {
         let step = self.journal.last_step();
         self.control.step.store(step, Ordering::Relaxed);
+        self.control.offset.store(span.start, Ordering::Relaxed);
         if self.control.is_cancelled() {
             resume_unwind(Box::new(Interrupted::Cancelled));
         }
@@ -148,6 +187,7 @@ impl<'g> Editor<'g> {
     /// Marks the begin of `run`, which may make `budget` edits.
     pub fn begin_pass(&mut self, run: PassRun, budget: Step) {
         let step = self.journal.last_step();
+        self.control.report(self.graph, &run);
         self.step_limit = step.saturating_add(budget);
         self.journal.runs.push(PassRun { begin: step, end: step, ..run });
     }

@@ -21,7 +21,7 @@ mod target;
 mod types;
 
 pub use constant::{Const, sign_extend, truncate};
-pub use editor::{Control, Editor, Interrupted};
+pub use editor::{Control, Editor, Interrupted, Progress};
 pub use graph::{Edit, Graph, Snapshot, Use};
 pub use intrinsic::{Intrinsic, Shape};
 pub use journal::{

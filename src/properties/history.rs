@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{any_pipeline, for_programs};
 use crate::debugger::event::Event;
-use crate::debugger::{Change, Position, Timeline, diff};
+use crate::debugger::{Change, Debugger, Position, Timeline, Weave};
 use crate::ir::{Graph, NodeId, Op, Snapshot, Use, Value, print};
 
 /// Every live node in order, with its contents, its parent, the node before it and its use list.
@@ -124,7 +124,8 @@ fn a_diff_turns_the_listing_before_into_the_listing_after() {
 
             let (graph, place) = (timeline.graph(), format!("from step {from} to {to}"));
             let (mut unremoved, mut added, mut moved) = (BTreeMap::from_iter(before.clone()), Vec::new(), Vec::new());
-            for row in diff(graph, timeline.journal(), function, from, to).iter().filter(|it| is_listed(graph, it.node))
+            for row in
+                Weave::new(&timeline, function, from).diff(&timeline).iter().filter(|it| is_listed(graph, it.node))
             {
                 match row.change {
                     Change::Removed => {
@@ -142,6 +143,31 @@ fn a_diff_turns_the_listing_before_into_the_listing_after() {
             assert_eq!(kept.len(), unremoved.len(), "{place}");
             let is_still = |row: &&(NodeId, String)| unremoved.contains_key(&row.0) && !moved.contains(&row.0);
             assert!(before.iter().filter(is_still).eq(kept.iter().filter(is_still)), "{place}");
+        }
+    });
+}
+
+#[test]
+fn rows_that_follow_the_cursor_equal_rows_that_are_built_afresh() {
+    for_programs(4, 3, |program, rng| {
+        let (graph, record) = program.record(any_pipeline(rng));
+        let mut debugger = Debugger::new(Timeline::new(graph, record));
+        let runs: Vec<_> = debugger.journal().runs().iter().filter(|run| run.end > run.begin).cloned().collect();
+        for run in rng.choose_multiple(runs.iter(), 25).into_iter().chain(runs.first()) {
+            let mut step = rng.u32(run.begin..run.end) + 1;
+            for _ in 0..20 {
+                debugger.move_to(Position::after_edit(debugger.journal(), step));
+                if let Some((followed, function)) = debugger.weave().zip(debugger.function()) {
+                    let timeline = debugger.timeline();
+                    let listed: Vec<NodeId> = (0..).map_while(|row| followed.listed_at(row)).collect();
+                    assert_eq!(listed, print::rows(timeline.graph(), function).collect::<Vec<_>>(), "at step {step}");
+                    assert!(listed.iter().zip(0..).all(|(&node, row)| followed.row_in_listing(node) == Some(row)));
+                    let afresh = Weave::new(timeline, function, run.begin);
+                    assert_eq!(followed.diff(timeline), afresh.diff(timeline), "at step {step}");
+                }
+                let reach = [1, 5, 60][rng.usize(..3)];
+                step = step.saturating_add_signed(rng.i32(-reach..=reach)).clamp(run.begin + 1, run.end);
+            }
         }
     });
 }

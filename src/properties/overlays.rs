@@ -89,7 +89,7 @@ fn each_load_is_replaced_by_the_top_of_the_stack_that_is_shown() {
         for (step, reason) in loads {
             let [_, Mention::Value(slot), Mention::Value(value)] = reason.mentions[..] else { unreachable!() };
             debugger.move_to(Position::after_edit(debugger.journal(), step));
-            assert_eq!(debugger.stacks().unwrap().slots[&slot.node().unwrap()].last().unwrap().0, value);
+            assert_eq!(debugger.stacks().unwrap().top_first(slot.node().unwrap()).next().unwrap().0, value);
         }
     });
 }

@@ -12,7 +12,7 @@ use crate::draw::theme::Theme;
 use crate::source::FileLine;
 
 /// How far `h` and `l` scroll.
-const SIDESTEP: isize = 8;
+pub const SIDESTEP: isize = 8;
 
 impl App {
     pub(super) fn act(&mut self, action: Action) {
@@ -75,6 +75,7 @@ impl App {
             }
             Action::Help => self.show_help(),
             Action::Escape if self.stop_bisecting() => {}
+            Action::Escape if self.session.as_mut().is_some_and(|session| session.comparison.take().is_some()) => {}
             Action::Escape => self.escape(),
             Action::Suspend => self.wants_suspend = true,
             Action::Quit => self.exit = Some(Ok(())),
@@ -120,9 +121,11 @@ impl App {
             "q" | "quit" => return self.exit = Some(Ok(())),
             _ => {}
         }
-        let Some(session) = &mut self.session else { return self.say(Tone::Plain, "the record is not ready yet") };
-        if let Ok(Command::Bisect(input)) = Command::parse(command) {
-            return self.start_bisecting(&input);
+        let Some(session) = &mut self.session else { return self.waiting.keep_command(command) };
+        match Command::parse(command) {
+            Ok(Command::Bisect(input)) => return self.start_bisecting(&input),
+            Ok(Command::CompareMethods) => return session.compare_methods(self.sender.clone()),
+            _ => {}
         }
         let before = (session.debugger.position(), session.debugger.function());
         let (overlay, was_stepping) = (session.debugger.overlay(), session.debugger.execution().is_some());

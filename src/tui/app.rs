@@ -11,13 +11,15 @@ use tui_input::backend::crossterm::EventHandler;
 use super::keys::{self, Action};
 use super::layout::Arrangement;
 use super::panes::{Pane, PaneId, Panes, View};
-use super::popup::Popup;
+use super::popup::{Kind, Popup};
 use super::scroll::Scroll;
-use super::session::Session;
+use super::session::{Parsing, Session};
 use super::styled::Styled;
+use super::waiting::Waiting;
 use super::watcher::Watcher;
 use super::workers::{self, Job, Message, Recording};
 use crate::debugger::ProgramInput;
+use crate::draw::highlight;
 use crate::draw::theme::Theme;
 use crate::pipeline::Options;
 use crate::source::{Input, Source};
@@ -29,12 +31,12 @@ pub struct App {
     file: Option<Input>,
     watcher: Option<Watcher>,
     pub(super) recording: Option<Job>,
-    latest_source: Option<Arc<Source>>,
+    pub(super) latest_source: Option<Arc<Source>>,
     recording_began: SystemTime,
     /// Why the file, as it is now, is not what the screen shows.
     pub(super) file_error: Option<String>,
     pub(super) is_error_shown: bool,
-    first_commands: Vec<String>,
+    pub(super) waiting: Waiting,
     pub(super) first_input: ProgramInput,
     pub(super) sender: Sender<Message>,
 
@@ -86,7 +88,7 @@ impl App {
             recording_began: SystemTime::now(),
             file_error: None,
             is_error_shown: false,
-            first_commands,
+            waiting: Waiting::new(first_commands),
             first_input: ProgramInput::default(),
             sender,
             theme,
@@ -111,7 +113,9 @@ impl App {
             Err(error) => self.say(Tone::Error, format!("cannot watch the file ({error}); press r after saving it")),
         }
         self.file = file;
-        self.record(Arc::new(source));
+        let source = Arc::new(source);
+        self.record(source.clone());
+        std::thread::spawn(move || highlight::warm_up(&source));
     }
 
     pub fn is_recording(&self) -> bool {
@@ -176,7 +180,7 @@ impl App {
                 self.say(Tone::Plain, format!("notice: {}{more} (!)", first.message));
             }
             self.session = Some(session);
-            return std::mem::take(&mut self.first_commands).iter().for_each(|command| self.run(command));
+            return self.catch_up();
         };
         // The ids in a window, and in the text under the mouse, were those of the old record.
         self.popup = None;
@@ -207,6 +211,9 @@ impl App {
     pub(super) fn prepare_pane(&mut self, id: PaneId) {
         if id == PaneId::Dag && self.session.as_mut().and_then(|session| session.debugger.look_up_dag()).is_some() {
             self.panes.content_changed(id);
+        }
+        if let (PaneId::Tree, Some(session)) = (id, &mut self.session) {
+            session.want_tree(&self.sender);
         }
     }
 
@@ -249,10 +256,25 @@ impl App {
                     self.panes.content_changed(PaneId::Arm);
                 }
             }
+            Message::Compared(control, reply) => {
+                match self.session.as_mut().and_then(|it| it.comparison.take_if(|job| job.is(&control))).map(|_| reply)
+                {
+                    Some(Ok(reply)) => self.show_rows(reply.title.unwrap_or_default(), Kind::Prose, &reply.rows),
+                    Some(Err(message)) => self.say(Tone::Error, message),
+                    None => {}
+                }
+            }
+            Message::Parsed(control) => {
+                let is_waiting = |it: &&mut Session| matches!(&it.tree, Parsing::UnderWay(job) if job.is(&control));
+                if let Some(session) = self.session.as_mut().filter(is_waiting) {
+                    session.tree = Parsing::Done;
+                    self.panes.content_changed(PaneId::Tree);
+                }
+            }
         }
     }
 
-    fn handle_key(&mut self, key: KeyEvent) {
+    pub(super) fn handle_key(&mut self, key: KeyEvent) {
         // Esc and a quick key after it reach us as that key with Alt.
         if key.modifiers.contains(KeyModifiers::ALT) && !key.modifiers.contains(KeyModifiers::CONTROL) {
             self.handle_key(KeyCode::Esc.into());
@@ -276,6 +298,8 @@ impl App {
             self.interrupt_program();
         } else if is_interrupt {
             self.exit = Some(Ok(()));
+        } else if self.is_waiting() && self.popup.is_none() {
+            self.key_while_waiting(key, action);
         } else if !self.popup.as_mut().is_some_and(|popup| popup.type_key(key)) {
             action.into_iter().for_each(|action| self.act(action));
         }
@@ -306,6 +330,9 @@ impl App {
                 None => self.act(Action::Escape),
             }
             return None;
+        }
+        if self.is_waiting() {
+            self.waiting.scroll.pan(columns, rows);
         }
         let (area, hotspot) = self.hotspots.iter().rfind(|(area, _)| area.contains(point)).cloned()?;
         match hotspot {

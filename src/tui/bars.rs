@@ -57,7 +57,7 @@ pub fn header(view: View) -> Styled {
 }
 
 /// A long name must not push the cursor's place out of the header.
-fn shorten(name: &str) -> String {
+pub fn shorten(name: &str) -> String {
     const LONGEST: usize = 20;
     let cut = name.char_indices().nth(LONGEST).and(name.char_indices().nth(LONGEST - 1));
     cut.map_or(name.to_owned(), |(end, _)| format!("{}…", &name[..end]))

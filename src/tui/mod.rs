@@ -20,6 +20,7 @@ mod styled;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod waiting;
 mod watcher;
 mod windows;
 mod workers;
@@ -37,8 +38,8 @@ use terminal::Screen;
 use workers::Message;
 
 /// A small file is recorded within this time, and then its errors can be reported without the screen flashing.
-const FIRST_WAIT: Duration = Duration::from_millis(150);
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+const FIRST_WAIT: Duration = Duration::from_millis(5);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct Launch {
     /// Without one, the user picks a sample.

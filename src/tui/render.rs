@@ -32,6 +32,9 @@ impl App {
         for (id, area) in self.arrangement.place(body) {
             self.draw_pane(frame.buffer_mut(), id, area);
         }
+        if self.is_waiting() {
+            self.draw_waiting(frame.buffer_mut(), body, why);
+        }
         self.draw_why(frame.buffer_mut(), why);
         self.draw_error(frame.buffer_mut(), body);
         self.draw_status(frame.buffer_mut(), body);
@@ -61,11 +64,14 @@ impl App {
             let progress = bisection.progress.describe(session.debugger.record());
             return Some(Styled::new(format_args!(" bisect: {progress} (Esc) "), self.theme.ui(Ui::Notice)));
         }
+        if self.session.as_ref().is_some_and(|session| session.comparison.is_some()) {
+            return Some(Styled::new(" trying the ways out of SSA (Esc) ", self.theme.ui(Ui::Notice)));
+        }
         let stop = self.session.as_ref().and_then(|session| session.debugger.record().stop.as_ref());
         let notices = self.session.as_ref().map_or(0, |session| session.notices.len());
         let set_aside = self.session.as_ref().map_or(0, |session| session.debugger.record().set_aside.len());
         let (state, ui) = match (&self.recording, &self.file_error, stop) {
-            (Some(job), ..) => (format!(" recording: {} edits ", job.edits_so_far()), Ui::Notice),
+            (Some(job), ..) => (format!(" recording: {} ", self.describe_progress(job)), Ui::Notice),
             (_, Some(_), _) => (" ✗ last good record (!) ".to_owned(), Ui::Error),
             (_, _, Some(stop)) if stop.faults.len() == 1 => (" ✗ 1 fault (!) ".to_owned(), Ui::Error),
             (_, _, Some(stop)) if !stop.faults.is_empty() => {
@@ -179,6 +185,7 @@ impl App {
         let mut hints = match self.view().map(|view| view.debugger().execution()) {
             Some(Some(execution)) => bars::stepping_hints(execution, shows_all),
             Some(None) => bars::hints(self.arrangement.focus, shows_all),
+            None if self.is_waiting() => vec![("j/k", "scroll"), (":", "command")],
             None => Vec::new(),
         };
         let width =

@@ -5,8 +5,8 @@ use std::sync::mpsc::Sender;
 
 use super::bisect::Bisection;
 use super::workers::{Assembler, Assembly, Baseline, Job, Message, Recording};
-use crate::debugger::{At, Continued, Debugger, Position, assembly, is_unasked};
-use crate::ir::{Control, NodeId, NoteKind, Stage, Step};
+use crate::debugger::{At, Continued, Debugger, Position, assembly, compare_methods, is_unasked};
+use crate::ir::{Control, NodeId, Stage, Step};
 use crate::source::Diagnostic;
 
 pub struct Session {
@@ -21,6 +21,16 @@ pub struct Session {
     pub notices: Vec<Diagnostic>,
     /// The search for the fault, while it goes on.
     pub bisection: Option<Bisection>,
+    /// The comparison of the ways out of SSA, likewise.
+    pub comparison: Option<Job>,
+    pub tree: Parsing,
+}
+
+/// The syntax tree is parsed only if its pane is opened.
+pub enum Parsing {
+    NotBegun,
+    UnderWay(Job),
+    Done,
 }
 
 pub struct LiveArm {
@@ -68,8 +78,17 @@ impl Session {
     fn start(debugger: Debugger, chosen: Option<NodeId>, assembler: Assembler, baseline: Baseline) -> Session {
         let arm = LiveArm { assembler, asked: None, job: None, shown: Err(String::new()) };
         let notices = debugger.record().notices(debugger.graph());
-        let mut session =
-            Session { bisection: None, notices, debugger, chosen, selection: None, trail: Vec::new(), arm };
+        let mut session = Session {
+            bisection: None,
+            comparison: None,
+            tree: Parsing::NotBegun,
+            notices,
+            debugger,
+            chosen,
+            selection: None,
+            trail: Vec::new(),
+            arm,
+        };
         session.find_selection();
         session.request_assembly(baseline);
         session
@@ -90,6 +109,7 @@ impl Session {
 
     /// Catches up with the debugger after its cursor or function may have changed.
     pub fn follow_cursor(&mut self) {
+        self.comparison = None;
         self.debugger.restart_program(false);
         self.find_selection();
         let (position, function) = (self.debugger.position(), self.debugger.function());
@@ -111,16 +131,49 @@ impl Session {
         let chosen = self.chosen.map(|node| if edited == Some(node) { node } else { debugger.follow(node) });
         let first_work = || {
             let edited = (journal.runs()[position.run].begin + 1..=position.step).map(|step| journal.edit(step).node());
-            edited.filter(is_in_view).find(|&node| graph.is_live(node) && graph.op(node).is_instruction())
+            edited.filter(|&node| graph.is_live(node) && graph.op(node).is_instruction()).find(is_in_view)
         };
         let warned = || {
-            let notes = if position.at == At::End { journal.notes() } else { &[] };
-            let warning = notes.iter().find(|note| note.kind == NoteKind::Warning && note.run == position.run);
+            let warning = debugger.warnings().find(|note| position.at == At::End && note.run == position.run);
             warning.map(|note| note.node).filter(is_in_view)
         };
         let lasting = || self.selection.filter(|&node| graph.is_live(node)).filter(is_in_view);
         self.selection =
             chosen.filter(is_in_view).or(edited).or(taught).or_else(warned).or_else(first_work).or_else(lasting);
+    }
+
+    /// Starts the command `print methods` on a worker.
+    pub fn compare_methods(&mut self, sender: Sender<Message>) {
+        let (function, step) = (self.debugger.function(), self.debugger.position().step);
+        let control = Arc::new(Control::default());
+        self.comparison = Some(Job(control.clone()));
+        self.arm.assembler.lend_copy(Box::new(move |mut timeline| {
+            let reply = compare_methods(&mut timeline, function, step, &control);
+            _ = sender.send(Message::Compared(control, reply));
+        }));
+    }
+
+    /// A small file is parsed before the frame is drawn, and a large one on a worker.
+    pub fn want_tree(&mut self, sender: &Sender<Message>) {
+        const MOST_BYTES_AT_ONCE: usize = 16 * 1024;
+        match self.tree {
+            Parsing::NotBegun if self.debugger.record().source.text.len() <= MOST_BYTES_AT_ONCE => {
+                self.tree = Parsing::Done
+            }
+            Parsing::NotBegun => {
+                let (parse, sender, control) = (self.debugger.parse_ahead(), sender.clone(), Arc::<Control>::default());
+                self.tree = Parsing::UnderWay(Job(control.clone()));
+                std::thread::spawn(move || {
+                    parse();
+                    _ = sender.send(Message::Parsed(control));
+                });
+            }
+            _ => {}
+        }
+    }
+
+    pub fn has_tree(&self) -> bool {
+        matches!(self.tree, Parsing::Done)
     }
 
     fn request_assembly(&mut self, baseline: Baseline) {
@@ -132,11 +185,14 @@ impl Session {
             Ok(wanted) if arm.asked == Some(wanted) => {}
             Ok(wanted @ (function, step, _)) => {
                 if arm.asked.is_none_or(|asked| asked.0 != function) {
-                    arm.shown = Err(String::new());
+                    arm.show(Err(String::new()));
                 }
                 (arm.asked, arm.job) = (Some(wanted), Some(arm.assembler.request(function, step, baseline)));
             }
-            Err(why_not) => (arm.asked, arm.job, arm.shown) = (None, None, Err(why_not.to_owned())),
+            Err(why_not) => {
+                (arm.asked, arm.job) = (None, None);
+                arm.show(Err(why_not.to_owned()));
+            }
         }
     }
 }
@@ -153,6 +209,12 @@ impl LiveArm {
 
     /// Takes an answer unless it is to an older request, and says whether it did.
     pub fn receive(&mut self, control: &Arc<Control>, answer: Result<Assembly, String>) -> bool {
-        self.job.take_if(|job| job.is(control)).map(|_| self.shown = answer).is_some()
+        self.job.take_if(|job| job.is(control)).map(|_| self.show(answer)).is_some()
+    }
+
+    fn show(&mut self, answer: Result<Assembly, String>) {
+        if let Ok(old) = std::mem::replace(&mut self.shown, answer) {
+            self.assembler.discard(old);
+        }
     }
 }

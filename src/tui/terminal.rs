@@ -1,6 +1,6 @@
 //! Takes over the terminal, and gives it back on every way out: quitting, a panic on any thread, or a signal.
 
-use std::io::{self, Stdout};
+use std::io::{self, BufWriter, Stdout};
 
 use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
@@ -14,15 +14,17 @@ use crate::pipeline;
 /// Rust's own status for a panic.
 const PANICKED: i32 = 101;
 
+type Backend = CrosstermBackend<BufWriter<Stdout>>;
+
 pub struct Screen {
-    terminal: Terminal<CrosstermBackend<Stdout>>,
+    terminal: Terminal<Backend>,
     has_true_colour: bool,
 }
 
 impl Screen {
     pub fn open() -> io::Result<Screen> {
         let has_true_colour = std::env::var("COLORTERM").is_ok_and(|depth| depth == "truecolor" || depth == "24bit");
-        let screen = Screen { terminal: Terminal::new(CrosstermBackend::new(io::stdout()))?, has_true_colour };
+        let screen = Screen { terminal: Terminal::new(backend())?, has_true_colour };
         restore_on_panic();
         #[cfg(unix)]
         restore_on_signal()?;
@@ -34,8 +36,13 @@ impl Screen {
         let drawn = self.terminal.draw(|frame| {
             render(frame);
             if !self.has_true_colour {
+                // Most cells have the colours of the one before.
+                let (mut last, mut indexed) = Default::default();
                 for cell in &mut frame.buffer_mut().content {
-                    (cell.fg, cell.bg) = (to_indexed(cell.fg), to_indexed(cell.bg));
+                    if std::mem::replace(&mut last, (cell.fg, cell.bg)) != (cell.fg, cell.bg) {
+                        indexed = (to_indexed(cell.fg), to_indexed(cell.bg));
+                    }
+                    (cell.fg, cell.bg) = indexed;
                 }
             }
         });
@@ -49,7 +56,7 @@ impl Screen {
         signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)?;
         take_over()?;
         // A new terminal knows nothing of what was drawn, so it draws everything.
-        self.terminal = Terminal::new(CrosstermBackend::new(io::stdout()))?;
+        self.terminal = Terminal::new(backend())?;
         Ok(())
     }
 }
@@ -58,6 +65,11 @@ impl Drop for Screen {
     fn drop(&mut self) {
         restore();
     }
+}
+
+/// A frame goes out in one write, so that the terminal never shows half of it.
+fn backend() -> Backend {
+    CrosstermBackend::new(BufWriter::with_capacity(1 << 17, io::stdout()))
 }
 
 fn take_over() -> io::Result<()> {

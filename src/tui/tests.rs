@@ -1,6 +1,7 @@
 //! The screen as a user meets it, with the real workers behind it and a buffer in place of the terminal.
 
 mod stepping;
+mod workers;
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
@@ -63,7 +64,11 @@ impl User {
 
     fn settle(&mut self) {
         while self.app.is_recording()
-            || self.app.session.as_ref().is_some_and(|it| it.arm.is_working() || it.bisection.is_some())
+            || self
+                .app
+                .session
+                .as_ref()
+                .is_some_and(|it| it.arm.is_working() || it.bisection.is_some() || it.comparison.is_some())
             || self.app.is_program_busy()
         {
             let message = self.receive();
@@ -79,16 +84,7 @@ impl User {
     }
 
     fn types(&mut self, keys: &str) -> &mut User {
-        keys.chars().fold(self, |user, key| {
-            let code = match key {
-                '\n' => KeyCode::Enter,
-                '\t' => KeyCode::Tab,
-                '\x1b' => KeyCode::Esc,
-                '\x08' => KeyCode::Backspace,
-                _ => KeyCode::Char(key),
-            };
-            user.sends(Event::Key(code.into()))
-        })
+        keys.chars().fold(self, |user, key| user.sends(Event::Key(key_code(key).into())))
     }
 
     fn mouses(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut User {
@@ -148,6 +144,16 @@ impl User {
         let selected = print::node(session.debugger.graph(), session.selection.unwrap()).to_string();
         assert!(selected.starts_with(line), "`{selected}` is selected on\n{}", self.screen());
         self
+    }
+}
+
+fn key_code(key: char) -> KeyCode {
+    match key {
+        '\n' => KeyCode::Enter,
+        '\t' => KeyCode::Tab,
+        '\x1b' => KeyCode::Esc,
+        '\x08' => KeyCode::Backspace,
+        _ => KeyCode::Char(key),
     }
 }
 

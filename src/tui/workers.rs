@@ -6,8 +6,8 @@ use std::thread;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
-use crate::debugger::Timeline;
 use crate::debugger::assembly::{self, Listing};
+use crate::debugger::{Reply, Timeline};
 use crate::ir::{Control, NodeId, Step};
 use crate::pipeline::{self, Options};
 use crate::source::{Diagnostic, Source};
@@ -22,6 +22,9 @@ pub enum Message {
     Ran,
     Recorded(Arc<Control>, Result<Box<Recording>, String>),
     Assembled(Arc<Control>, Result<Assembly, String>),
+    Compared(Arc<Control>, Result<Reply, String>),
+    /// The syntax tree is there.
+    Parsed(Arc<Control>),
 }
 
 /// Two graphs at the end of one record: one for the cursor, and one for the assembler.
@@ -43,10 +46,6 @@ impl Job {
     pub fn is(&self, control: &Arc<Control>) -> bool {
         Arc::ptr_eq(&self.0, control)
     }
-
-    pub fn edits_so_far(&self) -> Step {
-        self.0.step()
-    }
 }
 
 impl Drop for Job {
@@ -56,12 +55,13 @@ impl Drop for Job {
 }
 
 pub fn record(source: Arc<Source>, options: Options, sender: Sender<Message>) -> Job {
-    let control = Arc::new(Control::default());
+    let control = Arc::new(Control::watched());
     let job = Job(control.clone());
     thread::spawn(move || {
         let outcome = match pipeline::record(source.clone(), options, control.clone()) {
             Ok((graph, record)) => {
                 let timeline = Timeline::new(graph, record);
+                timeline.index();
                 Ok(Box::new(Recording(timeline.clone(), timeline)))
             }
             Err(errors) => Err(Diagnostic::render_all(&errors, Some(&source))),
@@ -93,26 +93,55 @@ struct Request {
     control: Arc<Control>,
 }
 
+enum Order {
+    Compile(Request),
+    /// Work that gets a copy of the graph, and a thread.
+    Lend(Box<dyn FnOnce(Timeline) + Send>),
+    /// Freeing a long listing takes longer than a frame.
+    Discard(Assembly),
+}
+
 /// Compiles functions from its own copy of the graph. Its thread ends when it is dropped.
-pub struct Assembler(Sender<Request>);
+pub struct Assembler(Sender<Order>);
 
 impl Assembler {
     pub fn new(timeline: Timeline, sender: Sender<Message>) -> Assembler {
-        let (requests, pending) = mpsc::channel::<Request>();
+        let (orders, pending) = mpsc::channel();
         thread::spawn(move || {
             let mut compiler = Compiler { timeline, recent: Vec::new() };
-            while let Ok(first) = pending.recv() {
-                let latest = pending.try_iter().last().unwrap_or(first);
-                _ = sender.send(Message::Assembled(latest.control.clone(), compiler.answer(&latest)));
+            for order in pending {
+                match order {
+                    // A later request has cancelled all that came before it.
+                    Order::Compile(request) if request.control.is_cancelled() => {}
+                    Order::Compile(request) => {
+                        let answer = compiler.answer(&request);
+                        if !request.control.is_cancelled() {
+                            _ = sender.send(Message::Assembled(request.control, answer));
+                        }
+                    }
+                    Order::Lend(work) => {
+                        let copy = compiler.timeline.clone();
+                        thread::spawn(move || work(copy));
+                    }
+                    Order::Discard(assembly) => drop(assembly),
+                }
             }
         });
-        Assembler(requests)
+        Assembler(orders)
     }
 
     pub fn request(&self, function: NodeId, step: Step, baseline: Baseline) -> Job {
         let control = Arc::new(Control::default());
-        _ = self.0.send(Request { function, step, baseline, control: control.clone() });
+        _ = self.0.send(Order::Compile(Request { function, step, baseline, control: control.clone() }));
         Job(control)
+    }
+
+    pub fn lend_copy(&self, work: Box<dyn FnOnce(Timeline) + Send>) {
+        _ = self.0.send(Order::Lend(work));
+    }
+
+    pub fn discard(&self, assembly: Assembly) {
+        _ = self.0.send(Order::Discard(assembly));
     }
 }
 
@@ -132,14 +161,16 @@ impl Compiler {
             Baseline::Step(step) => self.listing(request, *step).ok(),
             Baseline::Listing(before) => Some(before.clone()),
         };
-        let before = before.as_ref().unwrap_or(&listing);
+        let Some(before) = before.filter(|before| !Arc::ptr_eq(before, &listing)) else {
+            return Ok(Assembly { is_changed: vec![false; listing.lines.len()], listing, growth: 0 });
+        };
         let mut input = InternedInput::default();
         input.update_before(before.lines.iter().map(|it| it.line.text()));
         input.update_after(listing.lines.iter().map(|it| it.line.text()));
         let diff = Diff::compute(Algorithm::Myers, &input);
         let is_changed = (0..listing.lines.len() as u32).map(|line| diff.is_added(line)).collect();
         let growth = listing.instruction_count as isize - before.instruction_count as isize;
-        Ok(Assembly { listing: listing.clone(), is_changed, growth })
+        Ok(Assembly { listing, is_changed, growth })
     }
 
     fn listing(&mut self, request: &Request, step: Step) -> Result<Arc<Listing>, String> {

@@ -33,10 +33,8 @@ impl Pane for Arm {
     fn update(&mut self, _view: View, _scroll: &mut Scroll) {}
 
     fn reveal(&mut self, view: View, scroll: &mut Scroll, _is_sought: bool) {
-        let mentions =
-            |line: &ListingLine| line.line.pieces().any(|piece| piece.node.is_some() && piece.node == view.selection());
-        let made = lines(view).iter().position(|line| comes_from_selection(view, line));
-        if let Some(row) = made.or_else(|| lines(view).iter().position(mentions)) {
+        let shown = view.session.arm.shown.as_ref().ok().zip(view.selection());
+        if let Some(row) = shown.and_then(|(assembly, node)| assembly.listing.line_of(node)) {
             scroll.jump_to(row);
         }
     }

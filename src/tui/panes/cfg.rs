@@ -8,13 +8,17 @@ use crate::analysis::Cfg;
 use crate::draw::layout::{Area, Drawing, Owner, Sketch};
 use crate::draw::theme::Ui;
 use crate::ir::print::Tag;
-use crate::ir::{NodeId, Op};
+use crate::ir::{Edit, NodeId, Op, Step};
 use crate::tui::scroll::Scroll;
 use crate::tui::styled::Styled;
 
 #[derive(Default)]
 pub struct Flow {
     cfg: Option<Cfg>,
+    /// The terminator of each block, as `cfg` was made from them.
+    terminators: Vec<Option<NodeId>>,
+    /// The function and the step at which the drawing is known to be right, unless it has marks.
+    plain_at: Option<(NodeId, Step)>,
     /// The selection that the marks are relative to.
     marked_for: Option<NodeId>,
     legend: String,
@@ -28,6 +32,26 @@ pub struct Flow {
 }
 
 impl Flow {
+    /// Whether the edits between the drawing's step and the cursor's leave every block and edge as they are.
+    fn is_still_right(&self, view: View) -> bool {
+        const MOST_EDITS: Step = 1024;
+        let (graph, now) = (view.graph(), view.debugger().position().step);
+        let Some(((function, then), cfg)) = self.plain_at.zip(self.cfg.as_ref()) else { return false };
+        let is_harmless = |edit: &Edit| {
+            let (node, block) = (edit.node(), graph.parent(edit.node()).and_then(|block| cfg.find(block)));
+            // What moves away may have stood after a terminator, and so have hidden it.
+            let may_uncover = matches!(edit, Edit::Move { .. }) && self.terminators.contains(&None);
+            let keeps_its_end = |block: usize| self.terminators[block] == graph.terminator(cfg.blocks[block]);
+            graph.op(node) != Op::Block
+                && !graph.op(node).is_terminator()
+                && !may_uncover
+                && block.is_none_or(keeps_its_end)
+        };
+        view.function() == Some(function)
+            && now.abs_diff(then) <= MOST_EDITS
+            && (now.min(then) + 1..=now.max(then)).all(|step| is_harmless(view.debugger().journal().edit(step)))
+    }
+
     fn lay_out(&mut self, view: View) {
         let marked = self.cfg.as_ref().map(|cfg| view.debugger().marked_sketch(cfg, view.selection()));
         let (sketch, legend) = marked.unwrap_or_default();
@@ -43,7 +67,7 @@ impl Flow {
     fn selected_box(&self, view: View) -> Option<usize> {
         let (graph, node) = (view.graph(), view.selection()?);
         let block = if graph.op(node) == Op::Block { node } else { graph.parent(node)? };
-        self.blocks.iter().position(|&it| it == block)
+        self.cfg.as_ref()?.find(block)
     }
 
     /// The columns left of a drawing that is narrower than the pane, which put it in the middle.
@@ -90,10 +114,19 @@ impl Pane for Flow {
         self.legend.clone()
     }
 
+    fn reset(&mut self) {
+        self.plain_at = None;
+    }
+
     fn update(&mut self, view: View, _scroll: &mut Scroll) {
-        self.cfg = view.function().map(|function| Cfg::new(view.graph(), function));
-        self.blocks = self.cfg.as_ref().map_or(Vec::new(), |cfg| cfg.blocks.clone());
-        self.lay_out(view);
+        let has_marks = view.debugger().has_marks();
+        if has_marks || !self.is_still_right(view) {
+            self.cfg = view.function().map(|function| Cfg::new(view.graph(), function));
+            self.blocks = self.cfg.as_ref().map_or(Vec::new(), |cfg| cfg.blocks.clone());
+            self.terminators = self.blocks.iter().map(|&block| view.graph().terminator(block)).collect();
+            self.lay_out(view);
+        }
+        self.plain_at = view.function().filter(|_| !has_marks).map(|it| (it, view.debugger().position().step));
     }
 
     fn reveal(&mut self, view: View, scroll: &mut Scroll, _is_sought: bool) {
@@ -164,7 +197,7 @@ impl Pane for Flow {
         let cells = drawing.paint(Area { x: scroll.left, y: scroll.top, width, height: area.height.into() });
         let counts = view.debugger().execution().map(|execution| &execution.state.counts);
         let count = |block: &NodeId| counts.map(|counts| counts.get(block).copied().unwrap_or(0));
-        let most = self.blocks.iter().filter_map(count).max().unwrap_or(0);
+        let most = self.blocks.iter().map_while(count).max().unwrap_or(0);
         let box_of = |block| self.cfg.as_ref()?.find(block);
         let taken = view.debugger().running_edge().and_then(|(from, to)| Some((box_of(from?)?, box_of(to)?)));
         for (y, row) in (area.y..).zip(cells) {

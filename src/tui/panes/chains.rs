@@ -1,8 +1,8 @@
 //! What the selected node uses, and what uses it.
 
 use super::{Pane, PaneRow, Target, View};
-use crate::debugger::Chains;
 use crate::debugger::rows::{Row, label};
+use crate::debugger::{Chains, Stacks};
 use crate::draw::theme::Ui;
 use crate::ir::Mention;
 use crate::ir::print::Tag;
@@ -15,14 +15,20 @@ pub struct DefUse {
     opening_rows: usize,
     width: usize,
     rows: Vec<Row>,
-    /// While mem2reg is renaming, its stacks come first. This is the row of the slot that it has just used.
-    stacks: Vec<Row>,
+    /// While mem2reg is renaming, its stacks come first.
+    stacks: Option<Stacks>,
+    /// The row of the slot that it has just used.
     busy_stack: Option<usize>,
 }
 
 impl DefUse {
     const MOST_OPENING_ROWS: usize = 4;
     const DEEPEST_STACK: usize = 8;
+
+    /// How many rows come before `rows`.
+    fn rows_above(&self) -> usize {
+        self.stacks.as_ref().map_or(self.opening_rows, Stacks::row_count)
+    }
 
     fn opening(&self, view: View) -> Vec<Styled> {
         let line = view.selection().map(|node| Row::Node(node).line(view.graph()));
@@ -33,15 +39,15 @@ impl DefUse {
 impl Pane for DefUse {
     fn caption(&self, view: View) -> String {
         let node = view.selection().map_or(String::new(), |node| label(view.graph(), node).to_string());
-        if self.stacks.is_empty() { node } else { node + ", and stacks" }
+        if self.stacks.is_none() { node } else { node + ", and stacks" }
     }
 
     fn update(&mut self, view: View, scroll: &mut Scroll) {
-        let (journal, stacks) = (view.debugger().journal(), view.debugger().stacks());
-        self.stacks = stacks.as_ref().map_or(Vec::new(), |it| it.rows(view.graph(), Self::DEEPEST_STACK));
+        let journal = view.debugger().journal();
+        self.stacks = view.debugger().stacks();
         let mentions = view.debugger().position().rewrite(journal).map(|it| journal.reason(it).mentions);
         self.busy_stack = mentions.into_iter().flatten().find_map(|mention| match mention {
-            Mention::Value(value) => Some(stacks.as_ref()?.slots.get_index_of(&value.node()?)? + 1),
+            Mention::Value(value) => self.stacks.as_ref()?.row_of(value.node()?),
             _ => None,
         });
         self.busy_stack.into_iter().for_each(|row| scroll.show(row));
@@ -57,24 +63,25 @@ impl Pane for DefUse {
                 None => vec![Row::text(Tag::Keyword, "erased")],
             },
         };
-        self.rows.splice(..0, self.stacks.iter().cloned());
         self.width = scroll.width;
         self.opening_rows = Some(self.opening(view).len().min(Self::MOST_OPENING_ROWS))
-            .filter(|&rows| rows > 1 && self.stacks.is_empty())
+            .filter(|&rows| rows > 1 && self.stacks.is_none())
             .unwrap_or(0);
         if is_sought {
-            let first = self.rows.iter().position(|row| row.node().is_some()).unwrap_or(0);
-            (scroll.top, scroll.cursor) = (0, self.opening_rows + first);
+            let first = self.rows.iter().position(|row| row.node().is_some());
+            (scroll.top, scroll.cursor) = (0, first.map_or(self.opening_rows, |first| self.rows_above() + first));
         }
     }
 
     fn row_count(&self, _view: View) -> usize {
-        self.opening_rows + self.rows.len()
+        self.rows_above() + self.rows.len()
     }
 
     fn row(&self, view: View, index: usize) -> PaneRow {
-        let Some(row) = index.checked_sub(self.opening_rows).map(|index| &self.rows[index]) else {
-            return PaneRow { text: self.opening(view).swap_remove(index), ..PaneRow::default() };
+        let row = match (index.checked_sub(self.rows_above()), &self.stacks) {
+            (Some(index), _) => self.rows[index].clone(),
+            (None, Some(stacks)) => stacks.row(view.graph(), index, Self::DEEPEST_STACK),
+            (None, None) => return PaneRow { text: self.opening(view).swap_remove(index), ..PaneRow::default() },
         };
         let breakpoint = view.breakpoint_mark(|trigger| row.node().is_some() && trigger.node() == row.node());
         let busy = (self.busy_stack == Some(index)).then_some(('*', Ui::Changed));
@@ -82,7 +89,7 @@ impl Pane for DefUse {
     }
 
     fn target(&self, _view: View, index: usize) -> Option<Target> {
-        self.rows.get(index.checked_sub(self.opening_rows)?)?.node().map(Target::Node)
+        self.rows.get(index.checked_sub(self.rows_above())?)?.node().map(Target::Node)
     }
 
     fn excuse(&self, view: View) -> String {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Pane, PaneRow, SELECTED, Target, View};
-use crate::debugger::dag::{BlockDag, DagNode, LEGEND, RecordedDag};
+use crate::debugger::dag::{BlockDag, DagNode, DagText, LEGEND, RecordedDag};
 use crate::draw::theme::Ui;
 use crate::draw::tracks::{Cell, MOST_TRACKS};
 use crate::ir::{Level, NodeId, Op, print};
@@ -15,7 +15,6 @@ pub struct Dag {
     shown: Option<Rc<BlockDag>>,
     /// The block that was last shown, which stays while the selection is in none.
     block: Option<NodeId>,
-    width: usize,
     /// Whether it is the function at the cursor, and not at another step.
     is_current: bool,
 }
@@ -65,8 +64,9 @@ impl Pane for Dag {
     }
 
     fn legend(&self, view: View) -> String {
-        let selected = self.nodes().iter().find(|it| view.selection() == Some(it.node));
-        match selected.and_then(|it| it.illegality.as_ref()) {
+        let selected =
+            self.shown.as_ref().and_then(|dag| Some(dag.text(view.graph(), *dag.rows.get(&view.selection()?)?)));
+        match selected.and_then(|it| it.illegality) {
             Some(why) => format!("! {why}"),
             None if self.shown.as_ref().is_some_and(|dag| dag.tracks.is_cut_short) => {
                 format!("only {MOST_TRACKS} edges at once are drawn")
@@ -94,10 +94,9 @@ impl Pane for Dag {
         if self.block.replace(dag.block) != Some(dag.block) {
             scroll.jump_to(0);
         }
-        self.width = dag.tracks.width();
-        let row_of = |wanted: &dyn Fn(NodeId) -> bool| dag.nodes.iter().position(|it| wanted(it.node));
-        let exact = row_of(&|node| view.session.chosen() == Some(node) || view.selection() == Some(node));
-        exact.or_else(|| row_of(&|node| is_related(view, node))).into_iter().for_each(|row| scroll.jump_to(row));
+        let exact = [view.session.chosen(), view.selection()].into_iter().filter_map(|it| dag.rows.get(&it?)).min();
+        let related = || dag.nodes.iter().take_while(|_| !self.is_current).position(|it| is_related(view, it.node));
+        exact.copied().or_else(related).into_iter().for_each(|row| scroll.jump_to(row));
     }
 
     fn row_count(&self, _view: View) -> usize {
@@ -107,27 +106,27 @@ impl Pane for Dag {
     fn row(&self, view: View, index: usize) -> PaneRow {
         let dag = self.shown.as_ref().expect("it has rows");
         let (node, mut text) = (&dag.nodes[index], Styled::default());
+        let (DagText { line, illegality }, cells) = (dag.text(view.graph(), index), dag.tracks.draw(index));
         let is_selected = is_related(view, node.node);
         // A track lights up if the selection gives it, or is yet to take it.
         let selected = dag.rows.get(&view.selection().unwrap_or(dag.block)).copied();
         let is_lit = |cell: &Cell| match cell.port.zip(selected) {
-            Some((port, row)) => port.row == row || (index <= row && dag.stations[row].takes.contains(&port)),
+            Some((port, row)) => port.row == row || (index <= row && dag.tracks.stations[row].takes.contains(&port)),
             None => selected == Some(index),
         };
-        for cell in &dag.tracks.rows[index] {
+        for cell in &cells {
             let ui = if cell.is_chain { Ui::BackEdge } else { Ui::Edge };
             text.push(cell.character, view.theme.ui(if is_lit(cell) { Ui::Key } else { ui }));
         }
-        text.push(" ".repeat(self.width + 1 - dag.tracks.rows[index].len()), view.theme.ui(Ui::Edge));
-        text.push_line(&node.line, view.theme, view.selection());
-        let running = self.valued(index).and_then(|node| view.run_mark(node));
+        text.push(" ".repeat(dag.tracks.width + 1 - cells.len()), view.theme.ui(Ui::Edge));
+        text.push_line(&line, view.theme, view.selection());
+        let running = self.valued(view, index).and_then(|node| view.run_mark(node));
         let breakpoint = running.or(view.breakpoint_mark(|trigger| trigger.node() == Some(node.node)));
-        let marks =
-            [breakpoint.or(node.illegality.as_ref().map(|_| ('!', Ui::Error))), SELECTED.filter(|_| is_selected)];
+        let marks = [breakpoint.or(illegality.map(|_| ('!', Ui::Error))), SELECTED.filter(|_| is_selected)];
         PaneRow { marks, text, background: is_selected.then_some(Ui::Related) }
     }
 
-    fn valued(&self, index: usize) -> Option<NodeId> {
+    fn valued(&self, _view: View, index: usize) -> Option<NodeId> {
         self.is_current.then(|| self.nodes()[index].node)
     }
 

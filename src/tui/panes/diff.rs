@@ -5,9 +5,10 @@ use crate::debugger::{At, Change, DiffRow};
 use crate::draw::theme::Ui;
 use crate::tui::scroll::Scroll;
 
-#[derive(Default)]
-pub struct Diff {
-    rows: Vec<DiffRow>,
+pub struct Diff;
+
+fn row_at(view: View, index: usize) -> Option<DiffRow> {
+    view.debugger().weave()?.diff_at(view.debugger().timeline(), index)
 }
 
 fn is_in_this_rewrite(view: View, row: &DiffRow) -> bool {
@@ -22,27 +23,28 @@ impl Pane for Diff {
     }
 
     fn update(&mut self, view: View, scroll: &mut Scroll) {
-        self.rows = view.debugger().diff();
         if view.debugger().position().at != At::Edit {
             (scroll.top, scroll.cursor) = (0, 0);
         }
     }
 
     fn reveal(&mut self, view: View, scroll: &mut Scroll, is_sought: bool) {
-        let selected = self.rows.iter().position(|row| Some(row.node) == view.selection());
-        let latest = (0..self.rows.len()).filter(|&row| is_in_this_rewrite(view, &self.rows[row]));
-        let latest = latest.max_by_key(|&row| self.rows[row].step);
+        let debugger = view.debugger();
+        let Some(weave) = debugger.weave() else { return };
+        let selected = view.selection().and_then(|node| weave.row_in_diff(node));
+        let rewrite = debugger.position().rewrite(debugger.journal());
+        let latest = rewrite.and_then(|rewrite| weave.latest_in_diff(debugger.timeline(), rewrite.begin));
         if let Some(row) = if is_sought { selected.or(latest) } else { latest.or(selected) } {
             scroll.jump_to(row);
         }
     }
 
-    fn row_count(&self, _view: View) -> usize {
-        self.rows.len()
+    fn row_count(&self, view: View) -> usize {
+        view.debugger().weave().map_or(0, |weave| weave.diff_length())
     }
 
     fn row(&self, view: View, index: usize) -> PaneRow {
-        let row = &self.rows[index];
+        let row = &row_at(view, index).expect("the diff has this row");
         let (sign, background) = match row.change {
             Change::Added => (Ui::Added, Some(Ui::AddedRow)),
             Change::Removed => (Ui::Removed, Some(Ui::RemovedRow)),
@@ -59,8 +61,8 @@ impl Pane for Diff {
         }
     }
 
-    fn target(&self, _view: View, index: usize) -> Option<Target> {
-        let &DiffRow { node, step, .. } = self.rows.get(index)?;
+    fn target(&self, view: View, index: usize) -> Option<Target> {
+        let DiffRow { node, step, .. } = row_at(view, index)?;
         Some(if step == 0 { Target::Node(node) } else { Target::Moment(node, step) })
     }
 

@@ -10,24 +10,48 @@ use crate::tui::scroll::Scroll;
 
 #[derive(Default)]
 pub struct Ir {
-    rows: Vec<Row>,
+    /// All the rows, if there are remarks among them. Otherwise they are looked up in the debugger's weave.
+    remarked: Option<Vec<Row>>,
+    /// The node on each line of the pane, from its top.
+    in_sight: Vec<Option<NodeId>>,
     /// The nodes that the rewrite at the cursor has edited so far.
     edited: Set<NodeId>,
     faulty: Set<NodeId>,
 }
 
 impl Ir {
-    fn find(&self, node: NodeId) -> Option<usize> {
-        self.rows.iter().position(|row| row.node() == Some(node))
+    fn find(&self, view: View, node: NodeId) -> Option<usize> {
+        match &self.remarked {
+            Some(rows) => rows.iter().position(|row| row.node() == Some(node)),
+            None => view.debugger().weave()?.row_in_listing(node),
+        }
+    }
+
+    fn node_in(&self, view: View, row: usize) -> Option<NodeId> {
+        match &self.remarked {
+            Some(rows) => rows.get(row)?.node(),
+            None => view.debugger().weave()?.listed_at(row),
+        }
+    }
+
+    fn line(&self, view: View, index: usize) -> Line {
+        let node = self.node_in(view, index);
+        let line = match &self.remarked {
+            Some(rows) => rows[index].line(view.graph()),
+            None => node.map_or(Line::default(), |node| Row::Node(node).line(view.graph())),
+        };
+        view.debugger().annotate(node, line, view.selection())
     }
 
     /// The row that defines `node`.
     fn home(&self, view: View, node: NodeId) -> Option<usize> {
         let graph = view.graph();
         match graph.op(node) {
-            Op::Argument => self.find(graph.parent(node)?),
-            Op::Variable => self.find(graph.uses(node).min_by_key(|it| (!it.operand.role.writes(), it.user))?.user),
-            _ => self.find(node),
+            Op::Argument => self.find(view, graph.parent(node)?),
+            Op::Variable => {
+                self.find(view, graph.uses(node).min_by_key(|it| (!it.operand.role.writes(), it.user))?.user)
+            }
+            _ => self.find(view, node),
         }
     }
 
@@ -35,7 +59,7 @@ impl Ir {
     fn grave(&self, view: View, node: NodeId) -> Option<usize> {
         let graph = view.graph();
         let mut neighbours = std::iter::successors(Some(node), |&node| graph.previous(node).or(graph.parent(node)));
-        self.find(neighbours.find(|&node| graph.is_live(node))?)
+        self.find(view, neighbours.find(|&node| graph.is_live(node))?)
     }
 }
 
@@ -58,21 +82,20 @@ impl Pane for Ir {
     }
 
     fn reset(&mut self) {
-        self.rows.clear();
+        self.in_sight.clear();
     }
 
     /// Keeps the selection, or else the first row that is still there, at the same height on the screen.
     fn update(&mut self, view: View, scroll: &mut Scroll) {
-        let (debugger, visible) = (view.debugger(), scroll.visible(self.rows.len()));
-        let selected =
-            Some(scroll.cursor).filter(|row| visible.contains(row) && view.session.has_choice()).zip(view.selection());
-        let mut others = visible.filter_map(|row| Some((row, self.rows[row].node()?)));
+        let debugger = view.debugger();
+        let cursor = scroll.cursor.checked_sub(scroll.top).filter(|&height| height < self.in_sight.len());
+        let selected = cursor.filter(|_| view.session.has_choice()).zip(view.selection());
+        let mut others = self.in_sight.iter().enumerate().filter_map(|(height, &node)| Some((height, node?)));
         let landmark = selected.or_else(|| others.find(|&(_, node)| view.graph().is_live(node)));
-        let was_empty = self.rows.is_empty();
-        self.rows = view.function().map_or(Vec::new(), |function| debugger.listing(function));
-        match landmark.and_then(|(row, node)| Some((row - scroll.top, self.home(view, node)?))) {
+        self.remarked = view.function().filter(|_| debugger.has_remarks()).map(|function| debugger.listing(function));
+        match landmark.and_then(|(height, node)| Some((height, self.home(view, node)?))) {
             Some((height, row)) => scroll.top = row.saturating_sub(height),
-            None if was_empty => {}
+            None if self.in_sight.is_empty() => {}
             None => {
                 scroll.top = view
                     .selection()
@@ -100,14 +123,24 @@ impl Pane for Ir {
         }
     }
 
-    fn row_count(&self, _view: View) -> usize {
-        self.rows.len()
+    fn remember(&mut self, view: View, scroll: &Scroll) {
+        let (mut scroll, count) = (*scroll, self.row_count(view));
+        scroll.clamp(count);
+        self.in_sight = scroll.visible(count).map(|row| self.node_in(view, row)).collect();
+    }
+
+    fn row_count(&self, view: View) -> usize {
+        let listed = || view.debugger().weave().map_or(0, |weave| weave.listing_length());
+        self.remarked.as_ref().map_or_else(listed, Vec::len)
+    }
+
+    fn text(&self, view: View, index: usize) -> String {
+        self.line(view, index).text().to_owned()
     }
 
     fn row(&self, view: View, index: usize) -> PaneRow {
-        let (debugger, row) = (view.debugger(), &self.rows[index]);
-        let text = view.styled(&debugger.annotate(row.node(), row.line(view.graph()), view.selection()));
-        let Some(node) = self.rows[index].node() else { return PaneRow { text, ..PaneRow::default() } };
+        let (debugger, text) = (view.debugger(), view.styled(&self.line(view, index)));
+        let Some(node) = self.node_in(view, index) else { return PaneRow { text, ..PaneRow::default() } };
         let run = &debugger.journal().runs()[debugger.position().run];
         let is_new = run.stage != Stage::FrontEnd && debugger.journal().birth(node) > Some(run.begin);
         let is_faulty = self.faulty.contains(&node);
@@ -125,12 +158,12 @@ impl Pane for Ir {
         PaneRow { marks: [view.run_mark(node).or(warning), state], text, background }
     }
 
-    fn valued(&self, index: usize) -> Option<NodeId> {
-        self.rows[index].node()
+    fn valued(&self, view: View, index: usize) -> Option<NodeId> {
+        self.node_in(view, index)
     }
 
     /// A fault's or a comment's row stands for the node above it.
-    fn target(&self, _view: View, index: usize) -> Option<Target> {
-        self.rows.get(..=index)?.iter().rev().find_map(Row::node).map(Target::Node)
+    fn target(&self, view: View, index: usize) -> Option<Target> {
+        (0..=index).rev().find_map(|row| self.node_in(view, row)).map(Target::Node)
     }
 }

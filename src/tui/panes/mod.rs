@@ -62,10 +62,10 @@ impl PaneId {
             PaneId::Source => Box::<source::SourceText>::default(),
             PaneId::Ir => Box::<ir::Ir>::default(),
             PaneId::Chains => Box::<chains::DefUse>::default(),
-            PaneId::Diff => Box::<diff::Diff>::default(),
+            PaneId::Diff => Box::new(diff::Diff),
             PaneId::Cfg => Box::<cfg::Flow>::default(),
             PaneId::Arm => Box::new(arm::Arm),
-            PaneId::Tree => Box::new(tree::Tree),
+            PaneId::Tree => Box::<tree::Tree>::default(),
             PaneId::Dag => Box::<dag::Dag>::default(),
             PaneId::Run => Box::<run::Run>::default(),
         }
@@ -180,6 +180,9 @@ pub trait Pane {
     /// Catches up with the selection. It `is_sought` if the user has just asked for it.
     fn reveal(&mut self, view: View, scroll: &mut Scroll, is_sought: bool);
 
+    /// Takes note of what is in sight, for an `update` to come, by when the rows will have changed.
+    fn remember(&mut self, _view: View, _scroll: &Scroll) {}
+
     fn row_count(&self, view: View) -> usize;
 
     fn row(&self, view: View, index: usize) -> PaneRow;
@@ -187,7 +190,7 @@ pub trait Pane {
     fn target(&self, view: View, index: usize) -> Option<Target>;
 
     /// The node whose value in the running program goes at the right of a row.
-    fn valued(&self, _index: usize) -> Option<NodeId> {
+    fn valued(&self, _view: View, _index: usize) -> Option<NodeId> {
         None
     }
 
@@ -267,7 +270,7 @@ pub trait Pane {
                 row.text.overlay(found, view.theme.ui(Ui::Match).underlined());
             }
             let mut text_area = Rect { x: line.x + GUTTER, width: line.width.saturating_sub(GUTTER), ..line };
-            if let Some(value) = self.valued(index).and_then(|node| view.debugger().value_beside(node)) {
+            if let Some(value) = self.valued(view, index).and_then(|node| view.debugger().value_beside(node)) {
                 text_area.width -= draw_value(view, &value, row.text.width(), text_area, buffer);
             }
             let frozen = if scroll.left == 0 { 0 } else { text_area.width.min(scroll.frozen as u16) };
@@ -371,6 +374,7 @@ impl Panes {
             pane.reveal(view, scroll, stale.is_sought);
         }
         scroll.cursor = scroll.cursor.min(pane.row_count(view).saturating_sub(1));
+        pane.remember(view, scroll);
         (&**pane, scroll)
     }
 }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use ratatui::style::Style;
 
 use super::{Pane, PaneRow, SELECTED, Target, View};
-use crate::debugger::Trigger;
+use crate::debugger::{Trigger, is_shown};
 use crate::draw::highlight::Highlighter;
 use crate::draw::theme::Ui;
-use crate::ir::{NodeId, Op, Type, print};
+use crate::ir::{NodeId, Op, Type};
 use crate::source::{Source, Span, printable};
 use crate::tui::scroll::Scroll;
 use crate::tui::styled::Styled;
@@ -59,13 +59,13 @@ impl SourceText {
         Some((number, in_row(span.start)..in_row(span.end)))
     }
 
-    /// The live nodes whose spans start on line `number`, those of the current function first.
-    fn nodes_on<'a>(&self, view: View<'a>, number: usize) -> impl Iterator<Item = (NodeId, Span)> + use<'a> {
+    /// The live nodes whose spans start on line `number`: those of the current function first, and then by id.
+    fn nodes_on(&self, view: View, number: usize) -> Vec<(NodeId, Span)> {
         let (graph, line) = (view.graph(), self.file(view).line_span(number));
-        let functions = view.function().into_iter().chain(graph.defined_functions());
-        let nodes = functions.flat_map(|function| print::rows(graph, function).chain(graph.arguments(function)));
-        let nodes = nodes.chain(graph.globals()).map(|node| (node, graph.span(node)));
-        nodes.filter(move |&(_, span)| !span.is_none() && (line.start..=line.end).contains(&span.start))
+        let nodes = view.debugger().timeline().spans().starting_in(line.start..=line.end);
+        let mut nodes: Vec<_> = nodes.filter(|it| is_shown(graph, it.1)).map(|(span, node)| (node, span)).collect();
+        nodes.sort_by_cached_key(|&(node, _)| (graph.function_of(node) != view.function(), node));
+        nodes
     }
 }
 
@@ -134,16 +134,18 @@ impl Pane for SourceText {
 
     fn target(&self, view: View, index: usize) -> Option<Target> {
         let (graph, number) = (view.graph(), index + 1);
-        let computes = |&(node, _): &(NodeId, Span)| graph.op(node).is_instruction() && !graph.op(node).is_terminator();
-        let node = self.nodes_on(view, number).find(computes).or_else(|| self.nodes_on(view, number).next());
-        Some(Target::Line(self.file(view).line_span(number).start, node.map(|(node, _)| node)))
+        let computes =
+            |&&(node, _): &&(NodeId, Span)| graph.op(node).is_instruction() && !graph.op(node).is_terminator();
+        let nodes = self.nodes_on(view, number);
+        let node = nodes.iter().find(computes).or(nodes.first());
+        Some(Target::Line(self.file(view).line_span(number).start, node.map(|&(node, _)| node)))
     }
 
     /// The smallest span round the point is the most particular thing that is written there.
     fn node_at(&self, view: View, index: usize, column: usize) -> Option<NodeId> {
         let byte = self.row(view, index).text.byte_at(column)?.checked_sub(self.margin(view))?;
         let offset = self.file(view).line_span(index + 1).start as usize + byte;
-        let around = self.nodes_on(view, index + 1).filter(|(_, span)| span.range().contains(&offset));
+        let around = self.nodes_on(view, index + 1).into_iter().filter(|(_, span)| span.range().contains(&offset));
         around
             .min_by_key(|&(node, span)| {
                 (span.range().len(), view.graph().ty(node) == Type::VOID, view.graph().op(node) == Op::Block)

@@ -4,10 +4,9 @@ use super::{Pane, PaneRow, SELECTED, Target, View};
 use crate::draw::theme::Ui;
 use crate::tui::scroll::Scroll;
 
-pub struct Tree;
-
-fn selected(view: View) -> Option<usize> {
-    view.debugger().branch_of(view.selection()?)
+#[derive(Default)]
+pub struct Tree {
+    selected: Option<usize>,
 }
 
 impl Pane for Tree {
@@ -16,7 +15,9 @@ impl Pane for Tree {
     fn reveal(&mut self, view: View, scroll: &mut Scroll, _is_sought: bool) {
         /// Enough of a row to read its kind.
         const START: usize = 24;
-        if let Some(index) = selected(view) {
+        let selection = view.selection().filter(|_| view.session.has_tree());
+        self.selected = selection.and_then(|node| view.debugger().branch_of(node));
+        if let Some(index) = self.selected {
             scroll.jump_to(index);
             let text = self.row(view, index).text;
             let indent = text.column_of(text.text.find(|it: char| !"· ".contains(it)).unwrap_or(0));
@@ -25,11 +26,11 @@ impl Pane for Tree {
     }
 
     fn row_count(&self, view: View) -> usize {
-        view.debugger().tree().len()
+        if view.session.has_tree() { view.debugger().tree().len() } else { 0 }
     }
 
     fn row(&self, view: View, index: usize) -> PaneRow {
-        let is_selected = selected(view) == Some(index);
+        let is_selected = self.selected == Some(index);
         PaneRow {
             marks: [None, SELECTED.filter(|_| is_selected)],
             text: view.styled(&view.debugger().branch_line(index)),
@@ -46,10 +47,10 @@ impl Pane for Tree {
     }
 
     fn target(&self, view: View, index: usize) -> Option<Target> {
-        view.debugger().node_of(index).map(Target::Node)
+        (index < self.row_count(view)).then(|| view.debugger().node_of(index))?.map(Target::Node)
     }
 
-    fn excuse(&self, _view: View) -> String {
-        "Only C and SysY have a syntax tree.".to_owned()
+    fn excuse(&self, view: View) -> String {
+        if view.session.has_tree() { "Only C and SysY have a syntax tree." } else { "Parsing…" }.to_owned()
     }
 }
