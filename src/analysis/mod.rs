@@ -5,6 +5,7 @@ mod call_graph;
 mod cfg;
 mod congruence;
 mod dominators;
+pub mod evolution;
 mod frontiers;
 mod live;
 mod loop_forest;

@@ -188,6 +188,12 @@ impl Graph {
             && !self.intrinsic(node).is_some_and(Intrinsic::is_pure)
     }
 
+    /// Which operand is the address, if `node` is a load or store that is not volatile.
+    pub fn plain_address_operand(&self, node: NodeId) -> Option<usize> {
+        let operand = [Op::Load, Op::Store].iter().position(|&op| op == self.op(node));
+        operand.filter(|_| !self.flags(node).contains(Flags::VOLATILE))
+    }
+
     /// Whether `node` is a call that may exit, jump away or run for ever.
     pub fn may_not_return(&self, node: NodeId) -> bool {
         self.op(node) == Op::Call

@@ -50,13 +50,15 @@ impl<'a> Copier<'a> {
     /// copied gets an input for each new edge.
     #[track_caller]
     pub fn copy(&mut self, editor: &mut Editor, known: Option<(NodeId, NodeId)>, why: impl Fn(NodeId) -> Reason) {
+        let needless = known.and_then(|known| editor.made_by(editor.condition(editor.terminator(known.0)?)?, Op::ICmp));
+        let needless = needless.filter(|&compare| editor.has_one_use(compare));
         for &block in self.blocks {
             let Some(into) = self.reached.remove(&block) else { continue };
             for node in editor.instructions(block).collect::<Vec<_>>() {
                 if editor.op(node).is_terminator() {
                     let target = known.filter(|known| known.0 == block).map(|known| known.1);
                     self.copy_terminator(editor, node, into, target, why(node));
-                } else {
+                } else if Some(node) != needless {
                     self.copy_instruction(editor, node, into, why(node));
                 }
             }
@@ -125,6 +127,11 @@ impl<'a> Copier<'a> {
             }));
         }
         rewrite.create(Place::EndOf(into), new.operands(operands));
+    }
+
+    /// Where the next copy would go, if the last one has reached the back edge. It has no terminator yet.
+    pub fn open_block(&self) -> NodeId {
+        self.reached[&self.blocks[0]]
     }
 
     /// What stands for `original` in the latest copy.

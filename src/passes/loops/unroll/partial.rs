@@ -1,0 +1,92 @@
+//! Puts a loop that does several turns for each test in front of a small counted loop, which then does what is left:
+//!
+//! ```text
+//! bulk = turns rounded down to a multiple of 4
+//! if (bulk != 0) { do { body; body; body; body } while (i != start + bulk * step); if (turns == bulk) goto exit; }
+//! do body while (i < n);
+//! ```
+
+use super::cost;
+use crate::analysis::SimpleLoop;
+use crate::analysis::evolution::{Evolution, Trip};
+use crate::ir::{Editor, Graph, IntPredicate, NewNode, NodeId, Op, Place, Reason, Value, because};
+use crate::passes::loops::builder::Builder;
+use crate::passes::loops::copier::Copier;
+
+/// Each factor, with the most that a turn may cost for it. In a longer turn the test and branch hardly count.
+const FACTORS: [(usize, usize); 2] = [(4, 14), (2, 28)];
+
+pub fn unroll(editor: &mut Editor, it: &SimpleLoop, room: &mut usize) -> Option<()> {
+    let size: usize = it.instructions(editor).map(|node| cost(editor, node)).sum();
+    let (factor, _) = FACTORS.into_iter().find(|&(factor, most)| size <= most && size * factor <= *room)?;
+    let (trip, counter) = plan(editor, it, factor).map_err(|why| editor.note(it.header, why)).ok()?;
+    *room -= size * factor;
+
+    let reason =
+        because!("the loop at {} will do {} turns at a time, for as long as so many are left", it.header, factor);
+    let mut builder = Builder::at_end(editor.rewrite(it.header, reason), it.preheader, "turns");
+    let turns = builder.count(&trip.count, 1);
+    let bulk = builder.with_constant(Op::And, turns, -(factor as i64));
+    let has_bulk = builder.compare(IntPredicate::Ne, bulk, Value::int(trip.count.distance.ty, 0));
+    builder.move_to_end(it.preheader, "limit");
+    let steps = builder.with_constant(Op::Sub, bulk, (trip.tested == counter.into()).into());
+    let distance = builder.scale(steps, trip.step);
+    let limit = builder.advance(it.initial(&builder.rewrite, counter), distance);
+
+    let mut rewrite = builder.finish();
+    let header = rewrite.create(Place::After(it.preheader), NewNode::block().named("unrolled"));
+    let jump = rewrite.terminator(it.preheader)?;
+    rewrite.replace_with(jump, NewNode::branch(has_bulk, header, it.header));
+    let mut phis = indexmap::IndexMap::new();
+    for phi in rewrite.phis(it.header).collect::<Vec<_>>() {
+        let new = NewNode::new(Op::Phi, rewrite.ty(phi)).operands([it.initial(&rewrite, phi), it.preheader.into()]);
+        phis.insert(phi, rewrite.create(Place::EndOf(header), new.named_after(phi)));
+    }
+    drop(rewrite);
+
+    let blocks: Vec<NodeId> = it.blocks().collect();
+    let mut copier = Copier::new(editor, &blocks, header, |phi| phis[&phi].into());
+    for turn in 1..=factor {
+        let why = |node| because!("this is {} in turn {} of every {}", node, turn, factor);
+        copier.copy(editor, Some((it.latch, it.header)), why);
+    }
+
+    let reason = because!("one test serves {} turns, and the loop at {} does those that are left", factor, it.header);
+    let (latch, mut rewrite) = (copier.open_block(), editor.rewrite(trip.compare, reason));
+    let after = rewrite.create(Place::After(latch), NewNode::block().named("unrolled.end"));
+    let more = NewNode::icmp(IntPredicate::Ne, copier.value(trip.tested), limit).named_after(trip.compare);
+    let more = rewrite.create(Place::EndOf(latch), more);
+    rewrite.create(Place::EndOf(latch), NewNode::branch(more, header, after));
+    for (&phi, &copy) in &phis {
+        let next = copier.value(it.next(&rewrite, phi));
+        rewrite.add_incoming(copy, next, latch);
+        rewrite.add_incoming(phi, next, after);
+    }
+    for phi in rewrite.phis(trip.exit).collect::<Vec<_>>() {
+        rewrite.add_incoming(phi, copier.value(rewrite.input(phi, 0)), after);
+    }
+    let branch = rewrite.create(Place::EndOf(after), NewNode::branch(has_bulk, trip.exit, it.header));
+    let mut builder = Builder::before(rewrite, branch, "done");
+    let is_done = builder.compare(IntPredicate::Eq, turns, bulk);
+    builder.rewrite.set_input(branch, 0, is_done);
+    Some(())
+}
+
+/// The loop's count, and the phi that is tested before or after its step. That never has one value twice.
+fn plan(graph: &Graph, it: &SimpleLoop, factor: usize) -> Result<(Trip, NodeId), Reason> {
+    if let Some(call) =
+        it.instructions(graph).find(|&node| graph.op(node) == Op::Call && graph.intrinsic(node).is_none())
+    {
+        return Err(because!("not unrolled: beside the call {}, its test costs little", call));
+    }
+    if let Some(second) = it.blocks().nth(1) {
+        return Err(because!("not unrolled: it would still branch in every turn, to reach {}", second));
+    }
+    let trip = Evolution::new(it).trip(graph)?;
+    if trip.most < 2 * factor as u64 {
+        return Err(because!("not unrolled: it has at most {} turns", trip.most + 1));
+    }
+    let counter = graph.phis(it.header).find(|&phi| [phi.into(), it.next(graph, phi)].contains(&trip.tested));
+    let counter = counter.ok_or_else(|| because!("not unrolled: {} does not test a counter itself", trip.compare))?;
+    Ok((trip, counter))
+}
