@@ -3,6 +3,7 @@
 pub mod break_crit_edges;
 mod capture;
 mod cloning;
+pub mod constant_tables;
 pub mod dce;
 pub mod dse;
 pub mod edges;

@@ -142,6 +142,8 @@ pub static PASSES: &[Pass] = {
 
         row(MIDDLE, "sroa", Plain(passes::sroa::run), &[KEEPS_CFG],
             "Split structs and arrays on the stack into SSA values"),
+        row(MIDDLE, "constant-tables", Module(passes::constant_tables::run), &[KEEPS_CFG, LOCAL],
+            "Make a constant global of a local array that only ever holds constants"),
         row(MIDDLE, "globals-aa", Module(passes::globals_aa::run), &[KEEPS_CFG, LOCAL],
             "Tell alias analysis which globals no pointer argument can reach"),
         row(MIDDLE, "dse", Plain(passes::dse::run), &[KEEPS_CFG, LOCAL],
@@ -268,6 +270,7 @@ pub const LEVELS: [&str; 3] = [
         "),",
         "function-attrs),",
         "globaldce,",
+        "constant-tables,",
         "globalopt,",
 
         "globals-aa,",

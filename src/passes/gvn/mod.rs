@@ -74,7 +74,7 @@ fn visit_call(editor: &mut Editor, leaders: &mut Leaders, accesses: &Accesses, c
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Expression {
+pub(super) struct Expression {
     op: Op,
     ty: Type,
     detail: Detail,
@@ -82,7 +82,7 @@ struct Expression {
 }
 
 impl Expression {
-    fn of(graph: &Graph, node: NodeId) -> Expression {
+    pub(super) fn of(graph: &Graph, node: NodeId) -> Expression {
         let op = graph.op(node);
         let mut inputs: SmallVec<[Value; 3]> = graph.inputs(node).collect();
         if op.commutes() {

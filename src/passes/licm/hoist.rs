@@ -4,7 +4,8 @@
 use super::{Motion, alignment};
 use crate::analysis::BlockIndex;
 use crate::analysis::alias::Effect;
-use crate::ir::{Editor, Flags, Graph, NodeId, Op, Reason, Set, because};
+use crate::ir::{Editor, Flags, Graph, NodeId, Op, Reason, Set, Type, because};
+use crate::passes::gvn::Expression;
 
 /// Each load is checked against every write in the loop, so there must not be more of those than this.
 const MOST_WRITERS: usize = 256;
@@ -115,16 +116,17 @@ impl Motion<'_> {
     /// A hoisted value needs a register throughout the loop. If it is spilled, a load replaces what was hoisted.
     fn hoist_if_worthwhile(&mut self, editor: &mut Editor, node: NodeId, block: BlockIndex) {
         let op = editor.op(node);
-        let is_dear = matches!(op, Op::Load | Op::Call | Op::Mul | Op::FpToSi | Op::FpToUi | Op::SiToFp | Op::UiToFp)
+        let is_dear = matches!(op, Op::Load | Op::Call | Op::Mul | Op::FCmp)
+            || matches!(op, Op::FpToSi | Op::FpToUi | Op::SiToFp | Op::UiToFp)
             || op.is_division()
             || op.is_float_binary();
-        let is_offset = op == Op::GetElementPtr && editor.inputs(node).skip(1).all(|index| index.node().is_none());
-        if is_offset
-            && editor.uses(node).all(|it| matches!(editor.op(it.user), Op::Load | Op::Store | Op::GetElementPtr))
-        {
-            // A load or store adds a constant to its address for nothing.
+        if is_absorbed(editor, node) {
             self.left_behind.insert(node);
-        } else if is_dear || self.frees_register(editor, node) || self.has_register_for(block) {
+        } else if is_dear
+            || self.frees_register(editor, node)
+            || self.has_register_for(block)
+            || self.hoisted.contains_key(&Expression::of(editor, node))
+        {
             self.hoist(editor, node);
         } else {
             self.left_behind.insert(node);
@@ -149,6 +151,15 @@ impl Motion<'_> {
             }
             pending.pop();
             self.left_behind.remove(&next);
+            // Copies from branches that do not dominate each other meet here, and need only one register.
+            let twin = *self.hoisted.entry(Expression::of(editor, next)).or_insert(next);
+            if twin != next {
+                let mut rewrite = editor.rewrite(next, because!("{} repeats {}, which has been hoisted", next, twin));
+                let promised = rewrite.flags(next);
+                rewrite.change(twin, |traits| traits.flags &= promised);
+                rewrite.replace(next, twin);
+                continue;
+            }
             self.registers_taken += usize::from(!self.frees_register(editor, next));
             let reason = match editor.reads_memory(next) {
                 true => {
@@ -159,6 +170,19 @@ impl Motion<'_> {
             let place = self.end_of_preheader(editor);
             editor.rewrite(next, reason).move_to(next, place);
         }
+    }
+}
+
+/// Whether the users of `node` would be no faster without it: a load or store adds a constant to its address for
+/// nothing, and a branch must compare something anyway.
+fn is_absorbed(graph: &Graph, node: NodeId) -> bool {
+    let serves_only = |ops: &[Op]| graph.uses(node).all(|it| ops.contains(&graph.op(it.user)));
+    match graph.op(node) {
+        Op::GetElementPtr if graph.inputs(node).skip(1).all(|index| index.node().is_none()) => {
+            serves_only(&[Op::Load, Op::Store, Op::GetElementPtr])
+        }
+        Op::ICmp => graph.value_type(graph.input(node, 0)) != Type::I64 && serves_only(&[Op::Br, Op::Select]),
+        _ => false,
     }
 }
 

@@ -10,9 +10,10 @@ mod regroup;
 
 use std::cell::OnceCell;
 
+use super::gvn::Expression;
 use crate::analysis::alias::{Aliases, Effect};
 use crate::analysis::{Analyses, BlockIndex, Cfg, Dominators, LoopForest, LoopIndex};
-use crate::ir::{Editor, Graph, NodeId, Place, Reason, Set, Type, Value};
+use crate::ir::{Editor, Graph, Map, NodeId, Place, Reason, Set, Type, Value};
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     let forest = analyses.loops(editor);
@@ -50,6 +51,7 @@ struct Motion<'a> {
     sure_accesses: Set<NodeId>,
     /// Invariant instructions that are not worth a register, unless something that uses them moves.
     left_behind: Set<NodeId>,
+    hoisted: Map<Expression, NodeId>,
     /// About how many more values are live throughout the loop than were.
     registers_taken: usize,
     writers: OnceCell<Vec<(NodeId, Effect)>>,
@@ -78,6 +80,7 @@ impl<'a> Motion<'a> {
             unavoidable: exiting.fold(latch, |one, other| dominators.nearest_common(one, other)),
             sure_accesses: Set::default(),
             left_behind: Set::default(),
+            hoisted: Map::default(),
             registers_taken: 0,
             writers: OnceCell::new(),
             declined: Vec::new(),

@@ -17,7 +17,6 @@ const MOST_PROMOTED: usize = 10;
 /// The loads and stores of one address and type, in the loop's order.
 struct Cell {
     store: NodeId,
-    pointer: Value,
     ty: Type,
     align: u64,
     accesses: Vec<NodeId>,
@@ -110,14 +109,15 @@ impl Motion<'_> {
             keeps_stores =
                 Some(because!("{} stays in the loop: it may never run, and {} may be read-only", store, pointer));
         }
-        Ok(Cell { store, pointer, ty, align, accesses, keeps_stores })
+        Ok(Cell { store, ty, align, accesses, keeps_stores })
     }
 
     fn promote(&mut self, editor: &mut Editor, cell: &Cell, exits: &[NodeId]) {
-        let &Cell { store, pointer, ty, align, .. } = cell;
-        if let Some(address) = pointer.node().filter(|address| self.left_behind.contains(address)) {
+        let &Cell { store, ty, align, .. } = cell;
+        if let Some(address) = editor.input(store, 1).node().filter(|address| self.left_behind.contains(address)) {
             self.hoist(editor, address);
         }
+        let pointer = editor.input(store, 1);
         let (sinks_stores, place) = (cell.keeps_stores.is_none(), self.end_of_preheader(editor));
         let outcome = if sinks_stores { "is stored only at the exits" } else { "need not be loaded again" };
         let reason = because!(
