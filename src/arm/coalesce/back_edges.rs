@@ -1,10 +1,11 @@
 //! A copy that stays on a split back edge costs a jump on every turn. It can run before the loop's last test instead,
 //! which leaves the edge's block empty.
 
+use super::sides;
 use crate::analysis::BlockIndex;
 use crate::arm::liveness::Line;
 use crate::arm::regalloc::can_repeat;
-use crate::ir::{Editor, Graph, NewNode, NodeId, Op, Place, because};
+use crate::ir::{Editor, Graph, Map, NewNode, NodeId, Op, Place, Set, because};
 
 /// Each value that the exit still needs costs one more copy on every turn. Past this many, the jump is cheaper.
 const MOST_KEPT: usize = 2;
@@ -39,26 +40,55 @@ pub fn moves(graph: &Graph, block: NodeId) -> impl Iterator<Item = NodeId> {
 }
 
 impl BackEdge {
+    /// Where the exit needs a value that the moves overwrite, it gets that back from a copy.
     pub fn empty(&self, editor: &mut Editor, line: &Line, is_live_at_exit: impl Fn(NodeId) -> bool) {
         let [block, test, exit] = [self.block, self.test, self.exit].map(|it| line.cfg.blocks[it]);
-        let moves: Vec<NodeId> = moves(editor, block).collect();
+        let mut moves: Vec<NodeId> = moves(editor, block).collect();
         let Some(&first) = moves.first() else { return };
-        let written = moves.iter().filter_map(|&node| editor.assigned_variable(node));
-        let needed: Vec<NodeId> = written.filter(|&variable| is_live_at_exit(variable)).collect();
-        if needed.len() > if line.cfg.predecessors[self.exit].len() == 1 { MOST_KEPT } else { 0 } {
-            return editor.note(first, because!("it stays on the back edge: {} needs the old {}", exit, needed[0]));
+        let targets: Vec<NodeId> = moves.iter().filter_map(|&node| editor.assigned_variable(node)).collect();
+        let needed: Vec<NodeId> = targets.iter().copied().filter(|&target| is_live_at_exit(target)).collect();
+        let mut keepers = keepers(editor, &moves);
+        keepers.retain(|variable, _| is_live_at_exit(*variable));
+        let unkept: Vec<NodeId> = needed.iter().copied().filter(|it| !keepers.contains_key(it)).collect();
+        let is_exit_shared = line.cfg.predecessors[self.exit].len() > 1;
+        if let Some(&value) = if is_exit_shared { needed.first() } else { unkept.get(MOST_KEPT) } {
+            return editor.note(first, because!("it stays on the back edge: {} needs the old {}", exit, value));
         }
+        if targets.iter().collect::<Set<_>>().len() < targets.len() {
+            return;
+        }
+
         let reason =
             because!("the copies in {} go before the test in {}, which saves a jump on every turn", block, test);
         let mut rewrite = editor.rewrite(first, reason);
         let function = rewrite.function_of(block).expect("a block is in a function");
         let branch = rewrite.terminator(test).expect("a test ends in a branch");
-        for variable in needed {
+        moves.iter().for_each(|&node| rewrite.move_to(node, Place::Before(branch)));
+        for variable in unkept {
             let ty = rewrite.ty(variable);
             let old = rewrite.create(Place::EndOf(function), NewNode::new(Op::Variable, ty).named_after(variable));
-            rewrite.create(Place::Before(branch), NewNode::copy(ty, old, variable));
-            rewrite.create(Place::StartOf(exit), NewNode::copy(ty, variable, old));
+            let keeper = rewrite.create(Place::Before(first), NewNode::copy(ty, old, variable));
+            keepers.insert(variable, keeper);
+            moves.insert(0, keeper);
         }
-        moves.into_iter().for_each(|node| rewrite.move_to(node, Place::Before(branch)));
+        // Each goes to the start of the exit, so the copies are undone from the last to the first.
+        for copy in moves {
+            let source = rewrite.input(copy, 0).node().filter(|source| keepers.get(source) == Some(&copy));
+            if let Some((source, target)) = source.zip(rewrite.assigned_variable(copy)) {
+                rewrite.create(Place::StartOf(exit), NewNode::copy(rewrite.ty(source), source, target));
+            }
+        }
     }
+}
+
+/// For each variable that is copied before `moves` overwrite it, that copy.
+fn keepers(graph: &Graph, moves: &[NodeId]) -> Map<NodeId, NodeId> {
+    let (mut copies, mut keepers) = (Map::default(), Map::default());
+    for &node in moves {
+        keepers.extend(graph.assigned_variable(node).and_then(|target| Some((target, *copies.get(&target)?))));
+        if graph.op(node) == Op::Copy {
+            copies.insert(sides(graph, node)[0], node);
+        }
+    }
+    keepers
 }

@@ -63,6 +63,12 @@ impl Line {
         self.calls.get(next).is_some_and(|call| call + WRITE < range.end)
     }
 
+    /// How many blocks begin between two points.
+    pub fn blocks_between(&self, first: Point, last: Point) -> usize {
+        let begun_by = |point: Point| self.order.partition_point(|&block| self.extents[block].start <= point);
+        begun_by(last) - begun_by(first)
+    }
+
     pub fn loop_extent(&self, index: LoopIndex) -> Range<Point> {
         let blocks = self.loops.blocks(index);
         self.extents[blocks[0]].start..self.extents[blocks[blocks.len() - 1]].end

@@ -3,6 +3,7 @@
 //! The instructions are laid in one line, and a variable's *interval* is a set of ranges of that line. Each is found
 //! by walking back from the variable's reads to its writes, one variable at a time.
 
+mod budget;
 mod line;
 mod ranges;
 
@@ -10,16 +11,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+pub use budget::Budget;
 pub use line::{Line, POINTS, Point, WRITE};
 pub use ranges::{Occupancy, Ranges, containing, length, normalise};
 
 use crate::analysis::BlockIndex;
 use crate::ir::{Flags, Graph, Map, NodeId, Op, Value};
-
-/// Many variables live through many blocks would take quadratic time. So each variable may walk this many blocks
-/// for each of its mentions, and beyond that draws on an allowance that grows with the function.
-const OWN_STEPS: usize = 32;
-const SHARED_STEPS_PER_INSTRUCTION: usize = 32;
 
 pub struct Interval {
     pub variable: NodeId,
@@ -95,28 +92,6 @@ fn find_mentions(graph: &Graph, line: &Line, wanted: impl Fn(NodeId) -> bool) ->
     intervals
 }
 
-/// The steps that are left for walks over the CFG.
-pub struct Budget {
-    own: usize,
-    shared: usize,
-}
-
-impl Budget {
-    pub fn new(line: &Line) -> Budget {
-        Budget { own: 0, shared: SHARED_STEPS_PER_INSTRUCTION * line.nodes.len() }
-    }
-
-    pub fn begin_walk(&mut self, mentions: &[Mention]) {
-        self.own = OWN_STEPS * mentions.len();
-    }
-
-    pub fn step(&mut self) -> Option<()> {
-        let steps = if self.own > 0 { &mut self.own } else { &mut self.shared };
-        *steps = steps.checked_sub(1)?;
-        Some(())
-    }
-}
-
 /// Its tables name the variable that an entry is for, so they need no clearing between variables.
 struct Walker<'a> {
     line: &'a Line,
@@ -165,7 +140,10 @@ impl Walker<'_> {
                 self.line.extents[block].start
             }
         };
-        self.found.push(start..end);
+        match self.found.last_mut().filter(|last| last.start == end) {
+            Some(last) => last.start = start,
+            None => self.found.push(start..end),
+        }
     }
 }
 

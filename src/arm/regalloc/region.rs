@@ -44,7 +44,10 @@ impl Region {
     /// `None` if the walks run out of steps.
     pub fn pieces(self, splitter: &mut Splitter, mentions: &[Mention], next: Cut) -> Option<Vec<Piece>> {
         let (line, live) = (splitter.line, splitter.live);
-        splitter.budget.begin_walk(mentions);
+        let blocks = line.blocks_between(mentions[0].point, mentions[mentions.len() - 1].point);
+        if blocks > splitter.budget.begin_walk(mentions) {
+            return None;
+        }
         let runs: Vec<&[Mention]> = runs(mentions, |gap| self.is_cut_in(line, &gap)).collect();
         let mut web = Web {
             region: self,
