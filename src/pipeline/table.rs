@@ -157,6 +157,8 @@ pub static PASSES: &[Pass] = {
             "Let a value leave its loop only through a phi in an exit"),
         row(MIDDLE, "loop-rotate", Loops(passes::loops::rotate::run), &[],
             "Move a loop's test to its end, and guard the first turn with a copy"),
+        row(MIDDLE, "simple-loop-unswitch", Loops(passes::loops::unswitch::run), &[],
+            "Ask an invariant condition once, to choose between two copies of the loop"),
         row(MIDDLE, "indvars", Loops(passes::loops::indvars::run), &[KEEPS_CFG, LOCAL],
             "Work out a counter's last value, and what its range decides"),
         row(MIDDLE, "loop-deletion", Loops(passes::loops::deletion::run), &[],

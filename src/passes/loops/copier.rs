@@ -130,8 +130,13 @@ impl<'a> Copier<'a> {
     }
 
     /// Where the next copy would go, if the last one has reached the back edge. It has no terminator yet.
-    pub fn open_block(&self) -> NodeId {
-        self.reached[&self.blocks[0]]
+    pub fn open_block(&self) -> Option<NodeId> {
+        self.reached.get(&self.blocks[0]).copied()
+    }
+
+    /// Lets `value` stand for an invariant in the copies.
+    pub fn assume(&mut self, invariant: NodeId, value: Value) {
+        self.copies.substitute(invariant, value);
     }
 
     /// What stands for `original` in the latest copy.

@@ -6,7 +6,9 @@ pub mod deletion;
 pub mod indvars;
 pub mod reduce;
 pub mod rotate;
+mod twin;
 pub mod unroll;
+pub mod unswitch;
 
 use super::dce::is_dead;
 use super::unreachable::erase_unreachable;

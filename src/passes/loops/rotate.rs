@@ -70,8 +70,9 @@ fn find_test(editor: &mut Editor, it: &SimpleLoop) -> Option<Test> {
 }
 
 fn rotate(editor: &mut Editor, it: &SimpleLoop, test: &[NodeId], body: NodeId) {
+    let first = editor.instructions(body).find(|&it| editor.op(it) != Op::Phi).expect("a block has a terminator");
     for node in test.iter().flat_map(|&block| editor.instructions(block)).collect::<Vec<_>>() {
-        carry_into_body(editor, node, test, body);
+        carry_into_body(editor, node, test, first);
     }
     let reason =
         because!("the loop at {} will test at its end, so a copy of the test guards its first turn", it.header);
@@ -97,14 +98,15 @@ fn rotate(editor: &mut Editor, it: &SimpleLoop, test: &[NodeId], body: NodeId) {
 }
 
 /// The body will be reached from the test and from its copy, so it needs a phi for each value that it takes from them.
-fn carry_into_body(editor: &mut Editor, node: NodeId, test: &[NodeId], body: NodeId) {
+/// `first` is the body's first instruction after its phis.
+fn carry_into_body(editor: &mut Editor, node: NodeId, test: &[NodeId], first: NodeId) {
+    let body = editor.block_of(first);
     let is_beyond = |graph: &Graph, at: Use| !test.contains(&graph.block_of_use(at));
     if !editor.uses(node).any(|at| is_beyond(editor, at)) {
         return;
     }
     let inputs = editor.incoming_edges(body).flat_map(|edge| [node, editor.block_of(edge.user)]);
     let phi = NewNode::new(Op::Phi, editor.ty(node)).operands(inputs).named_after(node);
-    let first = editor.instructions(body).find(|&it| editor.op(it) != Op::Phi).expect("a block has a terminator");
     let reason = because!("{} becomes the header, and takes {} from the guard or from the last turn", body, node);
     let mut rewrite = editor.rewrite(node, reason);
     let phi = rewrite.create(Place::Before(first), phi);

@@ -8,10 +8,10 @@
 
 use super::cost;
 use crate::analysis::SimpleLoop;
-use crate::analysis::evolution::{Evolution, Trip};
+use crate::analysis::evolution::{Count, Evolution, Trip};
 use crate::ir::{Editor, Graph, IntPredicate, NewNode, NodeId, Op, Place, Reason, Value, because};
 use crate::passes::loops::builder::Builder;
-use crate::passes::loops::copier::Copier;
+use crate::passes::loops::twin::Twin;
 
 /// Each factor, with the most that a turn may cost for it. In a longer turn the test and branch hardly count.
 const FACTORS: [(usize, usize); 2] = [(4, 14), (2, 28)];
@@ -25,51 +25,52 @@ pub fn unroll(editor: &mut Editor, it: &SimpleLoop, room: &mut usize) -> Option<
     let reason =
         because!("the loop at {} will do {} turns at a time, for as long as so many are left", it.header, factor);
     let mut builder = Builder::at_end(editor.rewrite(it.header, reason), it.preheader, "turns");
-    let turns = builder.count(&trip.count, 1);
-    let bulk = builder.with_constant(Op::And, turns, -(factor as i64));
-    let has_bulk = builder.compare(IntPredicate::Ne, bulk, Value::int(trip.count.distance.ty, 0));
+    let (turns, unit) = measure(&mut builder, &trip.count);
+    let bulk = builder.with_constant(Op::And, turns, unit.wrapping_mul(-(factor as i64)));
+    let zero = Value::int(trip.count.distance.ty, 0);
+    let has_bulk = builder.compare(IntPredicate::Ne, bulk, zero);
     builder.move_to_end(it.preheader, "limit");
-    let steps = builder.with_constant(Op::Sub, bulk, (trip.tested == counter.into()).into());
-    let distance = builder.scale(steps, trip.step);
+    let steps = builder.with_constant(Op::Sub, bulk, if trip.tested == counter.into() { unit } else { 0 });
+    let distance = builder.scale(steps, trip.step / unit);
     let limit = builder.advance(it.initial(&builder.rewrite, counter), distance);
 
-    let mut rewrite = builder.finish();
-    let header = rewrite.create(Place::After(it.preheader), NewNode::block().named("unrolled"));
-    let jump = rewrite.terminator(it.preheader)?;
-    rewrite.replace_with(jump, NewNode::branch(has_bulk, header, it.header));
-    let mut phis = indexmap::IndexMap::new();
-    for phi in rewrite.phis(it.header).collect::<Vec<_>>() {
-        let new = NewNode::new(Op::Phi, rewrite.ty(phi)).operands([it.initial(&rewrite, phi), it.preheader.into()]);
-        phis.insert(phi, rewrite.create(Place::EndOf(header), new.named_after(phi)));
-    }
-    drop(rewrite);
+    let twin = Twin::beside(&mut builder.finish(), it, has_bulk, "unrolled");
 
     let blocks: Vec<NodeId> = it.blocks().collect();
-    let mut copier = Copier::new(editor, &blocks, header, |phi| phis[&phi].into());
+    let mut copier = twin.copier(editor, &blocks);
     for turn in 1..=factor {
         let why = |node| because!("this is {} in turn {} of every {}", node, turn, factor);
         copier.copy(editor, Some((it.latch, it.header)), why);
     }
 
     let reason = because!("one test serves {} turns, and the loop at {} does those that are left", factor, it.header);
-    let (latch, mut rewrite) = (copier.open_block(), editor.rewrite(trip.compare, reason));
+    let (latch, mut rewrite) =
+        (copier.open_block().expect("one block reaches its own end"), editor.rewrite(trip.compare, reason));
     let after = rewrite.create(Place::After(latch), NewNode::block().named("unrolled.end"));
     let more = NewNode::icmp(IntPredicate::Ne, copier.value(trip.tested), limit).named_after(trip.compare);
     let more = rewrite.create(Place::EndOf(latch), more);
-    rewrite.create(Place::EndOf(latch), NewNode::branch(more, header, after));
-    for (&phi, &copy) in &phis {
-        let next = copier.value(it.next(&rewrite, phi));
-        rewrite.add_incoming(copy, next, latch);
-        rewrite.add_incoming(phi, next, after);
+    rewrite.create(Place::EndOf(latch), NewNode::branch(more, twin.header, after));
+    twin.close(&mut rewrite, it, &copier, latch);
+    for phi in rewrite.phis(it.header).collect::<Vec<_>>() {
+        rewrite.add_incoming(phi, copier.value(it.next(&rewrite, phi)), after);
     }
     for phi in rewrite.phis(trip.exit).collect::<Vec<_>>() {
         rewrite.add_incoming(phi, copier.value(rewrite.input(phi, 0)), after);
     }
     let branch = rewrite.create(Place::EndOf(after), NewNode::branch(has_bulk, trip.exit, it.header));
     let mut builder = Builder::before(rewrite, branch, "done");
-    let is_done = builder.compare(IntPredicate::Eq, turns, bulk);
+    let left = builder.with_constant(Op::And, turns, unit.wrapping_mul(factor as i64 - 1));
+    let is_done = builder.compare(IntPredicate::Eq, left, zero);
     builder.rewrite.set_input(branch, 0, is_done);
     Some(())
+}
+
+/// The turns, in a unit that saves dividing: a pointer's are in bytes. If they wrap to 0, the old loop does them all.
+fn measure(builder: &mut Builder, count: &Count) -> (Value, i64) {
+    match count.stride.is_power_of_two() && count.only_if.is_none() {
+        true => (builder.polynomial(&count.distance.offset(count.stride as i64)), count.stride as i64),
+        false => (builder.count(count, 1), 1),
+    }
 }
 
 /// The loop's count, and the phi that is tested before or after its step. That never has one value twice.
