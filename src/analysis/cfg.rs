@@ -75,6 +75,31 @@ impl Cfg {
         Some(path).filter(|path| !path.is_empty())
     }
 
+    /// The edges that go against reverse postorder. Every cycle has one, even a cycle that is no natural loop.
+    pub fn retreating_edges(&self) -> Vec<(BlockIndex, BlockIndex)> {
+        let (mut is_passed, mut edges) = (vec![false; self.len()], Vec::new());
+        for &from in &self.reverse_postorder {
+            is_passed[from] = true;
+            edges.extend(self.successors[from].iter().filter(|&&to| is_passed[to]).map(|&to| (from, to)));
+        }
+        edges
+    }
+
+    /// The graph with every edge turned round, whose dominators are this one's post-dominators. Block `n` is `n + 1`
+    /// there, and 0 is a new entry that leads to each of `exits`. Its blocks are known only by number.
+    pub fn reversed(&self, exits: &[BlockIndex]) -> Cfg {
+        let shifted = |blocks: &[BlockIndex]| blocks.iter().map(|block| block + 1).collect::<SmallVec<_>>();
+        let successors = [shifted(exits)].into_iter().chain(self.predecessors.iter().map(|it| shifted(it))).collect();
+        let mut predecessors = vec![SmallVec::new()];
+        predecessors.extend(self.successors.iter().map(|it| shifted(it)));
+        exits.iter().for_each(|exit| predecessors[exit + 1].push(0));
+        let (blocks, reachable) = ([&self.blocks[..1], &self.blocks].concat(), vec![false; self.len() + 1]);
+        let (preorder, reverse_postorder, indices) = Default::default();
+        let mut cfg = Cfg { blocks, successors, predecessors, preorder, reverse_postorder, reachable, indices };
+        cfg.search();
+        cfg
+    }
+
     pub fn len(&self) -> usize {
         self.blocks.len()
     }

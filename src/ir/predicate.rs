@@ -64,6 +64,28 @@ impl IntPredicate {
         }
     }
 
+    pub fn all() -> impl Iterator<Item = IntPredicate> {
+        Self::ALL.into_iter().map(|row| row.0)
+    }
+
+    /// Two integers are equal, or else each of the signed and unsigned orders puts one first. That makes five outcomes,
+    /// and this has a bit for each that the predicate accepts.
+    pub fn outcomes(self) -> u8 {
+        use IntPredicate::*;
+        match self {
+            Eq => 0b00001,
+            Slt => 0b00110,
+            Sgt => 0b11000,
+            Ult => 0b01010,
+            Ugt => 0b10100,
+            Ne | Sge | Sle | Uge | Ule => 0b11111 ^ self.negated().outcomes(),
+        }
+    }
+
+    pub fn is_equality(self) -> bool {
+        matches!(self, IntPredicate::Eq | IntPredicate::Ne)
+    }
+
     pub fn is_signed(self) -> bool {
         use IntPredicate::*;
         matches!(self, Slt | Sge | Sgt | Sle)

@@ -270,6 +270,12 @@ impl Graph {
         self.uses(block).filter(|edge| self.op(edge.user).is_terminator())
     }
 
+    /// The edge that leads to `block`, if there is exactly one.
+    pub fn only_edge_into(&self, block: NodeId) -> Option<Use> {
+        let mut edges = self.incoming_edges(block);
+        edges.next().filter(|_| edges.next().is_none())
+    }
+
     pub fn phis(&self, block: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         self.instructions(block).take_while(|&node| self.op(node) == Op::Phi)
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::ir::{Graph, NewNode, NodeId, Op, Place, Rewrite, Set, Use, Value};
+use crate::ir::{Editor, Graph, NewNode, NodeId, Op, Place, Reason, Rewrite, Set, Use, Value};
 
 /// The value that a phi takes along one edge, and the index of the operand that holds it.
 #[derive(Clone, Copy)]
@@ -18,6 +18,14 @@ pub fn phi_inputs_from(graph: &Graph, block: NodeId) -> impl Iterator<Item = Phi
     mentions.map(|it| PhiInput { phi: it.user, index: it.index - 1, value: graph.input(it.user, it.index - 1) })
 }
 
+/// Those along the edges from `block` to `target`, in the order of the phis' ids.
+pub fn phi_inputs_along(graph: &Graph, block: NodeId, target: NodeId) -> Vec<PhiInput> {
+    let mut inputs: Vec<PhiInput> =
+        phi_inputs_from(graph, block).filter(|it| graph.block_of(it.phi) == target).collect();
+    inputs.sort_by_key(|input| input.phi);
+    inputs
+}
+
 /// A phi's value from each predecessor, once, however many edges lead from it.
 pub fn inputs_of(graph: &Graph, phi: NodeId) -> Vec<(Value, NodeId)> {
     let mut seen = Set::default();
@@ -28,6 +36,18 @@ pub fn remove_phi_inputs(rewrite: &mut Rewrite, mut inputs: Vec<PhiInput>) {
     // Removing an input moves the phi's last one, so work from the end.
     inputs.sort_by_key(|input| (input.phi, Reverse(input.index)));
     inputs.into_iter().for_each(|input| rewrite.remove_pair(input.phi, input.index));
+}
+
+/// Puts a jump to `target`, which is one of its successors, in the place of `branch`.
+#[track_caller]
+pub fn jump_instead(editor: &mut Editor, branch: NodeId, target: NodeId, reason: Reason) {
+    // Each phi of the target keeps one input from this block; the other edges are gone.
+    let mut kept = Set::default();
+    let inputs = phi_inputs_from(editor, editor.block_of(branch));
+    let lost = inputs.filter(|input| editor.block_of(input.phi) != target || !kept.insert(input.phi)).collect();
+    let mut rewrite = editor.rewrite(branch, reason);
+    remove_phi_inputs(&mut rewrite, lost);
+    rewrite.replace_with(branch, NewNode::jump(target));
 }
 
 /// Leads `edges`, which are all of those from their blocks to `block`, through a new block called `name`. Gives the edge

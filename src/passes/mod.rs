@@ -1,9 +1,12 @@
 //! The passes over the IR, one to a file or folder. Each holds its algorithm alone: `pipeline` does the chores.
 
+pub mod adce;
 pub mod break_crit_edges;
 mod capture;
 mod cloning;
+mod conjunction;
 pub mod constant_tables;
+pub mod correlated_propagation;
 pub mod dce;
 pub mod dse;
 pub mod edges;
@@ -16,6 +19,7 @@ pub mod infer_attrs;
 pub mod inline;
 pub mod instcombine;
 pub mod into_ssa;
+pub mod jump_threading;
 pub mod lcssa;
 pub mod licm;
 pub mod loop_simplify;
@@ -23,6 +27,7 @@ pub mod loops;
 pub mod mem2reg;
 pub mod out_of_ssa;
 pub mod phi_placement;
+pub mod reassociate;
 pub mod reg2mem;
 mod rename_stacks;
 pub mod sccp;

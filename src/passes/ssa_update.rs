@@ -52,6 +52,11 @@ impl SsaUpdater {
         self.forced.insert(block);
     }
 
+    /// How many blocks its questions have crossed, for a pass that keeps a budget.
+    pub fn blocks_crossed(&self) -> usize {
+        self.at_start.len()
+    }
+
     pub fn value_at_end(&mut self, rewrite: &mut Rewrite, block: NodeId) -> Value {
         self.at_end.get(&block).copied().unwrap_or_else(|| self.value_at_start(rewrite, block))
     }
