@@ -34,3 +34,11 @@ fn an_empty_block_between_many_edges_and_many_phis() {
         format!("int main() {{ {declarations} if (getint(){tests}) {{ {assignments} }} {uses} return 0; }}")
     });
 }
+
+#[test]
+fn many_inlined_calls_in_one_block() {
+    check("calls.sy", 2, |n| {
+        let callee = "int f(int x) { if (x > 3) return getint(); return x + 2; }";
+        format!("{callee} int main() {{ int x = getint(); {} return x; }}", "x = f(x);".repeat(n))
+    });
+}

@@ -246,12 +246,12 @@ pub const LEVELS: [&str; 3] = [
     "",
     "mem2reg,instcombine,simplifycfg,dce",
     concat!(
-        "inferattrs,",
         "function(mem2reg,",
         "sroa,",
         "instcombine,",
         "simplifycfg,",
         "tailcallelim),",
+        "inferattrs,",
         "globalopt,",
 
         "globals-aa,",

@@ -28,8 +28,8 @@ fn check(program: &Program, pipeline: Pipeline, cpu: Cpu) {
     for run in record.journal.runs()[1..].iter().filter(|run| run.end > run.begin) {
         timeline.seek(run.end);
         let behaviour = Difference::trial(trial, &reference).run(timeline.graph());
-        let place =
-            format!("after {} on {}", record.name_of(run), print::value(timeline.graph(), run.function.unwrap()));
+        let subject = run.function.map_or("the module".into(), |it| print::value(timeline.graph(), it).to_string());
+        let place = format!("after {} on {subject}", record.name_of(run));
         assert_eq!(Difference::between(&reference, &behaviour), None, "{place}");
         assert_eq!(behaviour.ending, reference.ending, "{place}");
     }

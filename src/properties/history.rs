@@ -130,7 +130,8 @@ fn a_diff_turns_the_listing_before_into_the_listing_after() {
                 match row.change {
                     Change::Removed => {
                         let was = unremoved.remove(&row.node).expect(&place);
-                        assert!(to > middle_end || row.line(graph).text().ends_with(&was), "{was} {place}");
+                        let shown = row.line(graph);
+                        assert!(to > middle_end || shown.text().ends_with(&was), "{was} is shown as {shown} {place}");
                     }
                     Change::Added => added.push(row.node),
                     Change::Moved => moved.push(row.node),

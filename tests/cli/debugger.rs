@@ -77,7 +77,7 @@ fn each_kind_of_breakpoint_stops_where_the_trace_says() {
     check_breakpoint(GCD, "b erase #16", |it| it["edit"] == "erase" && it["node"] == 16);
     check_breakpoint(GCD, "break line 4", |it| it["line"] == 4);
     check_breakpoint(GCD, "break create if op == phi && function == gcd", |it| {
-        it["edit"] == "create" && it["op"] == "phi"
+        it["edit"] == "create" && it["op"] == "phi" && it["function"] == "gcd"
     });
     check_breakpoint(GCD, "break erase if pass==mem2reg&&line>=5 || id == 15", |it| {
         it["edit"] == "erase" && ((it["pass"] == "mem2reg" && it["line"].as_u64() >= Some(5)) || it["node"] == 15)

@@ -27,7 +27,8 @@ fn check(ir: &str, c: &str, expected: &str) {
         std::fs::write(folder.join(name), text).unwrap();
     }
     run(folder, "arm-linux-gnueabihf-gcc", "-O2 -Wall -Wextra -fPIE -c theirs.c sysy.c");
-    for (options, linking) in [("-O0", "-static"), ("-O2", "-pie"), ("-O0 --cpu cortex-a9", "-pie")] {
+    let with_calls = ("-O2 --disable-pass inline", "-static");
+    for (options, linking) in [("-O0", "-static"), ("-O2", "-pie"), with_calls, ("-O0 --cpu cortex-a9", "-pie")] {
         run(folder, PHISCOPE, &format!("compile ours.ll --verify-each {options} -o ours.s"));
         run(folder, "arm-linux-gnueabihf-gcc", &format!("{linking} ours.s theirs.o sysy.o -lm -o program"));
         let output = run(folder, "timeout", "60 qemu-arm -L /usr/arm-linux-gnueabihf program");

@@ -62,7 +62,9 @@ fn sound_pipelines_keep_behaviour() {
 fn each_planted_rewrite_is_named() {
     for (pass, _) in planted::FAULTS {
         let expected = [("/verdict", "differs"), ("/pass", pass), ("/function", "mix"), ("/reason", planted::REASON)];
-        let answer = check("mix.sy", MIX, planted::pipeline(pass), &expected);
+        let mut pipeline = planted::pipeline(pass);
+        pipeline.set_enabled(pipeline.find("inline").unwrap().unwrap(), false).unwrap();
+        let answer = check("mix.sy", MIX, pipeline, &expected);
         assert!(answer["first"] == true && answer["location"].as_str().unwrap().contains("planted.rs"), "{answer:?}");
     }
 }
@@ -168,6 +170,10 @@ fn overflow_is_blamed_only_where_a_pass_relies_on_it() {
         ("/shown_by/pass", "instcombine"),
     ];
     check("f.c", text, with_pass(trust_nsw), &expected);
+    let mut after_inlining = Pipeline::parse("mem2reg,inline,instcombine").unwrap();
+    after_inlining.rows[2].pass = with_pass(trust_nsw).rows[1].pass;
+    let apart = "\n\n\nint f(int x) { return x + 1; }\nint main() { int x = 2147483647; return f(x) > x; }";
+    check("f.c", apart, after_inlining, &expected);
     check("f.c", text, planted::pipeline("instcombine"), &[("/verdict", "differs"), ("/reason", planted::REASON)]);
 }
 

@@ -76,7 +76,7 @@ fn vectors_and_results_too_large_for_the_registers_cross_too() {
 
 /// `f` keeps a word and a double across a call, and has a local on the stack.
 const KEEPER: &str = "void putint(int), putarray(int, int *);
-    int f(int n, double d) { int a[2]; a[0] = n; putarray(1, a); return n + d; }
+    __attribute__((noinline)) int f(int n, double d) { int a[2]; a[0] = n; putarray(1, a); return n + d; }
     int main() { putint(f(4, 1.5)); return 0; }";
 
 /// Damages `f` as a faulty pass might. `plant` gets the first node that has `op`.
@@ -159,7 +159,7 @@ fn a_definition_of_the_programs_own_hides_a_routine_as_it_does_for_the_linker() 
 #[test]
 fn machine_code_counts_as_its_assembly_and_other_levels_as_their_nodes() {
     let straight = "int big = 0x12345678; double half = 0.1;
-        int f(int n) { return n * 0x54321 + (half < n) + 0x1234 / n; }
+        __attribute__((noinline)) int f(int n) { return n * 0x54321 + (half < n) + 0x1234 / n; }
         int main() { return f(big) > 0; }";
     let (graph, _) = record("a.c", straight, Pipeline::level(2)).unwrap();
     let lines = graph.defined_functions().flat_map(|function| asm::function(&graph, function));

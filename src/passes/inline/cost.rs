@@ -16,6 +16,8 @@ const LOOP_BONUS: usize = 250;
 const RECURSION_BONUS: usize = 50;
 /// For the last call of a function that `globaldce` can then erase.
 const LAST_CALL_BONUS: usize = 300;
+/// That bonus is at most this many times the caller's size. Else each of a chain of small callers would copy all below it.
+const LAST_CALL_FACTOR: usize = 10;
 const MOST_ALLOWED: usize = BASE + MOST_ARGUMENT_BONUS + LOOP_BONUS + LAST_CALL_BONUS;
 /// A recursive callee leaves a call behind, so only a small one is worth copying.
 const MOST_RECURSIVE_SIZE: usize = 60;
@@ -31,6 +33,7 @@ const RECURSIVE_FRAME_GROWTH: u64 = 64;
 /// The function that calls are inlined into, and what is left of its budgets.
 pub struct Caller {
     function: NodeId,
+    size: usize,
     is_recursive: bool,
     setjmp: Option<NodeId>,
     room: usize,
@@ -44,11 +47,13 @@ impl Caller {
         let calls = || graph.body(function).filter(|&node| graph.op(node) == Op::Call);
         let is_recursive = is_in_cycle || calls().any(|call| graph.callee(call) == Some(function));
         let may_recurse = is_recursive || calls().any(|call| graph.callee(call).is_none());
+        let size = graph.body(function).count();
         Caller {
             function,
+            size,
             is_recursive,
             setjmp: calls().find(|&call| calls_setjmp(graph, call)),
-            room: GROWTH + graph.body(function).count(),
+            room: GROWTH + size,
             forced_room: FORCED_GROWTH,
             frame_room: if may_recurse { RECURSIVE_FRAME_GROWTH } else { FRAME_GROWTH },
             callees: Map::default(),
@@ -132,7 +137,7 @@ impl Caller {
             (0, true) => (RECURSION_BONUS, "a recursive caller"),
             (0, false) => (0, "a call in no loop"),
         };
-        let for_last = if is_last { LAST_CALL_BONUS } else { 0 };
+        let for_last = if is_last { LAST_CALL_BONUS.min(LAST_CALL_FACTOR * self.size) } else { 0 };
         let allowed = BASE + for_arguments + for_place + for_last;
         let (verdict, relation) = if size <= allowed { ("inlined", "within") } else { ("not inlined", "over") };
         let mut reason = because!(
