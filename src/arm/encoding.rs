@@ -12,12 +12,32 @@ pub fn is_one_move(value: i32) -> bool {
     value >> 16 == 0 || is_immediate(value) || is_immediate(!value)
 }
 
+/// Immediates that add up to `value`, the smallest first. There are at most four.
+pub fn immediate_parts(value: i32) -> impl Iterator<Item = i32> {
+    let mut rest = value;
+    std::iter::from_fn(move || {
+        let lowest = (rest != 0).then(|| rest.trailing_zeros() & !1)?;
+        let part = rest & (0xff << lowest);
+        rest -= part;
+        Some(part)
+    })
+}
+
 /// Whether the load or store `op` can add `offset` to its base.
 pub fn is_offset(op: Op, offset: i32) -> bool {
     match op {
         Op::ArmVldr | Op::ArmVstr => offset.unsigned_abs() <= 1020 && offset % 4 == 0,
         Op::ArmLdrh | Op::ArmStrh | Op::ArmLdrsb | Op::ArmLdrsh => offset.unsigned_abs() <= 255,
         _ => offset.unsigned_abs() <= 4095,
+    }
+}
+
+/// The bits of any offset that `op` can hold itself. It is a load, a store or `add`.
+pub fn low_offset_bits(op: Op) -> i32 {
+    match op {
+        Op::ArmVldr | Op::ArmVstr => 0x3fc,
+        Op::ArmLdr | Op::ArmStr | Op::ArmLdrb | Op::ArmStrb => 0xfff,
+        _ => 0xff,
     }
 }
 

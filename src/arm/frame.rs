@@ -6,9 +6,13 @@
 //!
 //! In most functions `sp` stays put between prologue and epilogue. One that moves it keeps the old value in a frame
 //! pointer, and finds its slots at the same offsets from that.
+//!
+//! The prologue comes at the entry, unless `shrink-wrap` has marked that `FRAMELESS`. Then there is one wherever such a
+//! block leads to another.
 
 use std::collections::BTreeSet;
 
+use super::allocated::{end_of, leaves_function};
 use super::instr::PhysicalRegisters;
 use super::{abi, encoding, refusal};
 use crate::analysis::Analyses;
@@ -21,11 +25,22 @@ use crate::source::Diagnostic;
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnostic> {
     let function = analyses.function();
     let base = if moves_sp(editor, function) { abi::FRAME_POINTER } else { Register::SP };
-    let (core, vfp) = registers_to_save(editor, function, base);
+    let (mut core, vfp) = registers_to_save(editor, function, base);
     let slots: Vec<NodeId> = editor.locals(function).filter(|&local| editor.op(local) == Op::Slot).collect();
     let above_saves = home_bytes(editor, &slots);
-    let pushed = u64::from(above_saves) + 4 * core.len() as u64 + 8 * vfp.len() as u64;
-    let total = (place_slots(editor, &slots) + pushed).next_multiple_of(abi::STACK_ALIGNMENT.into());
+    let slot_bytes = place_slots(editor, &slots);
+    let pushed = |core: &[Register]| u64::from(above_saves) + 4 * core.len() as u64 + 8 * vfp.len() as u64;
+    let mut total = slot_bytes + pushed(&core);
+    // Only slots and callees care how `sp` is aligned.
+    if slot_bytes > 0 || above_saves > 0 || base != Register::SP || makes_calls(editor, function) {
+        total = total.next_multiple_of(abi::STACK_ALIGNMENT.into());
+    }
+    if slot_bytes == 0 && total > pushed(&core) && !core.is_empty() {
+        // To save one more register costs no instruction, as moving `sp` would.
+        core.extend((4..12).map(Register::Core).find(|it| !core.contains(it)));
+        core.sort();
+    }
+    let pushed = pushed(&core);
     let total = i32::try_from(total).map_err(|_| refusal(editor, function, "a stack frame of 2 GiB or more"))?;
 
     let (registers, below_saves) = (PhysicalRegisters::new(function), total - pushed as i32);
@@ -42,11 +57,23 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnosti
         let start = area_start.wrapping_add(offset as i32);
         uses.into_iter().rev().for_each(|it| frame.address_from(editor, base, it, start));
     }
-    frame.prologue(editor, function);
-    for ret in editor.body(function).filter(|&node| editor.op(node) == Op::ArmRet).collect::<Vec<_>>() {
-        frame.epilogue(editor, ret);
+    let (frameless, framed): (Vec<NodeId>, Vec<NodeId>) =
+        editor.blocks(function).partition(|&block| editor.flags(block).contains(Flags::FRAMELESS));
+    let ways_in = frameless.iter().flat_map(|&block| editor.successors(block)).chain(editor.entry(function));
+    let starts: BTreeSet<NodeId> = ways_in.filter(|&block| !editor.flags(block).contains(Flags::FRAMELESS)).collect();
+    starts.into_iter().for_each(|block| frame.prologue(editor, function, block));
+    for block in framed {
+        if leaves_function(editor, block) {
+            frame.epilogue(editor, end_of(editor, block));
+        }
     }
+    let reason = because!("from here on {} answers for sp, lr and the registers that its caller keeps", function);
+    editor.rewrite(function, reason).change(function, |traits| traits.flags |= Flags::HAS_FRAME);
     Ok(())
+}
+
+fn makes_calls(graph: &Graph, function: NodeId) -> bool {
+    graph.body(function).any(|node| graph.op(node).clobbers_caller_saved())
 }
 
 /// Whether the function needs a frame pointer.
@@ -82,7 +109,7 @@ fn registers_to_save(graph: &Graph, function: NodeId, base: Register) -> (Vec<Re
             _ => {}
         }
     }
-    if graph.body(function).any(|node| graph.op(node).clobbers_caller_saved()) {
+    if makes_calls(graph, function) {
         core.insert(Register::LR);
     }
     let vfp = (0..=last_double).map(Register::Double).filter(|&register| !abi::is_caller_saved(register));
@@ -142,7 +169,13 @@ impl Frame {
         let mut rewrite = editor.rewrite(user, reason);
         let base = self.registers.get(&mut rewrite, base);
         let mut address = [base.into(), Value::i32(offset)];
-        if !fits {
+        let near = offset & encoding::low_offset_bits(op);
+        if !fits && encoding::is_immediate(offset - near) {
+            let scratch = self.registers.get(&mut rewrite, abi::SCRATCH);
+            let far = NewNode::binary(Op::ArmAdd, Type::PTR, base, Value::i32(offset - near));
+            rewrite.create(Place::Before(user), far.operand(Operand::write(scratch)));
+            address = [scratch.into(), Value::i32(near)];
+        } else if !fits {
             let scratch = self.in_scratch(&mut rewrite, user, offset);
             address[1] = scratch.into();
             if matches!(op, Op::ArmVldr | Op::ArmVstr) {
@@ -162,23 +195,24 @@ impl Frame {
         scratch
     }
 
-    /// Sets `sp` to `bytes` above or below `from`.
+    /// Sets `sp` to `bytes` above or below `from`, in steps that need no scratch register.
     fn move_sp(&mut self, rewrite: &mut Rewrite, before: NodeId, op: Op, from: Register, bytes: i32) {
-        let amount = match bytes {
-            0 if from == Register::SP => return,
-            _ if encoding::is_immediate(bytes) => Value::i32(bytes),
-            _ => self.in_scratch(rewrite, before, bytes).into(),
-        };
-        let [from, sp] = [from, Register::SP].map(|register| self.registers.get(rewrite, register));
-        rewrite.create(Place::Before(before), NewNode::binary(op, Type::PTR, from, amount).operand(Operand::write(sp)));
+        let mut parts: Vec<i32> = encoding::immediate_parts(bytes).collect();
+        parts.extend((bytes == 0 && from != Register::SP).then_some(0));
+        for (index, part) in parts.into_iter().enumerate() {
+            let from = if index == 0 { from } else { Register::SP };
+            let [from, sp] = [from, Register::SP].map(|register| self.registers.get(rewrite, register));
+            let step = NewNode::binary(op, Type::PTR, from, Value::i32(part));
+            rewrite.create(Place::Before(before), step.operand(Operand::write(sp)));
+        }
     }
 
     fn variables(&mut self, rewrite: &mut Rewrite, registers: Vec<Register>) -> Vec<NodeId> {
         registers.into_iter().map(|register| self.registers.get(rewrite, register)).collect()
     }
 
-    fn prologue(&mut self, editor: &mut Editor, function: NodeId) {
-        let first = editor.body(function).next().expect("the function is defined");
+    fn prologue(&mut self, editor: &mut Editor, function: NodeId, block: NodeId) {
+        let first = editor.instructions(block).next().expect("a block has a terminator");
         if self.above_saves > 0 {
             let reason = because!("the homes of argument registers come first, to lie next to the stack arguments");
             self.move_sp(&mut editor.rewrite(function, reason), first, Op::ArmSub, Register::SP, self.above_saves);
@@ -197,7 +231,6 @@ impl Frame {
             }
         }
         self.move_sp(&mut rewrite, first, Op::ArmSub, Register::SP, self.below_saves);
-        rewrite.change(function, |traits| traits.flags |= Flags::HAS_FRAME);
         drop(rewrite);
         if self.base != Register::SP {
             let reason = because!("sp moves within {}, so {} keeps the frame's address", function, self.base);
@@ -212,7 +245,7 @@ impl Frame {
             editor.rewrite(ret, because!("the epilogue gives back the stack and restores the saved registers"));
         self.move_sp(&mut rewrite, ret, Op::ArmAdd, self.base, self.below_saves);
         self.pop(&mut rewrite, ret, Op::ArmVpop, self.vfp.clone());
-        if self.above_saves > 0 {
+        if self.above_saves > 0 || rewrite.op(ret) == Op::ArmTailCall {
             self.pop(&mut rewrite, ret, Op::ArmPop, self.core.clone());
             return self.move_sp(&mut rewrite, ret, Op::ArmAdd, Register::SP, self.above_saves);
         }

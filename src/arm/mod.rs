@@ -4,8 +4,11 @@
 //! on one function and reads no other's body, unless to refuse, so the debugger can compile one function alone.
 
 pub mod abi;
+mod allocated;
 pub mod asm;
+pub mod block_placement;
 pub mod branch_folding;
+mod branch_odds;
 pub mod checker;
 pub mod coalesce;
 pub mod codegenprepare;
@@ -14,9 +17,11 @@ pub mod dag_combine;
 pub mod encoding;
 pub mod expand_libcalls;
 pub mod frame;
+pub mod if_converter;
 pub mod indexing;
 mod instr;
 pub mod isel;
+pub mod late_cleanup;
 pub mod legalize;
 pub mod liveness;
 pub mod lower_switch;
@@ -25,6 +30,9 @@ pub mod machine_licm;
 pub mod peephole;
 pub mod regalloc;
 pub mod schedule;
+pub mod shrink_wrap;
+pub mod tail_calls;
+pub mod tail_duplication;
 mod target;
 pub mod virtual_regs;
 

@@ -182,6 +182,10 @@ bitflags::bitflags! {
         const PRE_INDEXED = 1 << 8;
         /// The same, but it uses the base as it was, and adds the offset afterwards.
         const POST_INDEXED = 1 << 9;
+        /// An ARM instruction that does nothing unless its condition holds. It reads the flags, and all that it writes.
+        const PREDICATED = 1 << 10;
+        /// A block that runs before the prologue, and so leaves the stack and the saved registers alone.
+        const FRAMELESS = 1 << 11;
         /// A definition that gives way to another of its name when the program is linked.
         const WEAK = 1 << 12;
         /// A slot that the register allocator made.

@@ -244,8 +244,11 @@ opcodes! {
     ArmB "B" ARM | TERMINATOR;
     /// Pseudo: `[flags, index, default, target...]`, a jump table. It goes to the default if its condition fails.
     ArmTable "TABLE" ARM | TERMINATOR;
-    /// Pseudo: `bx lr`, or a `pop` of the registers that it defines, `pc` last.
+    /// Pseudo: `bx lr`, or a `pop` of the registers that it defines, `pc` last. With `Flags::PREDICATED` it
+    /// has one more input, the block to go on to if its condition fails.
     ArmRet "RET" ARM | TERMINATOR;
+    /// Pseudo: `[callee]`, as `b`, or `bx` through a register. It can be predicated as `RET` can.
+    ArmTailCall "TAIL" ARM | READS | WRITES | TERMINATOR;
     ArmUdf "UDF" ARM | TERMINATOR;
 }
 

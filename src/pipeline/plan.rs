@@ -33,7 +33,9 @@ impl Row {
 
 impl Pipeline {
     pub fn level(level: usize) -> Pipeline {
-        Pipeline { label: format!("-O{level}"), ..Pipeline::parse(LEVELS[level]).expect("the levels name real passes") }
+        let mut rows = Pipeline::parse(LEVELS[level]).expect("the levels name real passes").rows;
+        rows.retain(|row| level > 0 || !row.pass.properties.contains(Properties::NOT_AT_O0));
+        Pipeline { rows, label: format!("-O{level}") }
     }
 
     /// Reads a middle end in `opt`'s syntax.

@@ -59,6 +59,8 @@ bitflags::bitflags! {
         const ONLY_MOVES = 1 << 5;
         /// Leaves every variable in a register.
         const ALLOCATES = 1 << 6;
+        /// Belongs to the back end, but is left out of `-O0`, whose code keeps the shape and the frames of the source.
+        const NOT_AT_O0 = 1 << 7;
     }
 }
 
@@ -94,6 +96,7 @@ const REQUIRED: Properties = Properties::REQUIRED;
 const TAKES_VARIABLES: Properties = Properties::TAKES_VARIABLES;
 const ONLY_MOVES: Properties = Properties::ONLY_MOVES;
 const ALLOCATES: Properties = Properties::ALLOCATES;
+const NOT_AT_O0: Properties = Properties::NOT_AT_O0;
 
 const fn row(stage: Stage, name: &'static str, run: Run, all: &[Properties], summary: &'static str) -> Pass {
     let (mut properties, mut rest) = (Properties::empty(), all);
@@ -231,12 +234,24 @@ pub static PASSES: &[Pass] = {
             "Merge the two sides of a copy where they do not interfere"),
         row(BACK, "regalloc", Plain(arm::regalloc::run), &[REQUIRED, KEEPS_CFG, TAKES_VARIABLES, ONLY_MOVES, ALLOCATES],
             "Give each variable a register, or spill it"),
+        row(BACK, "tail-calls", Plain(arm::tail_calls::run), &[LOCAL, TAKES_VARIABLES, NOT_AT_O0],
+            "Turn a call whose result is returned into a jump"),
+        row(BACK, "shrink-wrap", Plain(arm::shrink_wrap::run), &[TAKES_VARIABLES, NOT_AT_O0],
+            "Let early exits run before the prologue"),
+        row(BACK, "late-cleanup", Plain(arm::late_cleanup::run), &[KEEPS_CFG, LOCAL, TAKES_VARIABLES, NOT_AT_O0],
+            "Drop a copy, constant, reload or compare whose result is in place already"),
         row(BACK, "frame", MayRefuse(arm::frame::run), &[REQUIRED, KEEPS_CFG, TAKES_VARIABLES],
             "Lay out the stack frame, with its prologue and epilogues"),
         row(BACK, "branch-folding", Plain(arm::branch_folding::run), &[LOCAL, TAKES_VARIABLES],
-            "Erase blocks that only jump"),
+            "Erase blocks that only jump, and merge blocks that run in a line"),
         row(BACK, "indexed-addressing", Plain(arm::indexing::run), &[KEEPS_CFG, LOCAL, TAKES_VARIABLES],
             "Fold the step of a pointer into a load or store"),
+        row(BACK, "if-converter", Plain(arm::if_converter::run), &[LOCAL, TAKES_VARIABLES, NOT_AT_O0],
+            "Replace a branch round a few instructions by conditional execution"),
+        row(BACK, "block-placement", Plain(arm::block_placement::run), &[LOCAL, TAKES_VARIABLES, NOT_AT_O0],
+            "Order the blocks so that likely edges fall through and loops end in a test"),
+        row(BACK, "tail-duplication", Plain(arm::tail_duplication::run), &[TAKES_VARIABLES, NOT_AT_O0],
+            "Replace a jump to a tiny block by a copy of it"),
     ]
 };
 

@@ -50,7 +50,8 @@ fn a_limit_skips_the_later_runs_that_are_not_required() {
     let limited = compile(&["--passes", "mem2reg,gvn", "--opt-bisect-limit", "1"]);
     let lines = "BISECT: running pass (1) mem2reg on main\nBISECT: NOT running pass (2) gvn on main\n";
     assert!(limited.errors.starts_with(lines) && !limited.errors.contains("isel"), "{limited:?}");
-    let optional = "expand-libcalls,dag-combine,coalesce,branch-folding";
+    let optional = "expand-libcalls,dag-combine,coalesce,tail-calls,shrink-wrap,late-cleanup,branch-folding,\
+        if-converter,block-placement,tail-duplication";
     assert_eq!(limited.output, compile(&["--passes", "mem2reg", "--disable-pass", optional]).succeeds());
 
     let unlimited = compile(&["--opt-bisect-limit", "-1"]);

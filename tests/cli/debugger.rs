@@ -147,7 +147,7 @@ fn moves_by_edit_rewrite_and_pass() {
         answers.iter().map(|it| format!("{} {}", it["pass"], it["function"]).replace('"', "")).collect();
     let expected =
         ["lower null", "mem2reg gcd", "sccp gcd", "instcombine gcd", "dag-build gcd", "null main", "gvn main"];
-    assert_eq!(places, [&expected[..], &["branch-folding main", "null null"]].concat());
+    assert_eq!(places, [&expected[..], &["tail-duplication main", "null null"]].concat());
 }
 
 #[test]

@@ -10,8 +10,13 @@ use crate::ir::print::{Line, Tag};
 use crate::ir::{Condition, Const, Flags, Graph, NodeId, Op, Role, Type, Value, eval};
 
 pub fn lines(graph: &Graph, node: NodeId) -> SmallVec<[AsmLine; 1]> {
-    let mut writer = Writer { graph, node, lines: SmallVec::new(), has_operand: false };
+    let is_predicated = graph.flags(node).contains(Flags::PREDICATED);
+    let predicate = if is_predicated { graph.traits(node).condition() } else { Condition::Always };
+    let mut writer = Writer { graph, node, lines: SmallVec::new(), has_operand: false, predicate };
     writer.node();
+    if is_predicated && graph.op(node).is_terminator() {
+        writer.go_on();
+    }
     writer.lines
 }
 
@@ -20,6 +25,8 @@ struct Writer<'g> {
     node: NodeId,
     lines: SmallVec<[AsmLine; 1]>,
     has_operand: bool,
+    /// The condition that every line takes.
+    predicate: Condition,
 }
 
 fn precision(ty: Type) -> &'static str {
@@ -33,6 +40,7 @@ impl Writer<'_> {
         let outputs: SmallVec<[Value; 4]> =
             graph.operands(node).filter(|it| it.role == Role::Write).map(|it| it.value).collect();
         let (op, ty, condition) = (graph.op(node), graph.ty(node), graph.traits(node).condition());
+        let condition = if self.predicate == Condition::Always { condition } else { Condition::Always };
         let name = op.name().to_ascii_lowercase();
         let from = inputs.first().map_or(Type::VOID, |&input| graph.value_type(input));
 
@@ -42,6 +50,11 @@ impl Writer<'_> {
             Op::ArmB => return self.branch(condition, &inputs),
             Op::ArmRet if outputs.is_empty() => return self.start("bx").word(Tag::Register, "lr"),
             Op::ArmRet => return self.start("pop").register_list(&outputs),
+            Op::ArmTailCall => {
+                let is_indirect = graph.made_by(inputs[0], Op::Variable).is_some();
+                self.start(if is_indirect { "bx" } else { "b" }).values(&inputs[..1]);
+                return;
+            }
             Op::ArmTable => return self.jump_table(condition, inputs[0], &inputs[1..]),
             Op::ArmReadSp => return self.start("mov").values(&outputs).word(Tag::Register, "sp"),
             Op::ArmWriteSp => {
@@ -141,6 +154,13 @@ impl Writer<'_> {
         }
     }
 
+    /// After a return whose condition may fail.
+    fn go_on(&mut self) {
+        let target = self.graph.successors(self.graph.block_of(self.node)).next().expect("it names a block");
+        self.predicate = Condition::Always;
+        self.branch(Condition::Always, &[target.into()]);
+    }
+
     /// `pc` reads as two instructions ahead, which is just past the branch to the default. The table is itself made of
     /// branches, so it holds no address for the loader to fill in.
     fn jump_table(&mut self, condition: Condition, index: Value, targets: &[Value]) {
@@ -152,7 +172,10 @@ impl Writer<'_> {
     }
 
     fn start(&mut self, mnemonic: impl Display) -> &mut Self {
-        let (mut line, mnemonic) = (Line::default(), mnemonic.to_string());
+        let (mut line, mut mnemonic) = (Line::default(), mnemonic.to_string());
+        if self.predicate != Condition::Always {
+            mnemonic.insert_str(mnemonic.find('.').unwrap_or(mnemonic.len()), self.predicate.suffix());
+        }
         line.plain("  ")
             .link(Tag::Opcode, self.node, &mnemonic)
             .plain(" ".repeat(5usize.saturating_sub(mnemonic.len()) + 1));

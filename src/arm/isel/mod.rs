@@ -12,7 +12,7 @@ mod products;
 use super::instr::{Input, Instr};
 use super::refusal;
 use crate::analysis::Analyses;
-use crate::ir::{Editor, Map, NodeId, Op, Place, Rewrite, Value, because};
+use crate::ir::{Editor, Flags, Map, NodeId, Op, Place, Rewrite, Value, because};
 use crate::passes::dce::is_dead;
 use crate::source::Diagnostic;
 use matcher::{Loops, Matcher};
@@ -52,7 +52,8 @@ fn select(editor: &mut Editor, node: NodeId, loops: Loops, addresses: &mut Addre
     rewrite.decided_at(pattern.location);
     rewrite.also_from(covered.iter().copied());
     let new = instr.prepare_with(&mut |served| create(&mut rewrite, node, served, addresses));
-    let selected = rewrite.replace_with(node, new.operands(chains));
+    let volatile = rewrite.flags(load.unwrap_or(node)) & Flags::VOLATILE;
+    let selected = rewrite.replace_with(node, new.operands(chains).flags(volatile));
     for swallowed in covered {
         if Some(swallowed) == load {
             rewrite.replace_uses(Value::Chain(swallowed), Value::Chain(selected));

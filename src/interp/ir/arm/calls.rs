@@ -22,6 +22,29 @@ impl<'p> Machine<'p> {
         }
     }
 
+    /// The callee takes the place of the running function, if it and the caller are both lowered.
+    #[inline(never)]
+    pub(super) fn tail_call(&mut self, address: u32, library: &mut Library) -> Result<(), Stop> {
+        let has_lowered_caller =
+            self.callers.last().is_some_and(|it| it.code.is_lowered()) && !self.returns_to_library();
+        let code = match self.callee_at(address.into())? {
+            Callee::Defined(code) if code.is_lowered() && has_lowered_caller => code,
+            _ => return self.branch_with_link(address, library),
+        };
+        if self.frame.code.arm.has_frame {
+            self.check_epilogue(self.registers()[LR.slot()] as u32)?;
+        } else {
+            let before = *self.registers_of_caller();
+            let saved = (4..12).map(Register::Core).chain((8..16).map(Register::Double));
+            saved.for_each(|register| self.registers_mut().write(register, before.read(register)));
+            self.memory.stack_pointer = self.registers()[SP_AT_ENTRY.slot()];
+        }
+        self.make_room(code, self.frame.base as usize)?;
+        self.frame = Frame { code, next: 0, ..self.frame };
+        self.link();
+        Ok(())
+    }
+
     #[inline(always)]
     pub(super) fn check_alignment(&self) -> Result<(), Stop> {
         match self.memory.stack_pointer {

@@ -14,6 +14,7 @@ pub enum Leap {
     /// The next step is not for this loop.
     None,
     Call(u32),
+    TailCall(u32),
     Routine(Routine),
     Return {
         address: u32,
@@ -155,6 +156,7 @@ impl Machine<'_> {
                     next = *attempt!(target.ok_or_else(|| Stop::fault("a jump goes past the end of its table")));
                 }
                 Op::ArmCall => break Ok(Leap::Call(second!())),
+                Op::ArmTailCall => break Ok(Leap::TailCall(second!())),
                 Op::DagCall => break Ok(Leap::Routine(code.routines[it.immediate as usize])),
                 Op::ArmRet => break Ok(Leap::Return { address: word!(left), results: RegisterSet(it.immediate) }),
                 Op::Opaque => {

@@ -27,6 +27,7 @@ impl Machine<'_> {
             match self.execute::<ONE_STEP>()? {
                 Leap::None => return Ok(()),
                 Leap::Call(address) => self.branch_with_link(address, library)?,
+                Leap::TailCall(address) => self.tail_call(address, library)?,
                 Leap::Routine(routine) => self.call_routine(routine)?,
                 Leap::Return { address, results } => self.branch_back(address, results, library)?,
             }

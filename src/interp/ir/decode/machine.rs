@@ -8,7 +8,7 @@ use crate::interp::Stop;
 use crate::interp::ir::arm::instruction::Instruction;
 use crate::interp::ir::arm::registers::{Cell, FLAGS, LR, PC, RegisterSet, SHIFTED, SP, ZERO};
 use crate::interp::ir::code::Step;
-use crate::ir::{Condition, Const, Flags, Level, NodeId, Op, Role, Shift, ShiftKind, Type, Value, print};
+use crate::ir::{Condition, Const, Flags, Level, NodeId, Op, Register, Role, Shift, ShiftKind, Type, Value, print};
 
 type Values = SmallVec<[Value; 4]>;
 
@@ -32,7 +32,14 @@ impl Decoder<'_> {
             self.emit(node, stop);
             return Ok(());
         }
+        let is_predicated = graph.flags(node).contains(Flags::PREDICATED);
+        if is_predicated {
+            let skip = Instruction::new(Op::ArmB).when(graph.traits(node).condition().negated(), FLAGS);
+            let immediate = self.label(Label::After(node));
+            self.emit_arm(node, Instruction { immediate, ..skip });
+        }
         match graph.op(node) {
+            Op::ArmTailCall => self.tail_call(node, &operands)?,
             Op::ArmB => self.branch(node, &operands),
             Op::ArmTable => self.jump_table(node, &operands)?,
             Op::ArmCall | Op::DagCall => self.branch_with_link(node, &operands)?,
@@ -55,6 +62,29 @@ impl Decoder<'_> {
         }
         let cost = if self.code.level == Level::Machine { self.lines(node, &operands) } else { 1 };
         self.code.arm.instructions.get_mut(first).into_iter().for_each(|instruction| instruction.cost = cost);
+        if is_predicated {
+            self.end_predicated(node);
+        }
+        Ok(())
+    }
+
+    /// Where the program goes on if the condition of `node` fails.
+    fn end_predicated(&mut self, node: NodeId) {
+        let (graph, block) = (self.graph, self.graph.block_of(node));
+        self.place(Label::After(node));
+        if let Some(target) = graph.successors(block).next().filter(|_| graph.op(node).is_terminator()) {
+            let (immediate, cost) = (self.edge(block, target), u8::from(Some(target) != graph.next(block)));
+            self.emit_arm(node, Instruction { immediate, cost, ..Instruction::new(Op::Br) });
+        }
+    }
+
+    /// A callee that cannot take over the frame, such as the library, is called. The return after it is then reached.
+    fn tail_call(&mut self, node: NodeId, Operands { inputs, .. }: &Operands) -> Decoded {
+        self.copy(node, Type::I32, SHIFTED, LR);
+        let jump = self.with_second(node, Instruction::new(Op::ArmTailCall), inputs[0])?;
+        self.emit_arm(node, jump);
+        let results = RegisterSet::of((0..4).map(Register::Core).chain((0..8).map(Register::Double)));
+        self.emit_arm(node, Instruction { left: SHIFTED, immediate: results.0, ..Instruction::new(Op::ArmRet) });
         Ok(())
     }
 
@@ -295,6 +325,7 @@ impl Decoder<'_> {
             self.emit_arm(node, pop);
         }
         let read = graph.operands(node).filter(|operand| !operand.role.writes() && !operand.value.is_chain());
+        let read = read.filter(|operand| !outputs.contains(&operand.value));
         let results = RegisterSet::of(read.filter_map(|it| it.pinned.or_else(|| graph.register(it.value.node()?))));
         let left = if outputs.is_empty() { LR } else { PC };
         self.emit_arm(node, Instruction { left, immediate: results.0, ..Instruction::new(Op::ArmRet) });

@@ -97,6 +97,8 @@ enum Label {
     Block(NodeId),
     /// The moves on the edge from one block to another.
     Edge(NodeId, NodeId),
+    /// Just past an instruction that has a condition.
+    After(NodeId),
 }
 
 struct Decoder<'a> {

@@ -179,7 +179,10 @@ impl Stepper<'_, '_> {
         loop {
             let (depth, Frame { code, next, .. }) = (self.machine.callers.len(), self.machine.frame);
             let origin = self.machine.image.graph.op(code.origins[next as usize]);
-            let may_leave = matches!(origin, Op::Call | Op::DagCall | Op::ArmCall | Op::Ret | Op::ArmRet);
+            // A return whose condition has failed ends in a plain jump.
+            let is_jump = code.arm.instructions.get(next as usize).is_some_and(|it| it.op == Op::Br);
+            let may_leave = !is_jump
+                && matches!(origin, Op::Call | Op::DagCall | Op::ArmCall | Op::ArmTailCall | Op::Ret | Op::ArmRet);
             self.machine.advance::<true>(&mut self.library)?;
             if self.launcher.is_some() && self.machine.callers.is_empty() {
                 self.ending = Some(self.returned());
