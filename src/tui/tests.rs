@@ -404,7 +404,7 @@ fn overlays_follow_the_selection_and_the_cursor() {
     user.types("V").sees("[1H while.cond]").types("V").sees("no edge is critical");
     user.types("3/srem\nV").sees("; out {%rem, %n.1}").sees("[·o while.body]").types("N").misses("; out {%rem");
     user.types("nvrang\n").sees("IR live ranges").sees("┴├┳ #22");
-    user.types("V").sees("not conventional SSA").sees("≠ %m.1 and %n.1").types("V").misses("IR interference");
+    user.types("V").sees("not conventional SSA").sees("≠ %m.1 and %n.1").types("V").sees("IR intervals");
 }
 
 #[test]

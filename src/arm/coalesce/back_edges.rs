@@ -1,14 +1,18 @@
 //! A copy that stays on a split back edge costs a jump on every turn. It can run before the loop's last test instead,
 //! which leaves the edge's block empty.
 
+use std::ops::Range;
+
 use super::sides;
 use crate::analysis::BlockIndex;
-use crate::arm::liveness::Line;
+use crate::arm::liveness::{Line, Point};
 use crate::arm::regalloc::can_repeat;
-use crate::ir::{Editor, Graph, Map, NewNode, NodeId, Op, Place, Set, because};
+use crate::ir::{Editor, Graph, Map, NewNode, NodeId, Op, Place, Rewrite, Set, because};
 
 /// Each value that the exit still needs costs one more copy on every turn. Past this many, the jump is cheaper.
 const MOST_KEPT: usize = 2;
+/// Each renaming scans the exit block.
+const MOST_RENAMED: usize = 8;
 
 /// A block with nothing but copies and constants, between a test that may leave a loop and the loop's header.
 pub struct BackEdge {
@@ -41,7 +45,9 @@ pub fn moves(graph: &Graph, block: NodeId) -> impl Iterator<Item = NodeId> {
 
 impl BackEdge {
     /// Where the exit needs a value that the moves overwrite, it gets that back from a copy.
-    pub fn empty(&self, editor: &mut Editor, line: &Line, is_live_at_exit: impl Fn(NodeId) -> bool) {
+    pub fn empty(&self, editor: &mut Editor, line: &Line, is_live: impl Fn(NodeId, Point) -> bool) {
+        let Range { start, end } = line.extents[self.exit];
+        let is_live_at_exit = |variable: NodeId| is_live(variable, start);
         let [block, test, exit] = [self.block, self.test, self.exit].map(|it| line.cfg.blocks[it]);
         let mut moves: Vec<NodeId> = moves(editor, block).collect();
         let Some(&first) = moves.first() else { return };
@@ -72,13 +78,46 @@ impl BackEdge {
             moves.insert(0, keeper);
         }
         // Each goes to the start of the exit, so the copies are undone from the last to the first.
-        for copy in moves {
+        for (count, copy) in moves.into_iter().enumerate() {
             let source = rewrite.input(copy, 0).node().filter(|source| keepers.get(source) == Some(&copy));
             if let Some((source, target)) = source.zip(rewrite.assigned_variable(copy)) {
-                rewrite.create(Place::StartOf(exit), NewNode::copy(rewrite.ty(source), source, target));
+                let is_read_in_place = count < MOST_RENAMED
+                    && rename_within(&mut rewrite, exit, [source, target], is_live(source, end - 1));
+                if !is_read_in_place {
+                    rewrite.create(Place::StartOf(exit), NewNode::copy(rewrite.ty(source), source, target));
+                }
             }
         }
     }
+}
+
+/// Makes `block` read `keeper` for the value that `old` has on entry, if that value goes no further and lasts.
+fn rename_within(rewrite: &mut Rewrite, block: NodeId, [old, keeper]: [NodeId; 2], is_live_out: bool) -> bool {
+    let (mut reads, mut is_keeper_changed, mut is_overwritten) = (Vec::new(), false, false);
+    for node in rewrite.instructions(block) {
+        for (index, operand) in rewrite.operands(node).enumerate() {
+            match (operand.value.node(), operand.role.writes()) {
+                (Some(it), false) if it == old && (is_keeper_changed || rewrite.op(node).is_tied()) => return false,
+                (Some(it), false) if it == old => reads.push((node, index)),
+                (Some(it), true) if it == old => is_overwritten = true,
+                (Some(it), true) if it == keeper => is_keeper_changed = true,
+                _ => {}
+            }
+        }
+        if is_overwritten {
+            break;
+        }
+    }
+    if is_live_out && !is_overwritten {
+        return false;
+    }
+    for (node, index) in reads {
+        rewrite.set_input(node, index, keeper);
+        if rewrite.op(node) == Op::Copy && sides(rewrite, node)[1] == keeper {
+            rewrite.erase_for(node, Some(keeper));
+        }
+    }
+    true
 }
 
 /// For each variable that is copied before `moves` overwrite it, that copy.

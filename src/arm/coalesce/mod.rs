@@ -1,5 +1,6 @@
 //! Coalescing: where a copy's source and target are never live at once, they can be one variable, and the copy goes.
 //! This takes back most of the copies that leaving SSA made. Copies in the deepest loops get the first chance.
+//! Copies of constants are dealt with beforehand, and those that stay on back edges afterwards.
 
 mod back_edges;
 mod constants;
@@ -7,7 +8,7 @@ mod early_exit;
 
 use std::cmp::Reverse;
 
-use super::liveness::{self, Line, Occupancy};
+use super::liveness::{self, Line, Occupancy, Point};
 use crate::analysis::Analyses;
 use crate::ir::{Editor, Graph, Map, NodeId, Op, Set, because};
 
@@ -46,11 +47,10 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     for copy in copies {
         coalesce(editor, copy, &mut classes);
     }
-    for edge in back_edges {
-        let start = line.extents[edge.exit].start;
-        let is_live = |class: &Class| class.live.overlapping(start..start + 1).next().is_some();
-        edge.empty(editor, &line, |variable| classes.get(&variable).is_none_or(is_live));
-    }
+    let is_live = |variable: NodeId, point: Point| {
+        classes.get(&variable).is_none_or(|class| !class.live.is_free(&(point..point + 1)))
+    };
+    back_edges.iter().for_each(|edge| edge.empty(editor, &line, is_live));
 }
 
 /// The source and the target of a copy.
@@ -66,7 +66,7 @@ fn coalesce(editor: &mut Editor, copy: NodeId, classes: &mut Map<NodeId, Class>)
     }
     let mut lives = [&classes[&source].live, &classes[&target].live];
     lives.sort_by_key(|live| live.len());
-    if lives[0].ranges().any(|range| lives[1].overlapping(range).next().is_some()) {
+    if lives[0].ranges().any(|range| !lives[1].is_free(&range)) {
         return editor.note(copy, because!("the copy stays: {} and {} are live at the same time", source, target));
     }
 

@@ -60,6 +60,10 @@ impl<T: Copy> Occupancy<T> {
         self.0.iter().map(|(&start, &(end, _))| start..end)
     }
 
+    pub fn is_free(&self, range: &Range<Point>) -> bool {
+        self.0.range(..range.end).next_back().is_none_or(|(_, &(end, _))| end <= range.start)
+    }
+
     /// The owners of what overlaps `range`.
     pub fn overlapping(&self, range: Range<Point>) -> impl Iterator<Item = T> + '_ {
         self.0

@@ -18,6 +18,8 @@ const MOST_EVICTIONS: u32 = 4;
 const COST_OF_SAVING: f32 = 3.0;
 
 type Victims = SmallVec<[usize; 2]>;
+type Eviction = (Register, Victims);
+type Obstacle = (Register, usize);
 
 impl Allocator {
     fn may_hold(&self, candidate: &Candidate, register: Register) -> bool {
@@ -65,19 +67,26 @@ impl Allocator {
             && traffic(&self.line, &candidate.mentions) + first_computation <= COST_OF_SAVING
     }
 
-    pub(super) fn cheapest_eviction(&self, graph: &Graph, candidate: &Candidate) -> Option<(Register, Victims)> {
+    /// The register whose holders weigh least, with those. If there is none, the lightest holder that stands in the way.
+    pub(super) fn cheapest_eviction(&self, graph: &Graph, candidate: &Candidate) -> Result<Eviction, Option<Obstacle>> {
         if candidate.times_evicted >= MOST_EVICTIONS && candidate.weight < Weight::Short {
-            return None;
+            return Err(None);
         }
-        let weight = |&victim: &usize| self.candidates[victim].weight.number().unwrap_or(u64::MAX);
-        let evictions = self.choices(graph, candidate).filter_map(|it| Some((it, self.victims(candidate, it).ok()?)));
-        evictions.min_by_key(|(_, victims)| victims.iter().map(weight).fold(0, u64::saturating_add))
-    }
-
-    /// Of the candidates that are too valuable for `candidate` to evict, the one that comes nearest.
-    pub(super) fn lightest_obstacle(&self, graph: &Graph, candidate: &Candidate) -> Option<(Register, &Candidate)> {
-        let obstacle = |register| Some((register, &self.candidates[self.victims(candidate, register).err()??]));
-        self.choices(graph, candidate).filter_map(obstacle).min_by_key(|(_, holder)| holder.weight)
+        let weight = |&holder: &usize| self.candidates[holder].weight.number().unwrap_or(u64::MAX);
+        let cost = |victims: &Victims| victims.iter().map(weight).fold(0, u64::saturating_add);
+        let (mut best, mut obstacle): (Option<Eviction>, Option<Obstacle>) = (None, None);
+        for register in self.choices(graph, candidate) {
+            match self.victims(candidate, register) {
+                Ok(victims) if best.as_ref().is_none_or(|best| cost(&victims) < cost(&best.1)) => {
+                    best = Some((register, victims))
+                }
+                Err(Some(holder)) if obstacle.is_none_or(|other| weight(&holder) < weight(&other.1)) => {
+                    obstacle = Some((register, holder))
+                }
+                _ => {}
+            }
+        }
+        best.ok_or(obstacle)
     }
 
     /// Those that hold `register`, if they are few and each is lighter than `candidate`; or else any that is not.

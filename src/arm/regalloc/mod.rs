@@ -87,7 +87,7 @@ impl Candidate {
             weight: Weight::new(line, &ranges, &mentions, is_invariant),
             crosses_call: ranges.iter().any(|range| line.calls_within(range)),
             times_evicted: 0,
-            next_cut: Cut::IdleLoops(None),
+            next_cut: if is_local(line, &ranges, &mentions) { Cut::Blocks } else { Cut::IdleLoops(None) },
             home: None,
             transfers: Transfers::new(),
             variable,
@@ -96,6 +96,12 @@ impl Candidate {
             is_invariant,
         }
     }
+}
+
+/// Whether an interval lies within one block.
+fn is_local(line: &Line, ranges: &Ranges, mentions: &[Mention]) -> bool {
+    let block = &line.extents[mentions[0].block()];
+    block.start < ranges[0].start && ranges[ranges.len() - 1].end < block.end
 }
 
 struct Allocator {
@@ -114,9 +120,8 @@ impl Allocator {
     /// Long intervals are hardest to fit, and go first. Those within a block pack best in the order of the code.
     fn enqueue(&mut self, index: usize) {
         let Candidate { ranges, mentions, .. } = &self.candidates[index];
-        let block = &self.line.extents[mentions[0].block()];
-        let is_local = block.start < ranges[0].start && ranges[ranges.len() - 1].end < block.end;
-        self.queue.push((if is_local { 0 } else { length(ranges) }, Reverse(ranges[0].start), Reverse(index)));
+        let priority = if is_local(&self.line, ranges, mentions) { 0 } else { length(ranges) };
+        self.queue.push((priority, Reverse(ranges[0].start), Reverse(index)));
     }
 
     fn allocate(&mut self, editor: &mut Editor, index: usize) {
@@ -140,36 +145,39 @@ impl Allocator {
             );
             return self.assign(editor, index, register, reason);
         }
-        if let Some((register, victims)) = self.cheapest_eviction(editor, candidate) {
-            for victim in victims {
-                let Candidate { variable: loser, weight: lower, .. } = self.candidates[victim];
-                let reason =
-                    because!("{} (weight {}) gives up {} to {} (weight {})", loser, lower, register, variable, weight);
-                self.evict(editor, victim, reason);
+        match self.cheapest_eviction(editor, candidate) {
+            Ok((register, victims)) => self.take_by_force(editor, index, register, &victims),
+            Err(obstacle) => {
+                assert!(weight != Weight::Needed, "an instruction needs more registers than there are");
+                if let Some((register, holder)) = obstacle {
+                    let Candidate { variable: other, weight: theirs, .. } = self.candidates[holder];
+                    let reason = because!(
+                        "{} (weight {}) cannot take {} from {} (weight {}), which needs it as much",
+                        variable,
+                        weight,
+                        register,
+                        other,
+                        theirs
+                    );
+                    editor.note(variable, reason);
+                }
+                self.split(editor, index, "finds no register");
             }
-            let reason = because!(
-                "{} (weight {}, loop depth {}) takes {}, now that it is free",
-                variable,
-                weight,
-                depth,
-                register
-            );
-            return self.assign(editor, index, register, reason);
         }
-        assert!(weight != Weight::Needed, "an instruction needs more registers than there are");
-        if let Some((register, holder)) = self.lightest_obstacle(editor, candidate) {
-            let (other, heavier) = (holder.variable, holder.weight);
-            let reason = because!(
-                "{} (weight {}) cannot take {} from {} (weight {}), which needs it as much",
-                variable,
-                weight,
-                register,
-                other,
-                heavier
-            );
-            editor.note(variable, reason);
+    }
+
+    fn take_by_force(&mut self, editor: &mut Editor, index: usize, register: Register, victims: &[usize]) {
+        let Candidate { variable, weight, .. } = self.candidates[index];
+        let depth = self.depth(index);
+        for &victim in victims {
+            let Candidate { variable: loser, weight: lower, .. } = self.candidates[victim];
+            let reason =
+                because!("{} (weight {}) gives up {} to {} (weight {})", loser, lower, register, variable, weight);
+            self.evict(editor, victim, reason);
         }
-        self.split(editor, index, "finds no register");
+        let reason =
+            because!("{} (weight {}, loop depth {}) takes {}, now that it is free", variable, weight, depth, register);
+        self.assign(editor, index, register, reason);
     }
 
     fn depth(&self, index: usize) -> u32 {

@@ -39,7 +39,7 @@ impl Registers {
     }
 
     pub fn is_free(&self, register: Register, ranges: &[Range<Point>]) -> bool {
-        self.occupants(register, ranges).next().is_none()
+        register.units().all(|unit| ranges.iter().all(|range| self.units[unit].is_free(range)))
     }
 
     pub fn is_unused(&self, register: Register) -> bool {

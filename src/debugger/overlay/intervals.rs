@@ -124,7 +124,7 @@ fn deal_lanes(entries: &[Entry]) -> (Vec<Lane>, bool) {
     let (mut registers, mut others, mut is_cut_short) = (BTreeMap::new(), Vec::<Lane>::new(), false);
     for (index, Entry { interval, home, .. }) in entries.iter().enumerate() {
         let empty = |letter: char| Lane { letter, entries: Occupancy::default() };
-        let fits = |lane: &Lane| interval.ranges.iter().all(|it| lane.entries.overlapping(it.clone()).next().is_none());
+        let fits = |lane: &Lane| interval.ranges.iter().all(|it| lane.entries.is_free(it));
         let lane = match *home {
             Home::Given(it) | Home::Fixed(it) => registers.entry(it).or_insert_with(|| empty(letter(it))),
             _ => match others.iter().position(fits) {
