@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Timeline;
 use super::rows::numbered;
 use crate::ir::print::{self, Line};
-use crate::ir::{Edit, Graph, NodeId, Op, Snapshot, Step, Value};
+use crate::ir::{Edit, Graph, NodeId, Op, Snapshot, Step, Value, attribute};
 
 #[derive(Debug, PartialEq)]
 pub struct DiffRow {
@@ -71,16 +71,25 @@ pub(super) fn rows_of(timeline: &Timeline, begin: Step, node: NodeId) -> SmallVe
         return graph.is_live(node).then(|| row(Change::Added, None)).into_iter().collect();
     }
     let (mut is_moved, mut before) = (false, None::<Box<Snapshot>>);
+    // An operand that was added must come off before any earlier edit is undone, even if it does not show.
+    let mut unseen = None;
     for edit in steps.map(|step| journal.edit(step)) {
         match edit {
             Edit::Erase { .. } => {}
             Edit::Move { .. } => is_moved = true,
+            Edit::AddOperands { .. } if keeps_the_name(graph, edit) => unseen = Some(edit),
             _ if keeps_the_name(graph, edit) => {}
-            _ => before.get_or_insert_with(|| Snapshot::of(graph, node).into()).undo(graph, edit),
+            _ => {
+                let before = before.get_or_insert_with(|| Snapshot::of(graph, node).into());
+                unseen.take().into_iter().chain([edit]).for_each(|edit| before.undo(graph, edit));
+            }
         }
     }
-    // A function's line does not show its level, and that is all that changes about it.
-    let differs = |before: &Snapshot| graph.op(node) != Op::Function && *before != Snapshot::of(graph, node);
+    // Of all that can change about a function, its line shows only the attributes.
+    let differs = |before: &Snapshot| match graph.op(node) {
+        Op::Function => attribute::words(before.traits.flags).ne(attribute::words(graph.flags(node))),
+        _ => *before != Snapshot::of(graph, node),
+    };
     match graph.is_live(node) {
         false => smallvec![row(Change::Removed, before)],
         true if before.as_deref().is_some_and(differs) => {
