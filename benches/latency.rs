@@ -1,14 +1,16 @@
 //! Times the screen as a user meets it: the real binary, at -O2, in a pseudo-terminal of 160×45.
 //!
 //! `cargo bench --bench latency` measures `samples/gcd.c` and some generated programs; `-- FILE...` measures those
-//! instead of the generated ones. Times are wall times, so the machine should be quiet.
+//! instead of the generated ones. Times are wall times, so the machine should be quiet. On a busy Linux machine,
+//! `--cpu` times keys and jumps by the CPU time of the drawing thread, the frame with the ARM pane's answer included.
 //!
 //! A key is sent when the screen is idle. Its *finished frame* is the first frame after it, timed when the last byte
 //! has been read. Every pane is right in that frame but the ARM pane, which compiles on a worker and says so until it
 //! has caught up. That takes as long as the back end does, and is given apart, in the columns `with ARM`.
 //!
 //! - Keys: the cursor goes to the middle of each of `PLACES`, on whichever of the first function and `main` has more
-//!   edits. Each of `KEYS` is pressed `PRESSES` times, and the median is divided by that for the same key at the same
+//!   edits. Each of `KEYS` is pressed `PRESSES` times, as fast as a held key repeats,
+//!   and the median is divided by that for the same key at the same
 //!   place in `gcd.c`. The table gives the place where that ratio is worst; `--all` gives every place.
 //! - Jumps: `goto` to each pass that makes an edit, from the start and from the end; `n` and `N` through them all;
 //!   `<` and `>`; and a click on the first pass. Each is the median of `ROUNDS`. The median jump and the slowest are
@@ -50,7 +52,8 @@ const KEYS: [(&str, &str, &str); 9] = [
     ("select in tree", "8", "j"),
 ];
 const CLICK_ON_FIRST_PASS: &str = "\x1b[<0;6;3M";
-const PRESSES: usize = 11;
+const PRESSES: usize = 9;
+const KEY_REPEAT: Duration = Duration::from_millis(30);
 const ROUNDS: usize = 3;
 
 struct Figures {
@@ -66,20 +69,23 @@ struct Figures {
 }
 
 fn main() -> ExitCode {
-    let (flags, files): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|it| it.starts_with("--"));
     // `cargo test --all-targets` runs this too, but without the flag and on a debug build.
-    if !flags.iter().any(|flag| flag == "--bench") {
+    if !has_flag("--bench") {
         println!("the latencies are measured by `cargo bench`");
         return ExitCode::SUCCESS;
     }
-    match measure_all(files) {
-        Ok(all) => report(&all, flags.iter().any(|flag| flag == "--all")),
+    match measure_all(std::env::args().skip(1).filter(|it| !it.starts_with("--")).collect()) {
+        Ok(all) => report(&all, has_flag("--all")),
         Err(error) => {
             eprintln!("{error}");
             return ExitCode::FAILURE;
         }
     }
     ExitCode::SUCCESS
+}
+
+fn has_flag(flag: &str) -> bool {
+    std::env::args().any(|argument| argument == flag)
 }
 
 fn measure_all(files: Vec<String>) -> Outcome<Vec<Figures>> {
@@ -115,7 +121,11 @@ fn measure(file: &Path) -> Outcome<Figures> {
         screen.command(&format!("goto {}", (run.begin + run.end).div_ceil(2)))?;
         for ((_, focus, key), delays) in KEYS.into_iter().zip(&mut keys) {
             screen.press(focus)?;
-            delays.push(median_delay(&(0..PRESSES).map(|_| screen.press(key)).collect::<Outcome<Vec<_>>>()?));
+            let press = |_| {
+                std::thread::sleep(KEY_REPEAT);
+                screen.press(key)
+            };
+            delays.push(median_delay(&(0..PRESSES).map(press).collect::<Outcome<Vec<_>>>()?));
         }
         // Def-use takes the place of the tree again, and Esc drops the selection.
         ["4", "3", "\x1b"].into_iter().try_for_each(|key| screen.press(key).map(drop))?;

@@ -89,11 +89,23 @@ impl Screen {
         !is_compiling && !text.contains("Parsing…") && !text.contains("recording: ")
     }
 
+    /// How long the drawing thread has been on a CPU, as Linux tells once it is off it again.
+    fn cpu_time(&self) -> Outcome<Duration> {
+        let task = format!("/proc/{0}/task/{0}", self.child.process_id().ok_or("the process has no id")?);
+        while std::fs::read_to_string(format!("{task}/stat"))?.contains(") R ") {
+            std::thread::sleep(Duration::from_micros(200));
+        }
+        let figures = std::fs::read_to_string(format!("{task}/schedstat"))?;
+        Ok(Duration::from_nanos(figures.split(' ').next().unwrap_or_default().parse()?))
+    }
+
     pub fn press(&mut self, key: &str) -> Outcome<Delay> {
+        let used = crate::has_flag("--cpu").then(|| self.cpu_time()).transpose()?;
         let sent = Instant::now();
         self.keyboard.write_all(key.as_bytes())?;
         let frame = self.next_frame()?;
-        Ok(Delay { frame: frame - sent, assembly: self.wait(frame, Screen::is_idle)? - sent })
+        let assembly = self.wait(frame, Screen::is_idle)? - sent;
+        Ok(Delay { frame: used.map_or(Ok(frame - sent), |used| self.cpu_time().map(|now| now - used))?, assembly })
     }
 
     /// The delay is that of Enter.

@@ -186,7 +186,12 @@ fn inputs_first(graph: &Graph, block: NodeId) -> Vec<NodeId> {
 /// Its results, and its chain if it has an effect.
 fn values_of(graph: &Graph, node: NodeId, is_outside: bool) -> SmallVec<[Value; 2]> {
     let is_chained = || graph.has_effect(node) || graph.uses(node).any(|it| it.operand.value.is_chain());
-    graph.results(node).chain((!is_outside && is_chained()).then_some(Value::Chain(node))).collect()
+    let mut values = SmallVec::new();
+    graph.results(node).for_each(|result| values.push(result));
+    if !is_outside && is_chained() {
+        values.push(Value::Chain(node));
+    }
+    values
 }
 
 /// As in `#22 %rem: i32 = srem %m, %n`. The chain's type is `ch`, as in LLVM.

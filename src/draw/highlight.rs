@@ -5,7 +5,7 @@
 //! alone, from one of two prepared states.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use ratatui::style::Style;
 use rustc_hash::FxHashMap;
@@ -33,17 +33,21 @@ pub struct Highlighter {
     /// For each line scanned so far, from the first.
     starts_in_comment: Vec<bool>,
     /// Where parsing starts, outside a block comment and inside one.
-    starts: [Option<Parser>; 2],
-    /// By theme and line number.
-    cache: FxHashMap<(&'static str, usize), Pieces>,
+    starts: [Option<Arc<Parser>>; 2],
+    cache: Arc<Cache>,
+    /// The line round which a thread is colouring ahead. The thread stops when this is dropped.
+    ahead: Option<Arc<usize>>,
 }
+
+/// By theme and line number.
+type Cache = Mutex<FxHashMap<(&'static str, usize), Pieces>>;
 
 type Pieces = Vec<(Style, Range<usize>)>;
 
 impl Highlighter {
     pub fn new(source: &Source) -> Highlighter {
-        let (language, cache) = (source.language, FxHashMap::default());
-        Highlighter { language, starts_in_comment: vec![false], starts: [None, None], cache }
+        let (language, cache) = (source.language, Arc::default());
+        Highlighter { language, starts_in_comment: vec![false], starts: [None, None], cache, ahead: None }
     }
 
     /// Foregrounds for line `number`, counted from 1. The ranges are bytes of the line, and cover it in order.
@@ -51,17 +55,43 @@ impl Highlighter {
         if !(1..=source.line_count()).contains(&number) {
             return Vec::new();
         }
-        if let Some(pieces) = self.cache.get(&(theme.name(), number)) {
+        if let Some(pieces) = self.cache.lock().unwrap().get(&(theme.name(), number)) {
             return pieces.clone();
         }
-        if self.cache.len() == MAX_CACHED_LINES {
-            self.cache.clear();
-        }
-        let in_comment = self.language != Language::Llvm && self.starts_in_comment(source, number);
-        let start = self.starts[usize::from(in_comment)].get_or_insert_with(|| Parser::new(self.language, in_comment));
-        let pieces = start.clone().colour(source.slice(source.line_span(number)), theme);
-        self.cache.insert((theme.name(), number), pieces.clone());
+        let pieces = self.parser_for(source, number).colour(source.slice(source.line_span(number)), theme);
+        keep(&self.cache, theme, number, pieces.clone());
         pieces
+    }
+
+    /// A screenful of new lines takes several frames' time, so a thread colours those on either side of `shown`.
+    pub fn colour_ahead(&mut self, source: &Source, theme: &Theme, shown: Range<usize>) {
+        const REACH: usize = 64;
+        if self.ahead.as_ref().is_some_and(|line| line.abs_diff(shown.start) < REACH / 4) {
+            return;
+        }
+        let ticket = Arc::downgrade(self.ahead.insert(Arc::new(shown.start)));
+        let near = (1..=REACH).flat_map(|distance| [shown.end + distance - 1, shown.start.saturating_sub(distance)]);
+        let mut near: Vec<usize> = near.filter(|number| (1..=source.line_count()).contains(number)).collect();
+        near.retain(|&number| !self.cache.lock().unwrap().contains_key(&(theme.name(), number)));
+        let lines: Vec<_> = near
+            .into_iter()
+            .map(|it| (it, self.parser_for(source, it), source.slice(source.line_span(it)).to_owned()))
+            .collect();
+        if !lines.is_empty() {
+            let (cache, theme) = (self.cache.clone(), theme.clone());
+            std::thread::spawn(move || {
+                for (number, parser, text) in lines.into_iter().take_while(|_| ticket.strong_count() > 0) {
+                    keep(&cache, &theme, number, parser.colour(&text, &theme));
+                }
+            });
+        }
+    }
+
+    fn parser_for(&mut self, source: &Source, number: usize) -> Arc<Parser> {
+        let in_comment = self.language != Language::Llvm && self.starts_in_comment(source, number);
+        self.starts[usize::from(in_comment)]
+            .get_or_insert_with(|| Parser::new(self.language, in_comment).into())
+            .clone()
     }
 
     fn starts_in_comment(&mut self, source: &Source, number: usize) -> bool {
@@ -71,6 +101,14 @@ impl Highlighter {
         }
         self.starts_in_comment[number - 1]
     }
+}
+
+fn keep(cache: &Cache, theme: &Theme, number: usize, pieces: Pieces) {
+    let mut cache = cache.lock().unwrap();
+    if cache.len() == MAX_CACHED_LINES {
+        cache.clear();
+    }
+    cache.insert((theme.name(), number), pieces);
 }
 
 /// syntect compiles each of its patterns when it first needs it, and all threads share them. This gets that done
@@ -127,7 +165,7 @@ impl Parser {
         parser
     }
 
-    fn colour(mut self, line: &str, theme: &Theme) -> Pieces {
+    fn colour(&self, line: &str, theme: &Theme) -> Pieces {
         let mut pieces = Pieces::new();
         let mut extend_to = |end: usize, style: Style| match pieces.last_mut() {
             Some((last, range)) if *last == style => range.end = end,
@@ -136,8 +174,10 @@ impl Parser {
                 pieces.extend((start < end).then_some((style, start..end)));
             }
         };
-        let coloured = &line[..line.floor_char_boundary(MAX_COLOURED_BYTES)];
-        self.parse(coloured, |end, scopes| extend_to(end, theme.scopes(scopes.as_slice())));
+        // Indentation has no colour, and would cost as much as any other text.
+        let rest = line.trim_start_matches([' ', '\t']);
+        let (indent, coloured) = (line.len() - rest.len(), &rest[..rest.floor_char_boundary(MAX_COLOURED_BYTES)]);
+        self.clone().parse(coloured, |end, scopes| extend_to(indent + end, theme.scopes(scopes.as_slice())));
         extend_to(line.len(), theme.scopes(&[]));
         pieces
     }
@@ -208,6 +248,19 @@ mod tests {
         for open in ["/*/", "c = '\"'; /*", "/* a */ /*"] {
             check("a.c", &format!("{open}\nint a;"), &[("int", Comment)]);
         }
+    }
+
+    #[test]
+    fn lines_that_are_coloured_ahead_get_the_same_colours() {
+        let source = Source::from_text("a.c", &"  int a; /* b\n c */ return 1;\n".repeat(10));
+        let (theme, mut highlighter) = (Theme::named("dark").unwrap(), Highlighter::new(&source));
+        highlighter.colour_ahead(&source, &theme, 5..7);
+        while Arc::strong_count(&highlighter.cache) > 1 {
+            std::thread::yield_now();
+        }
+        assert_eq!(highlighter.cache.lock().unwrap().len(), 18);
+        let mut plain = Highlighter::new(&source);
+        (1..=20).for_each(|it| assert_eq!(highlighter.line(&source, &theme, it), plain.line(&source, &theme, it)));
     }
 
     #[test]

@@ -40,8 +40,12 @@ pub struct Cell {
     pub is_chain: bool,
 }
 
-/// The value on each track.
-type Traffic = [Option<Port>; MOST_TRACKS];
+/// The value on each track, and the row that frees the track.
+#[derive(Clone, Copy, Debug, Default)]
+struct Traffic {
+    ports: [Option<Port>; MOST_TRACKS],
+    ends: [usize; MOST_TRACKS],
+}
 
 #[derive(Debug, Default)]
 pub struct Tracks {
@@ -69,7 +73,7 @@ impl Tracks {
                 tracks.remembered.push(traffic);
             }
             tracks.is_cut_short |= !tracks.cross(row, &mut traffic);
-            let last = traffic.iter().rposition(Option::is_some);
+            let last = traffic.ends.iter().rposition(|&end| end > row);
             tracks.width = tracks.width.max(last.map_or(0, |track| 2 * track + 1));
         }
         tracks
@@ -88,6 +92,7 @@ impl Tracks {
         (row - row % STRIDE..row).for_each(|above| _ = self.cross(above, &mut arriving));
         let mut leaving = arriving;
         self.cross(row, &mut leaving);
+        let (arriving, leaving) = (arriving.ports, leaving.ports);
         let is_taken = arriving.map(|port| port.is_some_and(|port| self.stations[row].takes.contains(&port)));
         let given = leaving.map(|port| port.filter(|port| port.row == row));
 
@@ -117,19 +122,23 @@ impl Tracks {
     /// Turns what enters `row` into what leaves it, and says whether all that it gives found a track. A value goes on
     /// where one of its kind ends, so that a run of arithmetic, or of effects, is one straight line.
     fn cross(&self, row: usize, traffic: &mut Traffic) -> bool {
-        let mut ended = SmallVec::<[(usize, Port); 4]>::new();
-        for (track, port) in traffic.iter_mut().enumerate() {
-            ended.extend(port.take_if(|port| self.last_use(*port) <= Some(row)).map(|port| (track, port)));
+        // Sets of tracks, a bit for each: those that are empty, and those where data, a chain or an unused value ends.
+        let (mut empty, mut ended) = (0u32, [0u32; 3]);
+        for track in (0..MOST_TRACKS).filter(|&track| traffic.ends[track] <= row) {
+            match traffic.ports[track].take() {
+                None => empty |= 1 << track,
+                Some(port) => ended[self.last_use(port).map_or(2, |_| self.is_chain(port).into())] |= 1 << track,
+            }
         }
-        (0..self.stations[row].gives.len()).all(|index| {
-            let port = Port { row, index };
-            let is_like =
-                |ending: Port| self.last_use(ending).is_some() && self.is_chain(ending) == self.is_chain(port);
-            let straight_on = ended.iter().filter(|it| is_like(it.1)).map(|it| it.0);
+        let mut free = empty | ended[0] | ended[1] | ended[2];
+        self.stations[row].gives.iter().enumerate().all(|(index, &is_chain)| {
             // Straight under the mark of an unused value, it would seem to take that.
-            let empty = (0..MOST_TRACKS).filter(|&track| ended.iter().all(|it| it.0 != track));
-            let free = straight_on.chain(empty).chain(0..MOST_TRACKS).find(|&track| traffic[track].is_none());
-            free.map(|track| traffic[track] = Some(port)).is_some()
+            let best = [ended[usize::from(is_chain)] & free, empty & free, free].into_iter().find(|&set| set != 0);
+            let Some(track) = best.map(|set| set.trailing_zeros() as usize) else { return false };
+            let port = Port { row, index };
+            (traffic.ports[track], traffic.ends[track]) = (Some(port), self.last_use(port).unwrap_or(row + 1));
+            free &= !(1 << track);
+            true
         })
     }
 }

@@ -94,25 +94,40 @@ impl Styled {
         rows
     }
 
-    /// Each character with its first byte and the columns that it takes.
-    fn cells(&self) -> impl Iterator<Item = (usize, char, Range<usize>)> + '_ {
-        self.text.char_indices().scan(0, |column, (byte, character)| {
-            let shown = printable(character.encode_utf8(&mut [0; 4])).chars().next().unwrap_or(character);
+    /// Each character with its first byte and the columns that it takes. It may leave out those before byte or column
+    /// `from`: plain ASCII at the start of a long line is passed over at once.
+    fn cells(&self, from: usize) -> impl Iterator<Item = (usize, char, Range<usize>)> + '_ {
+        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~');
+        let skipped = self.text.bytes().take(from).take_while(is_plain).count().saturating_sub(1);
+        self.text[skipped..].char_indices().scan(skipped, move |column, (byte, character)| {
             let (shown, width) = match character {
+                ' '..='~' => (character, 1),
                 '\t' => (' ', TAB_WIDTH - *column % TAB_WIDTH),
-                _ => (shown, shown.width().unwrap_or(0)),
+                _ => {
+                    let shown = printable(character.encode_utf8(&mut [0; 4])).chars().next().unwrap_or(character);
+                    (shown, shown.width().unwrap_or(0))
+                }
             };
             *column += width;
-            Some((byte, shown, *column - width..*column))
+            Some((skipped + byte, shown, *column - width..*column))
         })
     }
 
     pub fn column_of(&self, byte: usize) -> usize {
-        self.cells().take_while(|cell| cell.0 < byte).last().map_or(0, |cell| cell.2.end)
+        self.cells(byte).take_while(|cell| cell.0 < byte).last().map_or(0, |cell| cell.2.end)
     }
 
     pub fn byte_at(&self, column: usize) -> Option<usize> {
-        self.cells().find(|cell| cell.2.contains(&column)).map(|cell| cell.0)
+        self.cells(column).find(|cell| cell.2.contains(&column)).map(|cell| cell.0)
+    }
+
+    /// The style of `byte`, and the byte before which it stays the same.
+    fn style_at(&self, byte: usize) -> (Style, usize) {
+        self.styles.iter().fold((Style::new(), usize::MAX), |(style, until), (range, more)| match range {
+            _ if range.contains(&byte) => (style.patch(*more), until.min(range.end)),
+            _ if range.start > byte => (style, until.min(range.start)),
+            _ => (style, until),
+        })
     }
 
     /// The node that the text in `column` refers to.
@@ -126,7 +141,8 @@ impl Styled {
         if area.is_empty() {
             return;
         }
-        for (byte, character, columns) in self.cells().filter(|cell| cell.2.start >= left && !cell.2.is_empty()) {
+        let (mut style, mut until) = (Style::new(), 0);
+        for (byte, character, columns) in self.cells(left).filter(|cell| cell.2.start >= left && !cell.2.is_empty()) {
             let (x, end) = (columns.start - left, columns.end - left);
             if end > area.width.into() {
                 if !self.text[byte..].trim().is_empty() {
@@ -137,8 +153,9 @@ impl Styled {
                 }
                 break;
             }
-            let styles = self.styles.iter().filter(|(range, _)| range.contains(&byte));
-            let style = styles.fold(Style::new(), |style, &(_, more)| style.patch(more));
+            if byte >= until {
+                (style, until) = self.style_at(byte);
+            }
             for (x, character) in (x..end).zip(std::iter::once(character).chain(std::iter::repeat(' '))) {
                 buffer[(area.x + x as u16, area.y)].set_char(character).set_style(style);
             }

@@ -33,19 +33,24 @@ pub struct Flow {
 
 impl Flow {
     /// Whether the edits between the drawing's step and the cursor's leave every block and edge as they are.
-    fn is_still_right(&self, view: View) -> bool {
+    fn is_still_right(&mut self, view: View) -> bool {
         const MOST_EDITS: Step = 1024;
         let (graph, now) = (view.graph(), view.debugger().position().step);
         let Some(((function, then), cfg)) = self.plain_at.zip(self.cfg.as_ref()) else { return false };
-        let is_harmless = |edit: &Edit| {
-            let (node, block) = (edit.node(), graph.parent(edit.node()).and_then(|block| cfg.find(block)));
-            // What moves away may have stood after a terminator, and so have hidden it.
-            let may_uncover = matches!(edit, Edit::Move { .. }) && self.terminators.contains(&None);
-            let keeps_its_end = |block: usize| self.terminators[block] == graph.terminator(cfg.blocks[block]);
-            graph.op(node) != Op::Block
-                && !graph.op(node).is_terminator()
-                && !may_uncover
-                && block.is_none_or(keeps_its_end)
+        let has_cases = |end: Option<NodeId>| end.is_some_and(|it| matches!(graph.op(it), Op::Switch | Op::ArmTable));
+        // What moves away may have stood after a terminator, and so have hidden it.
+        let may_uncover = self.terminators.contains(&None);
+        let mut is_harmless = |edit: &Edit| {
+            let (node, is_move) = (edit.node(), matches!(edit, Edit::Move { .. }));
+            if graph.op(node) == Op::Block || (is_move && (may_uncover || graph.op(node).is_terminator())) {
+                return false;
+            }
+            let Some(block) = graph.parent(node).and_then(|block| cfg.find(block)) else { return true };
+            let end = graph.terminator(cfg.blocks[block]);
+            let old_end = std::mem::replace(&mut self.terminators[block], end);
+            let successors = cfg.successors[block].iter().map(|&to| cfg.blocks[to]);
+            (end == old_end && end != Some(node))
+                || (!has_cases(end) && !has_cases(old_end) && graph.successors(cfg.blocks[block]).eq(successors))
         };
         view.function() == Some(function)
             && now.abs_diff(then) <= MOST_EDITS

@@ -123,7 +123,8 @@ impl Pane for Ir {
         }
     }
 
-    fn remember(&mut self, view: View, scroll: &Scroll) {
+    /// By the next `update` the rows will have changed.
+    fn look_ahead(&mut self, view: View, scroll: &Scroll) {
         let (mut scroll, count) = (*scroll, self.row_count(view));
         scroll.clamp(count);
         self.in_sight = scroll.visible(count).map(|row| self.node_in(view, row)).collect();

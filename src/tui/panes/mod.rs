@@ -180,8 +180,8 @@ pub trait Pane {
     /// Catches up with the selection. It `is_sought` if the user has just asked for it.
     fn reveal(&mut self, view: View, scroll: &mut Scroll, is_sought: bool);
 
-    /// Takes note of what is in sight, for an `update` to come, by when the rows will have changed.
-    fn remember(&mut self, _view: View, _scroll: &Scroll) {}
+    /// Takes note of what is in sight, to be ready for the next key.
+    fn look_ahead(&mut self, _view: View, _scroll: &Scroll) {}
 
     fn row_count(&self, view: View) -> usize;
 
@@ -274,7 +274,9 @@ pub trait Pane {
                 text_area.width -= draw_value(view, &value, row.text.width(), text_area, buffer);
             }
             let frozen = if scroll.left == 0 { 0 } else { text_area.width.min(scroll.frozen as u16) };
-            row.text.start(frozen.into()).draw(buffer, text_area, 0);
+            if frozen > 0 {
+                row.text.start(frozen.into()).draw(buffer, text_area, 0);
+            }
             let rest = Rect { x: text_area.x + frozen, width: text_area.width - frozen, ..line };
             row.text.draw(buffer, rest, scroll.left + usize::from(frozen));
         }
@@ -374,7 +376,7 @@ impl Panes {
             pane.reveal(view, scroll, stale.is_sought);
         }
         scroll.cursor = scroll.cursor.min(pane.row_count(view).saturating_sub(1));
-        pane.remember(view, scroll);
+        pane.look_ahead(view, scroll);
         (&**pane, scroll)
     }
 }

@@ -97,6 +97,12 @@ impl Pane for SourceText {
         }
     }
 
+    fn look_ahead(&mut self, view: View, scroll: &Scroll) {
+        let (source, first) = (self.file(view), scroll.top + 1);
+        let highlighter = self.highlighter.get_mut().get_or_insert_with(|| Highlighter::new(source));
+        highlighter.colour_ahead(source, view.theme, first..first + scroll.height);
+    }
+
     fn row_count(&self, view: View) -> usize {
         self.file(view).line_count()
     }
