@@ -8,13 +8,12 @@
 //! has been read. Every pane is right in that frame but the ARM pane, which compiles on a worker and says so until it
 //! has caught up. That takes as long as the back end does, and is given apart, in the columns `with ARM`.
 //!
-//! - Keys: the cursor goes to the middle of each of `PLACES`, on whichever of the first function and `main` has more
-//!   edits. Each of `KEYS` is pressed `PRESSES` times, as fast as a held key repeats,
-//!   and the median is divided by that for the same key at the same
-//!   place in `gcd.c`. The table gives the place where that ratio is worst; `--all` gives every place.
-//! - Jumps: `goto` to each pass that makes an edit, from the start and from the end; `n` and `N` through them all;
-//!   `<` and `>`; and a click on the first pass. Each is the median of `ROUNDS`. The median jump and the slowest are
-//!   divided by the median time of `phiscope compile`, which records all that the screen does.
+//! - Keys: the cursor goes to the middle of each of `PLACES`, on the first function or on `main`, whichever gets more
+//!   edits there. Each of `KEYS` is pressed `PRESSES` times, as fast as a held key repeats, and the median is divided by
+//!   that for the same key and place in `gcd.c`. The table gives the place where that ratio is worst; `--all` gives all.
+//! - Jumps, on both functions: `goto` to each pass that makes an edit, from the start and from the end; `n` and `N`
+//!   through them all; `<` and `>`; and a click on the first pass. Each is the median of `ROUNDS`. The median jump and
+//!   the slowest are divided by the median time of `phiscope compile`, which records all that the screen does.
 //! - First frame: from starting the process to its first frame, and to the first that shows the record. Medians.
 
 mod screen;
@@ -114,10 +113,11 @@ fn measure(file: &Path) -> Outcome<Figures> {
     let mut screen = start()?;
     screen.wait(Instant::now(), Screen::is_idle)?;
 
-    let (function, runs) = busiest_function(file)?;
+    let functions = runs_by_function(file)?;
     let mut keys = vec![Vec::new(); KEYS.len()];
     for place in PLACES {
-        let run = runs.iter().find(|run| run.name == place).ok_or(format!("{place} does not run"))?;
+        let runs = functions.values().flatten().filter(|run| run.name == place);
+        let run = runs.max_by_key(|run| run.end - run.begin).ok_or(format!("{place} does not run"))?;
         screen.command(&format!("goto {}", (run.begin + run.end).div_ceil(2)))?;
         for ((_, focus, key), delays) in KEYS.into_iter().zip(&mut keys) {
             screen.press(focus)?;
@@ -130,9 +130,14 @@ fn measure(file: &Path) -> Outcome<Figures> {
         // Def-use takes the place of the tree again, and Esc drops the selection.
         ["4", "3", "\x1b"].into_iter().try_for_each(|key| screen.press(key).map(drop))?;
     }
+    let mut jumps = Vec::new();
+    for (function, runs) in &functions {
+        jumps.extend(time_jumps(&mut screen, function, runs)?);
+    }
+    jumps.sort_by_key(|(_, delay)| delay.frame);
     Ok(Figures {
         name: file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        jumps: time_jumps(&mut screen, &function, &runs)?,
+        jumps,
         first_frame: median(first_frames),
         record_shown: median(records_shown),
         recording,
@@ -156,8 +161,8 @@ struct Run {
     end: u32,
 }
 
-/// The first function or `main`, whichever has more edits, with the runs on it.
-fn busiest_function(file: &Path) -> Outcome<(String, Vec<Run>)> {
+/// The first function and `main`, each with the runs on it.
+fn runs_by_function(file: &Path) -> Outcome<BTreeMap<String, Vec<Run>>> {
     let commands = ["info functions", "info passes", "function main", "info passes"].map(|it| ["-x", it]);
     let output =
         Command::new(PHISCOPE).arg("debug").arg(file).args(["--batch", "--json"]).args(commands.concat()).output()?;
@@ -167,13 +172,14 @@ fn busiest_function(file: &Path) -> Outcome<(String, Vec<Run>)> {
     let runs = |answer: usize| serde_json::from_value::<Vec<Run>>(answers.get(answer)?["passes"].clone()).ok();
     let both =
         [(first, 1), ("main", 3)].into_iter().filter_map(|(name, answer)| Some((name.to_owned(), runs(answer)?)));
-    Ok(both.max_by_key(|(_, runs)| runs.iter().map(|run| run.end - run.begin).sum::<u32>()).ok_or("no pass runs")?)
+    Ok(both.collect())
 }
 
 fn time_jumps(screen: &mut Screen, function: &str, runs: &[Run]) -> Outcome<Vec<(String, Delay)>> {
     let changing: Vec<&Run> = runs.iter().filter(|run| run.end > run.begin).collect();
     let mut delays = BTreeMap::<String, Vec<Delay>>::new();
-    let mut note = |jump: String, delay: Delay| delays.entry(jump).or_default().push(delay);
+    let mut note = |jump: String, delay: Delay| delays.entry(format!("@{function}: {jump}")).or_default().push(delay);
+    screen.press("<")?;
     screen.command(&format!("function {function}"))?;
     for run in changing.iter().filter(|run| !run.unasked) {
         for from in ["<", ">"].repeat(ROUNDS) {
@@ -195,9 +201,7 @@ fn time_jumps(screen: &mut Screen, function: &str, runs: &[Run]) -> Outcome<Vec<
         note("click".to_owned(), screen.press(CLICK_ON_FIRST_PASS)?);
         screen.press("3")?;
     }
-    let mut jumps: Vec<_> = delays.into_iter().map(|(jump, delays)| (jump, median_delay(&delays))).collect();
-    jumps.sort_by_key(|(_, delay)| delay.frame);
-    Ok(jumps)
+    Ok(delays.into_iter().map(|(jump, delays)| (jump, median_delay(&delays))).collect())
 }
 
 fn median(mut times: Vec<Duration>) -> Duration {

@@ -1,7 +1,7 @@
 //! The screen while a worker has yet to answer, and after many short moves.
 
 use super::*;
-use crate::tui::panes::{PaneId, Panes};
+use crate::tui::panes::PaneId;
 use crate::tui::session::Parsing;
 
 impl User {
@@ -96,7 +96,7 @@ fn the_cfg_that_is_kept_between_steps_is_the_one_that_would_be_drawn() {
             })
         };
         let kept = drawn(&mut user.app);
-        let panes = std::mem::replace(&mut user.app.panes, Panes::default());
+        let panes = std::mem::take(&mut user.app.panes);
         user.app.panes.cursor_moved();
         assert_eq!(kept, drawn(&mut user.app), "at turn {turn}");
         user.app.panes = panes;
