@@ -23,9 +23,9 @@ use crate::ir::{
 };
 
 /// An instruction takes its turn even if its condition fails, so only this many replace one branch.
-const MOST_IN_TRIANGLE: usize = 3;
+const MOST_IN_TRIANGLE: usize = 2;
 /// Both arms together. They replace a branch and a jump.
-const MOST_IN_DIAMOND: usize = 4;
+const MOST_IN_DIAMOND: usize = 3;
 const MOST_BEFORE_RETURN: usize = 2;
 /// With the compare itself.
 const MOST_IN_SECOND_TEST: usize = 2;

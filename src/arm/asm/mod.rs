@@ -2,6 +2,7 @@
 
 mod data;
 mod instruction;
+mod pages;
 mod symbol;
 
 use std::fmt::Write;
@@ -23,9 +24,15 @@ pub fn module(graph: &Graph, cpu: Cpu) -> String {
     let (arch, fpu) = if cpu.divides() { ("armv7ve", "vfpv4") } else { ("armv7-a", "vfpv3-d16") };
     let mut text = format!("  .syntax unified\n  .arch {arch}\n  .fpu {fpu}\n");
     text += "  .eabi_attribute Tag_ABI_VFP_args, 1\n  .arm\n  .text\n";
+    writeln!(text, "  .p2align {}, 0", pages::PAGE_LOG2).expect("writing to a string");
+    let mut pages = pages::Text::default();
     for defined in graph.defined_functions().filter(|&function| is_finished(graph, function)) {
+        let lines: Vec<AsmLine> = function(graph, defined).collect();
+        if let bytes @ 1.. = pages.place(graph, &lines) {
+            writeln!(text, "  .space {bytes}").expect("writing to a string");
+        }
         let name = declare(graph, defined, "function", 2, &mut text);
-        function(graph, defined).for_each(|it| writeln!(text, "{}", it.line).expect("writing to a string"));
+        lines.iter().for_each(|it| writeln!(text, "{}", it.line).expect("writing to a string"));
         writeln!(text, "  .size {name}, .-{name}").expect("writing to a string");
     }
     graph.globals().for_each(|global| data::global(graph, global, &mut text));
