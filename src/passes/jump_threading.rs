@@ -33,7 +33,9 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
         for (target, edges) in find_threads(editor, &mut facts, branch) {
             let from = editor.block_of(edges[0].user);
             if editor.incoming_edges(block).nth(edges.len()).is_none() {
-                decided.push((block, branch, target));
+                // Threading a later block may lead this edge to a copy, so it is remembered by its operand.
+                let operand = editor.inputs(branch).position(|input| input == target.into());
+                decided.push((block, branch, operand.expect("a target is an operand")));
             } else if let Some(fault) = obstacle(editor, block, work > WORK_PER_BLOCK * cfg.len()) {
                 editor.note(branch, because!("coming from {} decides {}, but {} {}", from, branch, block, fault));
                 break;
@@ -45,7 +47,8 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
         }
     }
     // Edges are cut last. In an irreducible loop, cutting one can make a header of a block that was none.
-    for (block, branch, target) in decided {
+    for (block, branch, operand) in decided {
+        let target = editor.input(branch, operand).node().expect("a target is a block");
         let reason = because!("every way that is left into {} decides that it goes to {}", block, target);
         jump_instead(editor, branch, target, reason);
     }
