@@ -44,7 +44,10 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnosti
     let total = i32::try_from(total).map_err(|_| refusal(editor, function, "a stack frame of 2 GiB or more"))?;
 
     let (registers, below_saves) = (PhysicalRegisters::new(function), total - pushed as i32);
-    let mut frame = Frame { registers, base, core, vfp, above_saves: above_saves as i32, below_saves };
+    let holds_value =
+        |it: NodeId| editor.register(it) == Some(abi::SCRATCH) && !editor.flags(it).contains(Flags::PHYSICAL);
+    let has_scratch = !editor.variables(function).any(holds_value);
+    let mut frame = Frame { registers, has_scratch, base, core, vfp, above_saves: above_saves as i32, below_saves };
     for slot in slots {
         let FrameSlot { area, offset, .. } = describe(editor, slot);
         let (base, area_start) = match area {
@@ -141,6 +144,8 @@ fn place_slots(editor: &mut Editor, slots: &[NodeId]) -> u64 {
 
 struct Frame {
     registers: PhysicalRegisters,
+    /// The allocator leaves it free unless it is sure that every offset fits.
+    has_scratch: bool,
     /// What the slots are found from: `sp`, or the frame pointer.
     base: Register,
     core: Vec<Register>,
@@ -156,6 +161,7 @@ impl Frame {
         let offset = start.wrapping_add(editor.input(user, index + 1).signed().expect("a slot has an offset") as i32);
         let op = editor.op(user);
         let fits = if op == Op::ArmAdd { encoding::is_immediate(offset) } else { encoding::is_offset(op, offset) };
+        assert!(fits || self.has_scratch, "an offset of {offset} needs the scratch register, which holds a value");
         let reason = match fits {
             true => because!("this part of {} is {} bytes above {}", operand.value, i64::from(offset), base),
             false => because!(
