@@ -167,6 +167,6 @@ fn arm_code_has_registers_and_flags() {
     #[rustfmt::skip]
     check("gcd.c", GCD, &[
         ("goto end", ""), ("start gcd(12, 18)", ""), ("print run", " r0 12        r1 18"), ("print run", "cpsr ?"),
-        ("exec block", ""), ("exec", ""), ("print run", "*cpsr nzCv"), ("print ir", "; nzCv\n"), ("exec end", "returned 6"),
+        ("exec 3", ""), ("print run", "*cpsr nzCv"), ("print ir", "; nzCv\n"), ("exec end", "returned 6"),
     ]);
 }
