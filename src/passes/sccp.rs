@@ -37,7 +37,10 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
             editor.note(block, because!("{} never runs, but erasing blocks is left to simplifycfg", block));
         }
         for node in editor.instructions(block).collect::<Vec<_>>() {
-            let Some(&Lattice::Constant(constant)) = values.get(&node) else { continue };
+            let Some(&Lattice::Constant(constant)) = values.get(&node) else {
+                note_if_nearly_constant(editor, node);
+                continue;
+            };
             let reason = match editor.op(node) {
                 Op::Phi => because!("every edge that can be taken brings {} to {}", constant, node),
                 _ => because!("the operands of {} are always the same, so it is always {}", node, constant),
@@ -45,6 +48,14 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
             editor.rewrite(node, reason).replace(node, constant);
         }
     }
+}
+
+fn note_if_nearly_constant(editor: &mut Editor, node: NodeId) -> Option<()> {
+    editor.made_by(node.into(), Op::Phi)?;
+    let values: Vec<Const> = editor.incoming(node).map(|(value, _)| value.constant()).collect::<Option<_>>()?;
+    let (first, other) = values.iter().find(|&&it| it != values[0]).map(|&other| (values[0], other))?;
+    editor.note(node, because!("{} is no constant: one edge brings {}, and another {}", node, first, other));
+    Some(())
 }
 
 #[derive(Default)]

@@ -293,6 +293,7 @@ pub const LEVELS: [&str; 3] = [
         "instcombine,",
         "gvn,",
         "jump-threading,",
+        "correlated-propagation,",
         "dse,",
         "adce,",
         "instcombine,",

@@ -82,6 +82,21 @@ pub fn test_of_remainder(combiner: &mut Combiner, node: NodeId) -> Option<()> {
     })
 }
 
+/// `x / 10 > 3` is `x > 39`: a quotient never falls as the dividend grows.
+pub fn test_of_quotient(combiner: &mut Combiner, node: NodeId) -> Option<()> {
+    let (predicate, quotient, y) = parts(combiner, node).filter(|it| it.0.is_signed())?;
+    let (x, divisor) = combiner.with_constant(quotient, Op::SDiv).filter(|it| it.1 > 0)?;
+    let (wanted, ty) = (y.signed().filter(|_| combiner.is_single_use(quotient))?, combiner.editor.value_type(x));
+    // The least and the greatest dividend that give this quotient. Division rounds towards zero.
+    let product = wanted.checked_mul(divisor)?;
+    let bound = match predicate {
+        IntPredicate::Slt | IntPredicate::Sge => product.checked_sub(if wanted <= 0 { divisor - 1 } else { 0 })?,
+        _ => product.checked_add(if wanted >= 0 { divisor - 1 } else { 0 })?,
+    };
+    let constant = Some(Value::int(ty, bound)).filter(|it| it.signed() == Some(bound))?;
+    combiner.simplify(node, NewNode::icmp(predicate, x, constant), "a bound on a quotient is a bound on the dividend")
+}
+
 /// `x & 4 == 4` is `x & 4 != 0`, which needs no second constant.
 pub fn test_of_bit(combiner: &mut Combiner, node: NodeId) -> Option<()> {
     let (predicate, masked, bit) = parts(combiner, node).filter(|it| it.0.is_equality())?;

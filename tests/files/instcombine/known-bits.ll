@@ -34,6 +34,10 @@ define void @ranges(i32 %x) {
   %digit = and i1 %from, %to   ; CHECK-NEXT: %digit = icmp ult i32 %{{[0-9]+}}, 10
   %next = add i32 %x, 1
   %wraps = icmp slt i32 %next, 5 ; CHECK: %wraps = icmp slt i32 %next, 5
-  call void (...) @use(i1 %digit, i1 %wraps)
+  %tens = sdiv i32 %x, 10
+  %positive = icmp sgt i32 %tens, 0 ; CHECK-NEXT: %positive = icmp sgt i32 %x, 9
+  %fives = sdiv i32 %x, 5
+  %negative = icmp slt i32 %fives, 0 ; CHECK-NEXT: %negative = icmp slt i32 %x, -4
+  call void (...) @use(i1 %digit, i1 %wraps, i1 %positive, i1 %negative)
   ret void
 }
