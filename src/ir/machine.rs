@@ -86,16 +86,23 @@ pub struct Shift {
     pub amount: u8,
 }
 
+impl Shift {
+    /// The amount of a shift by a register, which is the instruction's third operand.
+    pub const BY_REGISTER: u8 = 0;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ShiftKind {
     Lsl,
     Lsr,
     Asr,
+    Ror,
 }
 
 impl fmt::Display for Shift {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} #{}", ["lsl", "lsr", "asr"][self.kind as usize], self.amount)
+        out.write_str(["lsl", "lsr", "asr", "ror"][self.kind as usize])?;
+        if self.amount == Shift::BY_REGISTER { Ok(()) } else { write!(out, " #{}", self.amount) }
     }
 }
 

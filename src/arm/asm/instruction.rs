@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{AsmLine, symbol};
 use crate::arm::encoding;
 use crate::ir::print::{Line, Tag};
-use crate::ir::{Condition, Const, Flags, Graph, NodeId, Op, Role, Type, Value, eval};
+use crate::ir::{Condition, Const, Flags, Graph, NodeId, Op, Role, Shift, Type, Value, eval};
 
 pub fn lines(graph: &Graph, node: NodeId) -> SmallVec<[AsmLine; 1]> {
     let is_predicated = graph.flags(node).contains(Flags::PREDICATED);
@@ -100,6 +100,12 @@ impl Writer<'_> {
             _ => name,
         };
         let tied = if op.is_tied() { outputs.len() } else { 0 };
+        if graph.traits(node).shift().is_some_and(|shift| shift.amount == Shift::BY_REGISTER) {
+            self.start(mnemonic).values(&outputs).values(&inputs[..2]).shift();
+            let amount = self.value(inputs[2]);
+            self.lines.last_mut().expect("just written").line.plain(" ").append(&amount);
+            return;
+        }
         self.start(mnemonic).values(&outputs).values(&inputs[tied..]).shift();
     }
 

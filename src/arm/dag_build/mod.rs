@@ -14,9 +14,9 @@ mod intrinsics;
 mod parts;
 mod slots;
 
-use super::set_level;
+use super::{encoding, set_level};
 use crate::analysis::Analyses;
-use crate::ir::{Detail, Editor, Flags, Level, NewNode, NodeId, Op, Place, Rewrite, Type, Value, because, eval};
+use crate::ir::{Detail, Editor, Flags, Graph, Level, NewNode, NodeId, Op, Place, Rewrite, Type, Value, because, eval};
 use crate::source::Diagnostic;
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) -> Result<(), Diagnostic> {
@@ -123,12 +123,15 @@ impl Chain {
 /// The constant part comes last, where a load or store can take it as its offset.
 fn expand_address(editor: &mut Editor, gep: NodeId) {
     let over = editor.detail_type(gep).expect("a getelementptr has a type");
-    let (offset, scaled) = editor.gep_terms(over, editor.inputs(gep).skip(1)).expect("the verifier checked it");
+    let (mut offset, scaled) = editor.gep_terms(over, editor.inputs(gep).skip(1)).expect("the verifier checked it");
     let reason = because!("{} is its base plus each index times the size of what that steps over", gep);
     let mut rewrite = editor.rewrite(gep, reason);
 
     let mut terms = Vec::new();
-    for (index, stride) in scaled {
+    for (mut index, stride) in scaled {
+        if let Some((variable, moved)) = constant_part(&rewrite, gep, index, stride, offset) {
+            (index, offset) = (variable, moved);
+        }
         let index = resize(&mut rewrite, gep, index, Type::I32, Op::SExt);
         terms.push(scale(&mut rewrite, gep, index, stride, "offset"));
     }
@@ -140,6 +143,17 @@ fn expand_address(editor: &mut Editor, gep: NodeId) {
         address = emit(&mut rewrite, gep, NewNode::binary(Op::Add, Type::PTR, address, term).named("row"));
     }
     rewrite.replace_with(gep, NewNode::binary(Op::Add, Type::PTR, address, last));
+}
+
+/// `a[i + 1]` is 4 bytes past `a[i]`, so neighbouring elements can share one address. Gives `i` and the new offset, if
+/// the sum is made just for `gep` and any load of a word can reach that far.
+fn constant_part(graph: &Graph, gep: NodeId, index: Value, stride: u64, offset: i64) -> Option<(Value, i64)> {
+    let (sum, sign) =
+        [(Op::Add, 1), (Op::Sub, -1)].into_iter().find_map(|it| Some((graph.made_by(index, it.0)?, it.1)))?;
+    let is_own = graph.ty(sum) == Type::I32 && graph.has_one_use(sum) && graph.parent(sum) == graph.parent(gep);
+    let steps = sign * graph.input(sum, 1).signed().filter(|_| is_own)?;
+    let moved = offset.wrapping_add(steps.wrapping_mul(stride as i64));
+    encoding::is_offset(Op::ArmVldr, moved as i32).then(|| (graph.input(sum, 0), moved))
 }
 
 fn emit(rewrite: &mut Rewrite, before: NodeId, new: NewNode) -> Value {

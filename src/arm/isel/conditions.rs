@@ -91,12 +91,13 @@ fn test_words(m: &mut Matcher, predicate: IntPredicate, x: Value, y: Value) -> (
         && word(y) == Some(0)
         && let Some((bits, mask)) = m.swallow(x, And)
     {
-        return (flags(ArmTst).with(m.register(bits)).with(m.register_or_immediate(mask)), condition);
+        let (mask, shift) = m.flexible(mask);
+        return (flags(ArmTst).with(m.register(bits)).with(mask).shifted(shift), condition);
     }
     if let Some(negated) = word(y).filter(|&y| !encoding::is_immediate(y)).and_then(|y| immediate(y.wrapping_neg())) {
         return (flags(ArmCmn).with(m.register(x)).with(negated), condition);
     }
-    let (right, shift) = m.shifted(y).map_or_else(|| (m.register_or_immediate(y), None), |it| (it.0, Some(it.1)));
+    let (right, shift) = m.flexible(y);
     (flags(ArmCmp).with(m.register(x)).with(right).shifted(shift), condition)
 }
 

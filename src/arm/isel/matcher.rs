@@ -100,14 +100,50 @@ impl<'g> Matcher<'g> {
         Some(load)
     }
 
-    /// `value` as a register shifted by a constant.
+    /// `value` as a register shifted or rotated by a constant.
     pub fn shifted(&mut self, value: Value) -> Option<(Input, Shift)> {
-        let kinds = [(Op::Shl, ShiftKind::Lsl), (Op::LShr, ShiftKind::Lsr), (Op::AShr, ShiftKind::Asr)];
-        let ((node, x, amount), kind) =
-            kinds.into_iter().find_map(|(op, kind)| Some((self.nearby(value, op)?, kind)))?;
+        if let Some((x, amount)) = self.rotated(value) {
+            return Some((self.register(x), Shift { kind: ShiftKind::Ror, amount }));
+        }
+        let (node, x, amount, kind) = self.shift_behind(value)?;
+        // A sign extension is better left whole, since a load may be able to do it.
+        let extends = |(_, _, up): (NodeId, Value, Value)| up == amount && matches!(word(up), Some(16 | 24));
+        if kind == ShiftKind::Asr && self.nearby(x, Op::Shl).is_some_and(extends) {
+            return None;
+        }
         let amount = word(amount).filter(|amount| (1..32).contains(amount))? as u8;
         self.covered.push(node);
         Some((self.register(x), Shift { kind, amount }))
+    }
+
+    /// `value` as a register shifted by another. That takes a cycle more, so it is never done twice.
+    pub fn shifted_by_register(&mut self, value: Value) -> Option<([Input; 2], Shift)> {
+        let is_wanted =
+            |&(node, _, amount, _): &(NodeId, _, Value, _)| self.graph.has_one_use(node) && word(amount).is_none();
+        let (node, x, amount, kind) = self.shift_behind(value).filter(is_wanted)?;
+        self.covered.push(node);
+        Some(([x, amount].map(|it| self.register(it)), Shift { kind, amount: Shift::BY_REGISTER }))
+    }
+
+    fn shift_behind(&self, value: Value) -> Option<(NodeId, Value, Value, ShiftKind)> {
+        let kinds = [(Op::Shl, ShiftKind::Lsl), (Op::LShr, ShiftKind::Lsr), (Op::AShr, ShiftKind::Asr)];
+        kinds.into_iter().find_map(|(op, kind)| self.nearby(value, op).map(|(node, x, amount)| (node, x, amount, kind)))
+    }
+
+    /// `value` as `x << 32 - n | x >> n`.
+    pub fn rotated(&mut self, value: Value) -> Option<(Value, u8)> {
+        let (join, one, other) = self.nearby(value, Op::Or)?;
+        let halves = |(high, low)| self.nearby(high, Op::Shl).zip(self.nearby(low, Op::LShr));
+        let ((up, x, left), (down, y, right)) = [(one, other), (other, one)].into_iter().find_map(halves)?;
+        let right =
+            word(right).filter(|&right| x == y && (1..32).contains(&right) && word(left) == Some(32 - right))?;
+        self.covered.extend([join, up, down].into_iter().filter(|&node| node != self.root));
+        Some((x, right as u8))
+    }
+
+    /// `value` as the flexible second operand: a shifted register, an immediate or a register.
+    pub fn flexible(&mut self, value: Value) -> (Input, Option<Shift>) {
+        self.shifted(value).map_or_else(|| (self.register_or_immediate(value), None), |it| (it.0, Some(it.1)))
     }
 
     /// An immediate if `value` fits one, or else a register.

@@ -35,7 +35,7 @@ pub const PATTERNS: &[Pattern] = &[
     row(&[FAdd], "x + a * b, each rounded", products::accumulate_float),
     row(&[Mul], "x * (2^n ± 1) * 2^m", products::by_shifts),
     row(&[And, Or], "both compares, or either", conditions::both_or_either),
-    row(&[Xor], "x ^ -1", not),
+    row(&[Xor, Sub], "x ^ -1, or -1 - x", not),
     row(&[And], "x & 0xffff", zero_extend),
     row(&[And], "(x >> n) & a mask of low bits", unsigned_field),
     row(&[Or], "x << n | x >> 32 - n", rotate),
@@ -43,6 +43,7 @@ pub const PATTERNS: &[Pattern] = &[
     row(&[And], "x & ~y", clear_bits),
     row(&[Sub], "immediate - register", subtract_from_immediate),
     row(FLEXIBLE, "register, shifted register", with_shifted),
+    row(FLEXIBLE, "register, register shifted by a register", with_shifted_by_register),
     row(&[AShr], "a byte or halfword loaded, then sign-extended", addresses::signed_load),
     row(&[AShr], "(x << n) >> n, for a byte or halfword", sign_extend),
     row(&[AShr], "(x << m) >> n", signed_field),
@@ -139,15 +140,16 @@ fn with_carry(m: &mut Matcher, op: Op, rest: Value, flags: Instr) -> Instr {
 }
 
 fn not(m: &mut Matcher) -> Option<Instr> {
-    let (x, _) = m.orders().find(|&(_, mask)| word(mask) == Some(-1))?;
-    Some(m.instr(ArmMvn).with(m.register(x)))
+    let (_, x) = m.orders().find(|&(all, _)| word(all) == Some(-1))?;
+    let (x, shift) = m.flexible(x);
+    Some(m.instr(ArmMvn).with(x).shifted(shift))
 }
 
 fn clear_bits(m: &mut Matcher) -> Option<Instr> {
     let (x, (complement, y, _)) =
         m.orders().find_map(|(x, mask)| Some((x, m.nearby(mask, Xor).filter(|&(.., all)| word(all) == Some(-1))?)))?;
     m.covered.push(complement);
-    let (y, shift) = m.shifted(y).map_or_else(|| (m.register(y), None), |(it, shift)| (it, Some(shift)));
+    let (y, shift) = m.flexible(y);
     Some(m.instr(ArmBic).with(m.register(x)).with(y).shifted(shift))
 }
 
@@ -188,11 +190,8 @@ fn field(m: &Matcher, op: Op, x: Value, lowest: i32, width: i32) -> Option<Instr
 }
 
 fn rotate(m: &mut Matcher) -> Option<Instr> {
-    let ((up, x, left), (down, y, right)) =
-        m.orders().find_map(|(high, low)| m.nearby(high, Shl).zip(m.nearby(low, LShr)))?;
-    let right = word(right).filter(|&right| x == y && (1..32).contains(&right) && word(left) == Some(32 - right))?;
-    m.covered.extend([up, down]);
-    Some(m.instr(ArmRor).with(m.register(x)).with(Value::i32(right)))
+    let (x, amount) = m.rotated(m.root.into())?;
+    Some(m.instr(ArmRor).with(m.register(x)).with(Value::i32(amount.into())))
 }
 
 fn intrinsic(m: &mut Matcher) -> Option<Instr> {
@@ -227,12 +226,23 @@ fn subtract_from_immediate(m: &mut Matcher) -> Option<Instr> {
 }
 
 fn with_shifted(m: &mut Matcher) -> Option<Instr> {
-    let (x, y, op) = (m.input(0), m.input(1), counterpart(m.op()));
-    let reversed = if op == ArmSub { ArmRsb } else { op };
-    [(op, x, y), (reversed, y, x)].into_iter().find_map(|(op, plain, shifted)| {
+    either_way(m).into_iter().find_map(|(op, plain, shifted)| {
         let (register, shift) = m.shifted(shifted)?;
         Some(m.instr(op).with(m.register(plain)).with(register).shifted(Some(shift)))
     })
+}
+
+fn with_shifted_by_register(m: &mut Matcher) -> Option<Instr> {
+    either_way(m).into_iter().find_map(|(op, plain, shifted)| {
+        let ([register, amount], shift) = m.shifted_by_register(shifted)?;
+        Some(m.instr(op).with(m.register(plain)).with(register).with(amount).shifted(Some(shift)))
+    })
+}
+
+/// The root's instruction and operands, then the same with the operands exchanged.
+fn either_way(m: &Matcher) -> [(Op, Value, Value); 2] {
+    let (x, y, op) = (m.input(0), m.input(1), counterpart(m.op()));
+    [(op, x, y), (if op == ArmSub { ArmRsb } else { op }, y, x)]
 }
 
 fn shift_by_constant(m: &mut Matcher) -> Option<Instr> {

@@ -10,8 +10,11 @@ pub fn method(graph: &Graph, node: NodeId) -> Method {
     let by_power = magnitude(graph, node).is_power_of_two();
     match graph.op(node) {
         Op::URem if by_power => ("keeps the low bits", low_bits),
-        Op::SRem if by_power && is_only_tested_for_zero(graph, node) => {
+        Op::SRem if by_power && is_only_matched(graph, node, |it| it == 0) => {
             ("is only compared with 0, so its sign does not matter, and it keeps the low bits", low_bits)
+        }
+        Op::SRem if by_power && is_only_matched(graph, node, |it| it > 0) => {
+            ("is only compared with positive numbers, so it keeps the low bits and the sign", low_bits_and_sign)
         }
         Op::SRem | Op::URem => ("is the dividend less the quotient times the divisor", remainder),
         Op::SDiv if by_power => ("is a shift, after a bias that makes it round towards zero", signed),
@@ -27,11 +30,18 @@ fn magnitude(graph: &Graph, node: NodeId) -> u64 {
     if is_signed { divisor.signed().map(i64::unsigned_abs) } else { divisor.unsigned() }.expect("a constant divisor")
 }
 
-fn is_only_tested_for_zero(graph: &Graph, node: NodeId) -> bool {
+/// Whether all that is asked of `node` is whether it equals some `wanted` constants.
+fn is_only_matched(graph: &Graph, node: NodeId, wanted: fn(i64) -> bool) -> bool {
     graph.uses(node).all(|it| {
         matches!(graph.detail(it.user), Detail::IntCompare(IntPredicate::Eq | IntPredicate::Ne))
-            && graph.input(it.user, 1).signed() == Some(0)
+            && graph.input(it.user, 1).signed().is_some_and(wanted)
     })
+}
+
+fn low_bits_and_sign(b: &mut Builder) {
+    let mask = (magnitude(b, b.root) - 1) | 1 << (b.width(b.args[0]) - 1);
+    let result = b.with_constant(Op::And, b.args[0], mask as i64);
+    b.replace(&[result]);
 }
 
 fn low_bits(b: &mut Builder) {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Printer, Tag};
-use crate::ir::{Detail, Flags, NodeId, Op, Operand, Role, Snapshot, Traits, Type, Value};
+use crate::ir::{Detail, Flags, NodeId, Op, Operand, Role, Shift, Snapshot, Traits, Type, Value};
 use crate::source::printable;
 
 const FLAG_WORDS: [(Flags, &str); 7] = [
@@ -79,9 +79,12 @@ impl Printer<'_> {
         if !inputs.is_empty() {
             self.plain(" ");
         }
+        let is_by_register = traits.shift().is_some_and(|shift| shift.amount == Shift::BY_REGISTER);
+        let (inputs, amount) = inputs.split_at(inputs.len().min(if is_by_register { 2 } else { usize::MAX }));
         self.list(inputs.iter().copied(), ", ", Self::operand);
         if let Some(shift) = traits.shift() {
-            self.out.plain(", ").push(Tag::Keyword, shift);
+            self.out.plain(", ").push(Tag::Keyword, shift).plain(if amount.is_empty() { "" } else { " " });
+            self.list(amount.iter().copied(), ", ", Self::operand);
         }
     }
 

@@ -15,7 +15,7 @@ type Values = SmallVec<[Value; 4]>;
 /// A node's operands, sorted by what they are for.
 #[derive(Clone)]
 struct Operands {
-    /// Without the flags.
+    /// Without the flags, or the register that holds the amount of a shift.
     inputs: Values,
     /// The variables that it writes, or else its own results.
     outputs: Values,
@@ -100,7 +100,10 @@ impl Decoder<'_> {
     fn operands(&mut self, node: NodeId) -> Result<Operands, String> {
         let graph = self.graph;
         let is_flags = |value: &Value| graph.value_type(*value) == Type::FLAGS;
-        let inputs = graph.inputs(node).filter(|value| !is_flags(value)).collect();
+        let mut inputs: Values = graph.inputs(node).filter(|value| !is_flags(value)).collect();
+        if graph.traits(node).shift().is_some_and(|shift| shift.amount == Shift::BY_REGISTER) {
+            inputs.truncate(2);
+        }
         let mut outputs: Values = graph.operands(node).filter(|it| it.role.writes()).map(|it| it.value).collect();
         if outputs.is_empty() {
             outputs.extend(graph.results(node));
@@ -134,9 +137,11 @@ impl Decoder<'_> {
         let right = self.cell(value)?;
         Ok(match self.graph.traits(node).shift() {
             None => Instruction { right, ..instruction },
-            Some(Shift { kind: ShiftKind::Lsl, amount: shift @ ..32 }) => Instruction { right, shift, ..instruction },
+            Some(Shift { kind: ShiftKind::Lsl, amount: shift @ 1..32 }) => Instruction { right, shift, ..instruction },
             Some(Shift { kind, amount }) => {
-                let shift = Instruction::new([Op::ArmLsl, Op::ArmLsr, Op::ArmAsr][kind as usize]);
+                let shift = Instruction::new([Op::ArmLsl, Op::ArmLsr, Op::ArmAsr, Op::ArmRor][kind as usize]);
+                let by = if amount == Shift::BY_REGISTER { self.cell(self.graph.input(node, 2))? } else { ZERO };
+                let shift = Instruction { right: by, ..shift };
                 self.emit_arm(node, Instruction { to: SHIFTED, left: right, immediate: amount.into(), ..shift });
                 Instruction { right: SHIFTED, ..instruction }
             }
