@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use super::allocated::register_of;
 use super::encoding;
 use crate::analysis::Analyses;
 use crate::ir::{Condition, Editor, Flags, Graph, NodeId, Op, Operand, Register, Value, because};
@@ -59,10 +60,6 @@ impl Access {
         let offset = graph.input(node, base + 1).signed().filter(|_| is_only_base)? as i32;
         Some(Access { node, base, offset })
     }
-}
-
-fn register_of(graph: &Graph, value: Value) -> Option<Register> {
-    graph.register(graph.made_by(value, Op::Variable)?)
 }
 
 /// Moves `step` backward or forward until an access can take it, and says whether one did.

@@ -4,9 +4,7 @@
 use super::allocated::{Units, jump_target, must_be_saved, read_by, register_of, slot_in, units, written_by};
 use super::instr::PhysicalRegisters;
 use crate::analysis::Analyses;
-use crate::ir::{
-    Const, Detail, Editor, FrameArea, Graph, NewNode, NodeId, Op, Place, Register, Type, Value, attribute, because,
-};
+use crate::ir::{Const, Detail, Editor, FrameArea, Graph, NewNode, NodeId, Op, Place, Register, Type, Value, because};
 
 /// How many copies and jumps are followed from a call in search of a return.
 const MOST_STEPS: usize = 32;
@@ -66,9 +64,7 @@ fn keeps_frame(graph: &Graph, node: NodeId) -> Option<&'static str> {
     let op = graph.op(node);
     match op {
         Op::ArmReadSp | Op::ArmWriteSp => Some("takes stack at run time, which the callee might reach"),
-        Op::ArmCall if graph.callee(node).is_some_and(|it| attribute::returns_twice(&graph.name(it))) => {
-            Some("may return again, and will need the frame")
-        }
+        Op::ArmCall if graph.returns_twice(node) => Some("may return again, and will need the frame"),
         _ if op.reads_memory() || op.writes_memory() => None,
         _ => slot_in(graph, node).map(|_| "takes an address in the frame, which the callee might use"),
     }

@@ -1,4 +1,4 @@
-//! The attributes of functions, and the functions that are known by name to return twice.
+//! The attributes of functions, and how LLVM spells them.
 
 use super::Flags;
 
@@ -10,7 +10,7 @@ pub const PROMISES: Flags = Flags::READS_NOTHING
     .union(Flags::NO_RECURSE)
     .union(Flags::NO_CAPTURE);
 
-const NO_MEMORY: Flags = Flags::READS_NOTHING.union(Flags::WRITES_NOTHING).union(Flags::ONLY_THROUGH_ARGUMENTS);
+pub const NO_MEMORY: Flags = Flags::READS_NOTHING.union(Flags::WRITES_NOTHING).union(Flags::ONLY_THROUGH_ARGUMENTS);
 
 /// These are LLVM 14's words, which later versions still read. A row that covers others comes before them.
 const SPELLINGS: [(&str, Flags); 9] = [
@@ -37,9 +37,4 @@ pub fn words(mut flags: Flags) -> impl Iterator<Item = &'static str> {
         flags.remove(if is_said { meaning } else { Flags::empty() });
         is_said.then_some(word)
     })
-}
-
-/// Whether the library's function called `name` can return a second time, along an edge that the CFG does not show.
-pub fn returns_twice(name: &str) -> bool {
-    ["setjmp", "sigsetjmp", "vfork", "getcontext", "swapcontext"].contains(&name.trim_start_matches('_'))
 }

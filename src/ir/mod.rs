@@ -9,6 +9,7 @@ mod intrinsic;
 mod journal;
 mod machine;
 mod name;
+mod new_node;
 mod node;
 mod opcode;
 mod predicate;
@@ -29,7 +30,8 @@ pub use journal::{
 };
 pub use machine::{Condition, FrameArea, FrameSlot, Register, Routine, Shift, ShiftKind};
 pub use name::Name;
-pub use node::{Detail, Flags, Level, NewNode, NodeId, OpaqueLine, Operand, Place, Role, Traits, Value};
+pub use new_node::{NewNode, Place};
+pub use node::{Detail, Flags, Level, NodeId, OpaqueLine, Operand, Role, Traits, Value};
 pub use opcode::Op;
 pub use predicate::{FloatPredicate, IntPredicate};
 pub(crate) use reason::because;

@@ -5,6 +5,9 @@ use super::{
     Use, Value,
 };
 
+/// These can return a second time, along an edge that the CFG does not show.
+const RETURN_TWICE: [&str; 5] = ["setjmp", "sigsetjmp", "vfork", "getcontext", "swapcontext"];
+
 impl Graph {
     /// The value of operand `index`.
     pub fn input(&self, node: NodeId, index: usize) -> Value {
@@ -199,6 +202,20 @@ impl Graph {
         self.op(node) == Op::Call
             && !self.callee_flags(node).contains(Flags::WILL_RETURN)
             && !self.intrinsic(node).is_some_and(Intrinsic::is_pure)
+    }
+
+    /// Whether `node` calls the library's `setjmp` or one of its kin. Machine code goes by the name alone.
+    pub fn returns_twice(&self, node: NodeId) -> bool {
+        let callee = match self.op(node) {
+            Op::Call => self.callee(node).filter(|&callee| self.entry(callee).is_none()),
+            Op::ArmCall => self.callee(node),
+            _ => None,
+        };
+        callee.is_some_and(|callee| RETURN_TWICE.contains(&self.name(callee).trim_start_matches('_')))
+    }
+
+    pub fn calls_setjmp(&self, function: NodeId) -> bool {
+        self.body(function).any(|node| self.returns_twice(node))
     }
 
     /// Whether `node` matters even if nothing uses its result.

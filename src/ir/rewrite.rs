@@ -5,7 +5,7 @@ use std::panic::Location;
 
 use smallvec::SmallVec;
 
-use super::node::Naming;
+use super::new_node::Naming;
 use super::{
     Edit, Editor, Graph, Name, NewNode, NodeId, Op, Operand, Place, Reason, RewriteEntry, Traits, Type, Use, Value,
 };

@@ -4,12 +4,11 @@
 //! has not promised, which is why callees go first. A function's calls of itself break only the promises about
 //! recursion and returning.
 
-use super::capture::{captor, is_volatile, moves_memory};
 use crate::analysis::Analyses;
-use crate::ir::attribute::PROMISES;
+use crate::analysis::alias::{Transfer, captor, is_volatile};
+use crate::ir::attribute::{NO_MEMORY, PROMISES};
 use crate::ir::{Const, Editor, Flags, Graph, Intrinsic, NodeId, Op, Passing, Set, Type, Value, because};
 
-const MEMORY: Flags = Flags::READS_NOTHING.union(Flags::WRITES_NOTHING).union(Flags::ONLY_THROUGH_ARGUMENTS);
 /// How many instructions an address is traced back through.
 const MOST_STEPS: usize = 32;
 
@@ -64,19 +63,21 @@ fn broken_by(graph: &Graph, function: NodeId, node: NodeId) -> Flags {
         Reach::Anywhere => promise | Flags::ONLY_THROUGH_ARGUMENTS,
     };
     match graph.op(node) {
-        Op::Load | Op::Store | Op::Call if is_volatile(graph, node) => MEMORY,
+        Op::Load | Op::Store | Op::Call if is_volatile(graph, node) => NO_MEMORY,
         Op::Load => access(0, Flags::READS_NOTHING),
         Op::Store => access(1, Flags::WRITES_NOTHING),
         Op::Call if graph.intrinsic(node) == Some(Intrinsic::Memset) => access(1, Flags::WRITES_NOTHING),
-        Op::Call if moves_memory(graph, node) => access(1, Flags::WRITES_NOTHING) | access(2, Flags::READS_NOTHING),
+        Op::Call if Transfer::of(graph, node).is_some() => {
+            access(1, Flags::WRITES_NOTHING) | access(2, Flags::READS_NOTHING)
+        }
         Op::Call if graph.intrinsic(node).is_some_and(Intrinsic::is_pure) => Flags::empty(),
         Op::Call => {
             let promised = match graph.callee(node) {
                 Some(callee) if !graph.call_agrees(node, callee) => Flags::empty(),
-                Some(callee) if callee == function => MEMORY,
+                Some(callee) if callee == function => NO_MEMORY,
                 _ => graph.callee_flags(node),
             };
-            let touches_nothing = promised.contains(MEMORY) && graph.callee(node) != Some(function);
+            let touches_nothing = promised.contains(NO_MEMORY) && graph.callee(node) != Some(function);
             let mut pointers = graph.inputs(node).skip(1).filter(|&it| graph.value_type(it) == Type::PTR);
             let strays = !touches_nothing && pointers.any(|it| reach(graph, it) == Reach::Anywhere);
             (PROMISES - promised) | if strays { Flags::ONLY_THROUGH_ARGUMENTS } else { Flags::empty() }

@@ -1,9 +1,8 @@
 //! globalopt: looks at everything that is done with each internal global. One that nothing writes is a constant, one
 //! that nothing reads can go, and a number that only `main` uses can be its local.
 
-use super::capture::{is_volatile, moves_memory};
 use super::global_dce::is_private;
-use super::inline::calls_setjmp;
+use crate::analysis::alias::{Transfer, is_volatile};
 use crate::ir::{Const, Detail, Editor, Flags, Graph, Map, NewNode, NodeId, Op, Place, Type, Use, Value, because};
 
 /// A larger global of zeros stays a variable, which takes no room in the executable.
@@ -91,6 +90,7 @@ fn find_accesses(graph: &Graph, global: NodeId, constant_uses: &ConstantUses) ->
     let mut pending: Vec<Use> = graph.uses(global).chain(in_constants.filter(|it| graph.is_live(it.user))).collect();
     let mut accesses = Accesses::default();
     while let Some(Use { user, index, .. }) = pending.pop() {
+        let moves_memory = Transfer::of(graph, user).is_some();
         match (graph.op(user), index) {
             _ if is_volatile(graph, user) => return Err(user),
             (Op::Load, _) => accesses.reads.push(user),
@@ -99,10 +99,10 @@ fn find_accesses(graph: &Graph, global: NodeId, constant_uses: &ConstantUses) ->
                 accesses.addresses.push(user);
                 pending.extend(graph.uses(user));
             }
-            (Op::Call, 1) if moves_memory(graph, user) => accesses.writes.push(user),
-            (Op::Call, 1..) if moves_memory(graph, user) || graph.callee_flags(user).contains(Flags::NO_CAPTURE) => {
+            (Op::Call, 1) if moves_memory => accesses.writes.push(user),
+            (Op::Call, 1..) if moves_memory || graph.callee_flags(user).contains(Flags::NO_CAPTURE) => {
                 accesses.reads.push(user);
-                accesses.writes.extend((!moves_memory(graph, user) && graph.writes_memory(user)).then_some(user));
+                accesses.writes.extend((!moves_memory && graph.writes_memory(user)).then_some(user));
             }
             _ => return Err(user),
         }
@@ -132,7 +132,7 @@ fn runs_once(graph: &Graph, main: NodeId, constant_uses: &ConstantUses) -> bool 
     !graph.is_used(main)
         && !constant_uses.operands.contains_key(&main)
         && !constant_uses.holders.contains_key(&main)
-        && !graph.body(main).any(|node| graph.op(node) == Op::Call && calls_setjmp(graph, node))
+        && !graph.calls_setjmp(main)
 }
 
 /// Whether `global` holds one value, which only `function` loads and stores, and only whole.

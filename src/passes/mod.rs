@@ -2,7 +2,6 @@
 
 pub mod adce;
 pub mod break_crit_edges;
-mod capture;
 mod cloning;
 mod conjunction;
 pub mod constant_tables;

@@ -57,7 +57,7 @@ impl SsaUpdater {
         self.at_start.len()
     }
 
-    pub fn value_at_end(&mut self, rewrite: &mut Rewrite, block: NodeId) -> Value {
+    fn value_at_end(&mut self, rewrite: &mut Rewrite, block: NodeId) -> Value {
         self.at_end.get(&block).copied().unwrap_or_else(|| self.value_at_start(rewrite, block))
     }
 

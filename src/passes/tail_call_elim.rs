@@ -3,10 +3,9 @@
 //! `return n * f(n - 1)` has a multiplication left. Since that is associative and commutative, the loop can gather the
 //! factors in an accumulator as it goes down, and each real `return` multiplies by that.
 
-use super::capture::captor;
 use super::edges::{phi_inputs_from, remove_phi_inputs};
-use super::inline::{calls_setjmp, fixed_bytes};
 use super::unreachable::erase_unreachable;
+use crate::analysis::alias::{captor, fixed_size};
 use crate::analysis::{Analyses, Cfg};
 use crate::ir::{Editor, Flags, Graph, NewNode, NodeId, Op, Passing, Place, Reason, Set, Type, Value, because};
 
@@ -62,7 +61,7 @@ fn obstacle(graph: &Graph, function: NodeId) -> Option<Reason> {
     }
     let only_borrows = |callee: NodeId| callee != function && graph.flags(callee).contains(Flags::NO_CAPTURE);
     graph.body(function).find_map(|node| match graph.op(node) {
-        Op::Alloca if fixed_bytes(graph, node).is_none() => {
+        Op::Alloca if fixed_size(graph, node).is_none() => {
             Some(because!("{} stays recursive: {} takes stack that only a return gives back", function, node))
         }
         Op::Alloca => captor(graph, node, only_borrows).map(|captor| {
@@ -73,7 +72,7 @@ fn obstacle(graph: &Graph, function: NodeId) -> Option<Reason> {
                 node
             )
         }),
-        Op::Call if calls_setjmp(graph, node) => {
+        Op::Call if graph.returns_twice(node) => {
             Some(because!("{} stays recursive: {} can return twice, as `setjmp` does", function, node))
         }
         _ => None,

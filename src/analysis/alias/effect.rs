@@ -80,6 +80,10 @@ pub fn plain_access(graph: &Graph, node: NodeId) -> Option<(Value, Type)> {
     access(graph, node).filter(|_| !graph.flags(node).contains(Flags::VOLATILE))
 }
 
+pub fn is_volatile(graph: &Graph, node: NodeId) -> bool {
+    graph.flags(node).contains(Flags::VOLATILE) || Transfer::of(graph, node).is_some_and(|it| it.is_volatile)
+}
+
 /// A call of `llvm.memset`, `llvm.memcpy` or `llvm.memmove`.
 #[derive(Clone, Copy)]
 pub struct Transfer {

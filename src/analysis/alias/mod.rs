@@ -9,6 +9,7 @@
 
 mod accesses;
 mod address;
+mod capture;
 mod effect;
 mod object;
 
@@ -16,9 +17,10 @@ use std::cell::{OnceCell, RefCell};
 
 pub use accesses::{Accesses, Interference};
 pub use address::Address;
-pub use effect::{Effect, Mode, Transfer, plain_access};
+pub use capture::captor;
+pub use effect::{Effect, Mode, Transfer, is_volatile, plain_access};
+pub use object::fixed_size;
 use object::{Object, Objects};
-pub use object::{calls_setjmp, fixed_size};
 
 use crate::ir::{Flags, Graph, Map, NodeId, Op, Value};
 
@@ -150,8 +152,8 @@ impl Aliases {
         debug_assert_eq!(graph.op(alloca), Op::Alloca);
         *self.escapes.borrow_mut().entry(alloca).or_insert_with(|| {
             fixed_size(graph, alloca).is_none()
-                || object::is_captured(graph, alloca)
-                || *self.calls_setjmp.get_or_init(|| calls_setjmp(graph, self.function))
+                || capture::is_captured(graph, alloca)
+                || *self.calls_setjmp.get_or_init(|| graph.calls_setjmp(self.function))
         })
     }
 }

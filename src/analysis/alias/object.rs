@@ -1,14 +1,11 @@
-//! The objects that a pointer may point into, and whether the address of one gets out.
+//! The objects that a pointer may point into.
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Transfer;
-use crate::ir::{Const, Flags, Graph, NodeId, Op, Set, Type, Value, attribute};
+use crate::ir::{Const, Flags, Graph, NodeId, Op, Value};
 
 /// How many pointers the search for objects looks at.
 const MOST_POINTERS: usize = 24;
-/// How many uses of phis and selects the search for a capture looks at. Many objects may share those.
-const MOST_SHARED_USES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Object {
@@ -78,30 +75,4 @@ pub fn fixed_size(graph: &Graph, object: NodeId) -> Option<u64> {
         _ => return None,
     };
     graph.types().size(graph.detail_type(object)?).checked_mul(count)
-}
-
-/// Whether a pointer into `alloca` is stored, returned, made a number, or passed to a function that may keep it.
-pub fn is_captured(graph: &Graph, alloca: NodeId) -> bool {
-    let (mut pending, mut merges, mut shared_uses) = (vec![(alloca, false)], Set::default(), 0);
-    while let Some((pointer, is_shared)) = pending.pop() {
-        for at in graph.uses(pointer) {
-            shared_uses += usize::from(is_shared);
-            match graph.op(at.user) {
-                _ if shared_uses > MOST_SHARED_USES => return true,
-                Op::Load | Op::ICmp => {}
-                Op::Store if at.index == 1 => {}
-                Op::GetElementPtr if graph.ty(at.user) == Type::PTR => pending.push((at.user, is_shared)),
-                Op::Phi | Op::Select => pending.extend(merges.insert(at.user).then_some((at.user, true))),
-                Op::Call if graph.callee_flags(at.user).contains(Flags::NO_CAPTURE) => {}
-                Op::Call if Transfer::of(graph, at.user).is_some() => {}
-                _ => return true,
-            }
-        }
-    }
-    false
-}
-
-pub fn calls_setjmp(graph: &Graph, function: NodeId) -> bool {
-    let mut callees = graph.body(function).filter(|&it| graph.op(it) == Op::Call).filter_map(|it| graph.callee(it));
-    callees.any(|callee| graph.entry(callee).is_none() && attribute::returns_twice(&graph.name(callee)))
 }

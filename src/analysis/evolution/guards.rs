@@ -1,6 +1,6 @@
 //! What is known of a loop's invariants from the branches that lead to it, above all the guard that rotation makes.
 
-use super::{Evolution, Interval, Polynomial};
+use super::{Bounds, Evolution, Polynomial};
 use crate::ir::{Detail, Graph, IntPredicate, Op, Type, Value};
 
 /// How far up the dominator tree guards are looked for.
@@ -41,23 +41,23 @@ impl Evolution<'_> {
     }
 
     /// Of an invariant.
-    pub(super) fn bounds(&mut self, graph: &Graph, of: &Polynomial, is_signed: bool) -> Interval {
-        let full = Interval::full(of.width(), is_signed);
+    pub(super) fn bounds(&mut self, graph: &Graph, of: &Polynomial, is_signed: bool) -> Bounds {
+        let full = Bounds::full(of.width(), is_signed);
         if let Some(constant) = of.as_constant() {
-            return Interval::point(constant).fit(full);
+            return Bounds::point(constant).fit(full);
         }
         // Guards on `n` bound `n + 1` better together than each alone, which may let it wrap.
         let bare = self.guarded_bounds(graph, &of.offset(of.constant.wrapping_neg()), is_signed);
         self.guarded_bounds(graph, of, is_signed).meet(bare.shifted(of.constant).fit(full))
     }
 
-    fn guarded_bounds(&mut self, graph: &Graph, of: &Polynomial, is_signed: bool) -> Interval {
-        let full = Interval::full(of.width(), is_signed);
+    fn guarded_bounds(&mut self, graph: &Graph, of: &Polynomial, is_signed: bool) -> Bounds {
+        let full = Bounds::full(of.width(), is_signed);
         let mut bounds = evident_bounds(graph, of, full);
         for Relation { predicate, left, right } in self.guards(graph) {
             let Some(above) = of.above(left) else { continue };
             let is_equality = matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
-            let range = if is_equality { full } else { Interval::full(of.width(), predicate.is_signed()) };
+            let range = if is_equality { full } else { Bounds::full(of.width(), predicate.is_signed()) };
             let left = evident_bounds(graph, left, range).restricted(*predicate, evident_bounds(graph, right, range));
             bounds = bounds.meet(left.shifted(above).fit(full));
         }
@@ -105,24 +105,24 @@ impl Evolution<'_> {
 }
 
 /// What the instruction that makes a value shows of it, as `x & 7` is at most 7.
-fn evident_bounds(graph: &Graph, of: &Polynomial, full: Interval) -> Interval {
+fn evident_bounds(graph: &Graph, of: &Polynomial, full: Bounds) -> Bounds {
     let node = match &of.terms[..] {
-        [] => return Interval::point(of.constant).fit(full),
+        [] => return Bounds::point(of.constant).fit(full),
         [term] if term.coefficient == 1 && term.factors.len() == 1 => term.factors[0],
         _ => return full,
     };
     let constant = graph.op(node).is_int_binary().then(|| graph.input(node, 1).signed()).flatten();
-    let (signed, unsigned) = (Interval::full(of.width(), true), Interval::full(of.width(), false));
+    let (signed, unsigned) = (Bounds::full(of.width(), true), Bounds::full(of.width(), false));
     let bounds = match (graph.op(node), constant.filter(|&constant| constant > 0).map(i128::from)) {
         (Op::ZExt | Op::SExt, _) => {
             let from = graph.types().bits(graph.value_type(graph.input(node, 0)));
-            Interval::full(from as u32, graph.op(node) == Op::SExt)
+            Bounds::full(from as u32, graph.op(node) == Op::SExt)
         }
-        (Op::And, Some(mask)) => Interval { low: 0, high: mask },
-        (Op::URem, Some(divisor)) => Interval { low: 0, high: divisor - 1 },
-        (Op::SRem, Some(divisor)) => Interval { low: 1 - divisor, high: divisor - 1 },
-        (Op::SDiv, Some(divisor)) => Interval { low: signed.low / divisor, high: signed.high / divisor },
-        (Op::LShr, Some(amount @ ..64)) => Interval { low: 0, high: unsigned.high >> amount },
+        (Op::And, Some(mask)) => Bounds { low: 0, high: mask },
+        (Op::URem, Some(divisor)) => Bounds { low: 0, high: divisor - 1 },
+        (Op::SRem, Some(divisor)) => Bounds { low: 1 - divisor, high: divisor - 1 },
+        (Op::SDiv, Some(divisor)) => Bounds { low: signed.low / divisor, high: signed.high / divisor },
+        (Op::LShr, Some(amount @ ..64)) => Bounds { low: 0, high: unsigned.high >> amount },
         _ => return full,
     };
     bounds.shifted(of.constant).fit(full)

@@ -5,13 +5,13 @@
 //! A value is first written as a polynomial in the invariants and the header's phis. A phi whose next value is itself
 //! plus an invariant is an *induction variable*, and a polynomial that is linear in those is a recurrence.
 
+mod bounds;
 mod guards;
-mod interval;
 mod polynomial;
 mod trips;
 
+pub use bounds::Bounds;
 pub use guards::Relation;
-pub use interval::Interval;
 pub use polynomial::Polynomial;
 pub use trips::{Count, Trip};
 

@@ -3,7 +3,7 @@
 //! `i != n` is an equation in modular arithmetic. `i < n` has a count only if `i` cannot step over the end of its type
 //! and start again, and `never_wraps` has the ways to know that.
 
-use super::{Evolution, Interval, Polynomial, Recurrence, Relation};
+use super::{Bounds, Evolution, Polynomial, Recurrence, Relation};
 use crate::ir::{Detail, Flags, Graph, IntPredicate, NodeId, Op, Reason, Type, Value, because, truncate};
 
 /// How many exits of a loop are tried.
@@ -36,7 +36,7 @@ pub struct Count {
 /// The value a step behind the tested one, which passed the test in the turn before: the `i` of `i + 1 < n`.
 struct Lagging {
     start: Polynomial,
-    bounds: Interval,
+    bounds: Bounds,
     /// The test, on `start`, if the guard has shown that it holds in the first turn too.
     passes: Option<Relation>,
 }
@@ -136,10 +136,10 @@ impl Evolution<'_> {
         let only_if = if is_guarded { None } else { self.unless_proved(graph, test) };
 
         let (first, last) = (self.bounds(graph, &start, test.predicate.is_signed()), self.last_to_pass(graph, test));
-        let (full, stepped) = (Interval::full(start.width(), test.predicate.is_signed()), first.shifted(step));
+        let (full, stepped) = (Bounds::full(start.width(), test.predicate.is_signed()), first.shifted(step));
         let bounds = match step > 0 {
-            true => Interval { high: last.max(if is_guarded { first.low } else { first.high }), ..first },
-            false => Interval { low: last.min(if is_guarded { first.high } else { first.low }), ..first },
+            true => Bounds { high: last.max(if is_guarded { first.low } else { first.high }), ..first },
+            false => Bounds { low: last.min(if is_guarded { first.high } else { first.low }), ..first },
         };
         let is_bounded = is_guarded || (full.contains(stepped.low) && full.contains(stepped.high));
         let lagging = is_bounded.then(|| Lagging { start, bounds, passes: is_guarded.then_some(earlier_test) });
@@ -155,7 +155,7 @@ impl Evolution<'_> {
 
     fn never_wraps(&mut self, graph: &Graph, test: &Relation, tested: Value, step: i64) -> bool {
         let is_signed = test.predicate.is_signed();
-        let full = Interval::full(test.left.width(), is_signed);
+        let full = Bounds::full(test.left.width(), is_signed);
         if is_upper_bound(test.predicate) != (step > 0) {
             return false;
         }
@@ -202,8 +202,8 @@ impl Evolution<'_> {
     }
 
     /// Bounds on a value in any turn.
-    pub fn range(&mut self, graph: &Graph, trip: &Trip, of: &Recurrence, is_signed: bool) -> Interval {
-        let full = Interval::full(of.start.width(), is_signed);
+    pub fn range(&mut self, graph: &Graph, trip: &Trip, of: &Recurrence, is_signed: bool) -> Bounds {
+        let full = Bounds::full(of.start.width(), is_signed);
         let Some(step) = of.step.as_constant() else { return full };
         let counted = self.bounds(graph, &of.start, is_signed).stretched(step, trip.most).fit(full);
         let lagging = trip.lagging.as_ref().filter(|_| step == trip.step);

@@ -6,26 +6,19 @@
 
 use crate::analysis::Analyses;
 use crate::arm::liveness::{self, Line, POINTS, Point, containing};
-use crate::ir::{Editor, Graph, NewNode, NodeId, Op, Place, because};
-
-const NAMES: [&str; 5] = ["setjmp", "sigsetjmp", "vfork", "getcontext", "swapcontext"];
-
-fn returns_twice(graph: &Graph, node: NodeId) -> bool {
-    let callee = (graph.op(node) == Op::ArmCall).then(|| graph.callee(node)).flatten();
-    callee.is_some_and(|callee| NAMES.contains(&graph.name(callee).trim_start_matches('_')))
-}
+use crate::ir::{Editor, NewNode, Op, Place, because};
 
 /// Tells whether the function has such a call. If so its slots cannot be shared: one that looks dead may be read again.
 pub fn protect_variables(editor: &mut Editor, analyses: &mut Analyses) -> bool {
     let function = analyses.function();
-    if !editor.body(function).any(|node| returns_twice(editor, node)) {
+    if !editor.calls_setjmp(function) {
         return false;
     }
     let line = Line::new(editor, analyses);
     let mut intervals = liveness::intervals(editor, &line, |variable| editor.register(variable).is_none());
     intervals.retain(|it| it.mentions.iter().filter(|it| it.writes).count() > 1);
     for (index, &call) in line.nodes.iter().enumerate() {
-        if !returns_twice(editor, call) {
+        if !editor.returns_twice(call) {
             continue;
         }
         let just_after = POINTS * (index as Point + 1) - 1;

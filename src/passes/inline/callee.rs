@@ -1,6 +1,7 @@
 //! What the inliner must know of a function before it copies it.
 
-use crate::ir::{Flags, Graph, Level, NodeId, Op, Passing, Reason, attribute, because};
+use crate::analysis::alias::fixed_size;
+use crate::ir::{Flags, Graph, Level, NodeId, Op, Passing, Reason, because};
 
 pub struct Callee {
     /// Roughly in instructions. Counting stops past the limit, so a huge function costs each caller little.
@@ -20,11 +21,11 @@ impl Callee {
         for node in graph.body(function) {
             let obstacle = |why: &'static str| Err(because!("{} is not inlined: its {} {}", function, node, why));
             match graph.op(node) {
-                Op::Alloca => match fixed_bytes(graph, node) {
+                Op::Alloca => match fixed_size(graph, node) {
                     Some(bytes) => callee.frame_bytes = callee.frame_bytes.saturating_add(bytes),
                     None => return obstacle("takes stack as it runs, which only a return gives back"),
                 },
-                Op::Call if calls_setjmp(graph, node) => return obstacle("can return twice, as `setjmp` does"),
+                Op::Call if graph.returns_twice(node) => return obstacle("can return twice, as `setjmp` does"),
                 Op::Call => callee.calls_itself |= graph.callee(node) == Some(function),
                 op if op.is_opaque() => return obstacle("is not understood"),
                 _ => {}
@@ -50,17 +51,6 @@ fn fault_of_header(graph: &Graph, function: NodeId) -> Option<&'static str> {
         (takes_copy, "it takes a struct `byval`, and it is the call that makes the copy"),
     ];
     faults.into_iter().find_map(|(applies, why)| applies.then_some(why))
-}
-
-/// The size of an `alloca` that runs once in each call, and always takes the same room.
-pub fn fixed_bytes(graph: &Graph, alloca: NodeId) -> Option<u64> {
-    let count = graph.inputs(alloca).next().map_or(Some(1), |count| count.unsigned())?;
-    let is_in_entry = graph.previous(graph.block_of(alloca)).is_none();
-    is_in_entry.then_some(graph.types().size(graph.detail_type(alloca)?).saturating_mul(count))
-}
-
-pub fn calls_setjmp(graph: &Graph, call: NodeId) -> bool {
-    graph.callee(call).is_some_and(|it| graph.entry(it).is_none() && attribute::returns_twice(&graph.name(it)))
 }
 
 pub fn size_of(graph: &Graph, node: NodeId) -> usize {

@@ -2,7 +2,7 @@
 //! bonus for each sign that inlining will pay. All sizes are roughly in instructions.
 
 use super::Site;
-use super::callee::{Callee, calls_setjmp, size_of};
+use super::callee::{Callee, size_of};
 use crate::ir::{Const, Flags, Graph, Map, NodeId, Op, Passing, Reason, Value, because};
 
 const BASE: usize = 30;
@@ -52,7 +52,7 @@ impl Caller {
             function,
             size,
             is_recursive,
-            setjmp: calls().find(|&call| calls_setjmp(graph, call)),
+            setjmp: calls().find(|&call| graph.returns_twice(call)),
             room: GROWTH + size,
             forced_room: FORCED_GROWTH,
             frame_room: if may_recurse { RECURSIVE_FRAME_GROWTH } else { FRAME_GROWTH },

@@ -12,7 +12,6 @@ use std::cmp::Reverse;
 
 use crate::analysis::Analyses;
 use crate::ir::{Editor, Graph, NodeId, Op, because};
-pub use callee::{calls_setjmp, fixed_bytes};
 use cost::Caller;
 
 /// Calls that this many rounds of copying have brought in stay calls.

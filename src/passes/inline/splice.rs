@@ -1,6 +1,6 @@
 //! Puts a copy of a function's body in the place of a call.
 
-use super::callee::fixed_bytes;
+use crate::analysis::alias::fixed_size;
 use crate::ir::{Const, Editor, NewNode, NodeId, Op, Place, Reason, Rewrite, Type, Value, because};
 use crate::passes::cloning::Copies;
 use crate::passes::edges::phi_inputs_from;
@@ -69,7 +69,7 @@ fn split_after(rewrite: &mut Rewrite, call: NodeId, after: NodeId, callee: NodeI
     let (block, name) = (rewrite.block_of(call), format!("{}.exit", rewrite.name(callee)));
     let rest = rewrite.create(Place::After(after), NewNode::block().named(&name));
     while let Some(node) = rewrite.next(call) {
-        let stays = rewrite.op(node) == Op::Alloca && fixed_bytes(rewrite, node).is_some();
+        let stays = rewrite.op(node) == Op::Alloca && fixed_size(rewrite, node).is_some();
         rewrite.move_to(node, if stays { Place::StartOf(block) } else { Place::EndOf(rest) });
     }
     for input in phi_inputs_from(rewrite, block).collect::<Vec<_>>() {

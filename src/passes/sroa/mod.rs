@@ -10,7 +10,6 @@ mod survey;
 
 use super::mem2reg;
 use crate::analysis::Analyses;
-use crate::analysis::alias::calls_setjmp;
 use crate::ir::{Editor, Map, NodeId, Op, Reason, because};
 
 /// Promoting a piece that held the address of another aggregate frees that one for the next round.
@@ -28,7 +27,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
                 return false;
             }
             let plan = survey::survey(editor, alloca).and_then(|found| {
-                if *has_setjmp.get_or_insert_with(|| calls_setjmp(editor, function)) {
+                if *has_setjmp.get_or_insert_with(|| editor.calls_setjmp(function)) {
                     return Err(because!("{} is not split: it may be read after `setjmp` returns again", alloca));
                 }
                 Ok((partition::partition(editor, alloca, &found.slices)?, found))
