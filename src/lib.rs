@@ -2,6 +2,7 @@
 //!
 //! This is a library only so that the fuzzers can link it. It has no interface for other programs.
 
+mod allocator;
 mod analysis;
 mod arm;
 mod cli;

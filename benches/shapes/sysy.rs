@@ -101,3 +101,19 @@ pub fn global_initialiser(n: usize) -> String {
     format!("const int a[{n}] = {{{}}};\n", list(n, |i| i.to_string()))
         + &main_with(each(n / 20, |i| format!("x = (a[x] + a[{i}]) % {n};\n")))
 }
+
+/// Each function calls the one before, so the inliner could copy them all into each.
+pub fn call_chain(n: usize) -> String {
+    let link = |i: usize| format!("int f{}(int a) {{ if (a > {i}) putint(a); return f{i}(a * 3) + 1; }}\n", i + 1);
+    format!("int f0(int a) {{ return a; }}\n{}", each(n, link)) + &main_with(format!("x = f{n}(x);"))
+}
+
+pub fn array_loops(n: usize) -> String {
+    let walk = |i: usize| format!("i = 0; while (i < x) {{ a[i] = a[i] + b[y][i] * {i}; i = i + 1; }}\n");
+    "int a[100], b[100][100];\n".to_owned() + &main_with(format!("int i;\n{}", each(n, walk)))
+}
+
+pub fn loads_and_stores(n: usize) -> String {
+    let step = |i: usize| format!("a[{i}] = a[x] + x; if (y > {i}) x = a[{}];\n", i / 2);
+    format!("int a[{n}];\n") + &main_with(format!("while (getint()) {{\n{}}}", each(n, step)))
+}

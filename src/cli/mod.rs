@@ -263,6 +263,7 @@ fn list_passes(output: &mut dyn Write) -> io::Result<()> {
         (Properties::LOCAL, "local"),
         (Properties::REQUIRED, "required"),
         (Properties::WRONG, "wrong"),
+        (Properties::NOT_AT_O0, "not-O0"),
     ];
     for (stage, heading) in headings {
         writeln!(output, "{heading}")?;
@@ -277,8 +278,10 @@ fn list_passes(output: &mut dyn Write) -> io::Result<()> {
     writeln!(output, "keeps-cfg: the CFG, dominators, frontiers and loops stay cached across it")?;
     writeln!(output, "local: behaviour is kept after each rewrite, not only at the end")?;
     writeln!(output, "wrong: it may change what the program does, and is in no default pipeline")?;
-    writeln!(output, "required: --disable-pass cannot skip it\n")?;
-    (0..).zip(LEVELS).try_for_each(|(level, list)| writeln!(output, "-O{level} is --passes '{list}'"))
+    writeln!(output, "required: --disable-pass cannot skip it")?;
+    writeln!(output, "not-O0: -O0 leaves it out, so that each call has its frame and each block its place\n")?;
+    writeln!(output, "-O0 is --passes '', without the passes that are not-O0")?;
+    (0..).zip(LEVELS).skip(1).try_for_each(|(level, list)| writeln!(output, "-O{level} is --passes '{list}'"))
 }
 
 /// The run time as one file.

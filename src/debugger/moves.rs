@@ -18,7 +18,9 @@ impl Debugger {
         let is_wanted = |run: &PassRun| {
             let is_ours = run.function.is_none() || run.function == self.function;
             let ends_record = self.record().stop.is_some() && std::ptr::eq(run, last_run);
-            ends_record || (is_ours && (unit == Unit::Pass || run.end > run.begin || !run.is_sound))
+            let is_on_module = run.function.is_none() && run.row.is_some();
+            let changes_ours = || if is_on_module { self.tally(run) != [0; 3] } else { run.end > run.begin };
+            ends_record || (is_ours && (unit == Unit::Pass || !run.is_sound || changes_ours()))
         };
         let moved = (0..count).try_fold(self.position, |from, _| {
             let to = match unit {

@@ -55,7 +55,7 @@ mod tests {
         let (mut pipeline, real) = (Pipeline::level(0), table::find("regalloc").unwrap());
         let row = pipeline.find("regalloc").unwrap().unwrap();
         pipeline.rows[row].pass = Box::leak(Box::new(Pass { run: Run::Plain(|_, _| {}), ..*real }));
-        let error = record("a.sy", "int main() { return 1; }", pipeline).unwrap_err();
+        let error = record("a.sy", "int main() { return getint() * 3 + getint(); }", pipeline).unwrap_err();
         assert!(
             error.contains("`regalloc` misplaced a value of @main") && error.contains("has no register"),
             "{error}"

@@ -256,67 +256,21 @@ pub static PASSES: &[Pass] = {
 };
 
 /// The middle end at `-O0`, `-O1` and `-O2`.
-#[rustfmt::skip]
-pub const LEVELS: [&str; 3] = [
-    "",
-    "mem2reg,instcombine,simplifycfg,dce",
-    concat!(
-        "function(mem2reg,",
-        "sroa,",
-        "instcombine,",
-        "simplifycfg,",
-        "tailcallelim),",
-        "inferattrs,",
-        "globalopt,",
+pub const LEVELS: [&str; 3] = ["", "mem2reg,instcombine,simplifycfg,dce", O2];
 
-        "globals-aa,",
-        "cgscc(",
-        "inline,",
-        "function(",
-        "sroa,",
-        "instcombine,",
-        "sccp,",
-        "jump-threading,",
-        "correlated-propagation,",
-        "simplifycfg,",
-        "reassociate,",
-        "gvn,",
-        "loop-simplify,lcssa,",
-        "loop(",
-        "loop-rotate,",
-        "licm,",
-        "indvars,",
-        "loop-deletion,",
-        "loop-unroll-full,",
-        "),",
-        "sroa,",
-        "instcombine,",
-        "gvn,",
-        "jump-threading,",
-        "correlated-propagation,",
-        "dse,",
-        "adce,",
-        "instcombine,",
-        "simplifycfg",
-        "),",
-        "function-attrs),",
-        "globaldce,",
-        "constant-tables,",
-        "globalopt,",
-
-        "globals-aa,",
-        "function(",
-        "mem2reg,",
-        "loop(",
-        "licm,",
-        "loop-reduce,",
-        "loop-unroll,",
-        "),",
-        "instcombine,",
-        "simplifycfg,",
-        "dce)",
-    ),
-];
+const O2: &str = concat!(
+    // Into SSA, and tidy. A recursion that has become a loop can then be inlined.
+    "function(mem2reg,sroa,instcombine,simplifycfg,tailcallelim),inferattrs,globalopt,globals-aa,",
+    // Callees first: inline, and simplify what the arguments now decide.
+    "cgscc(inline,function(sroa,instcombine,sccp,jump-threading,correlated-propagation,simplifycfg,reassociate,gvn,",
+    "loop-simplify,lcssa,loop(loop-rotate,licm,indvars,loop-deletion,loop-unroll-full),",
+    // An unrolled loop has constant indices, which free its arrays.
+    "sroa,instcombine,gvn,jump-threading,correlated-propagation,dse,adce,instcombine,simplifycfg),function-attrs),",
+    // With fewer calls, more is known of each global, and some become locals.
+    "globaldce,constant-tables,globalopt,globals-aa,",
+    // Last, what makes a loop faster but larger, and harder for other passes to read.
+    "function(mem2reg,loop(licm,loop-reduce,loop-unroll),instcombine,simplifycfg,dce)",
+);
 
 /// Whether `wanted` names the pass called `name`, as `out-of-ssa` names `out-of-ssa<split>`.
 pub fn is_called(name: &str, wanted: &str) -> bool {

@@ -142,7 +142,9 @@ fn a_diff_turns_the_listing_before_into_the_listing_after() {
             assert_eq!(new.iter().map(|row| row.0).collect::<Vec<_>>(), added, "{place}");
             kept.iter().for_each(|(node, text)| assert_eq!(Some(text), unremoved.get(node), "{place}"));
             assert_eq!(kept.len(), unremoved.len(), "{place}");
-            let is_still = |row: &&(NodeId, String)| unremoved.contains_key(&row.0) && !moved.contains(&row.0);
+            // A block that moves takes its instructions with it.
+            let has_moved = |node: NodeId| moved.iter().any(|&it| it == node || Some(it) == graph.parent(node));
+            let is_still = |row: &&(NodeId, String)| unremoved.contains_key(&row.0) && !has_moved(row.0);
             assert!(before.iter().filter(is_still).eq(kept.iter().filter(is_still)), "{place}");
         }
     });

@@ -87,7 +87,7 @@ fn so_does_a_fault_in_the_back_end() {
 #[test]
 fn a_crash_keeps_its_pass_and_message_and_reduces_alike_each_time() {
     let crash = |editor: &mut Editor, analyses: &mut Analyses| {
-        if let Some(node) = all(editor, analyses, Op::SRem).first() {
+        if let Some(node) = all(editor, analyses, Op::Xor).first() {
             // Unlike `panic!`, this prints nothing.
             std::panic::resume_unwind(Box::new(format!("cannot handle {node}")));
         }

@@ -120,10 +120,11 @@ impl User {
         rows.map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned() + "\n").collect()
     }
 
-    /// Without the line of the pass, which moves whenever that file is edited.
+    /// Without times, and without the line of the pass, which moves whenever that file is edited.
     fn picture(&self) -> String {
         let cut = |line: &str| line.find(".rs:").map_or(line.to_owned(), |at| format!("{}.rs", line[..at].trim()));
-        self.screen().lines().map(|line| cut(line) + "\n").collect()
+        let time = regex::Regex::new(r"[ \d][ \d.]\d[µm]s|[ \d]\d\.\ds").unwrap();
+        self.screen().lines().map(|line| time.replace_all(&cut(line), " time").into_owned() + "\n").collect()
     }
 
     #[track_caller]
@@ -208,9 +209,9 @@ fn jumps_along_chains_and_back() {
 fn the_selection_leads_from_the_tree_through_the_ir_and_the_dag_to_the_assembly() {
     let mut user = User::opens("gcd.c", LARGE);
     user.types("8/binary  m %\n").has_selected("%rem = srem").sees("▶ 4     int r = m % n;").sees("▶  sdiv");
-    user.types("9").sees("DAG %while.body after dag-build").sees("! srem: expand").sees("%m.1: i32 from %while.cond");
-    user.types("3/icmp\n").sees("DAG %while.cond after").sees("binary  n > 0");
-    user.types(">9").sees("DAG %while.cond after isel").sees("= CMP");
+    user.types("9").sees("DAG %while.body after dag-build").sees("! srem: expand").sees("%m.3: i32 = phi");
+    user.types("3/icmp\n").sees("DAG %while.body after").sees("binary  n > 0");
+    user.types(">9").sees("DAG %while.body after isel").sees("= CMP");
 }
 
 #[test]
@@ -230,7 +231,7 @@ fn a_breakpoint_can_be_set_on_a_node_of_a_dag_that_is_yet_to_be_built() {
 #[test]
 fn an_unsupported_line_costs_only_its_function() {
     let mut user = User::opens_text("a.ll", include_str!("../../tests/files/dialect/set_aside.ll"));
-    user.sees("1 set aside (!)").sees("; opaque").sees("is not supported").types("f").sees("@barrier  ✗ set aside");
+    user.sees("1 set aside (!)").sees("; opaque").sees("assembly is not").types("f").sees("@barrier  ✗ set aside");
     user.types("main\n>").sees("mov   r0, #42");
 }
 
@@ -249,7 +250,7 @@ fn follows_edges_of_the_cfg() {
 fn ids_and_line_numbers_stay_when_the_text_scrolls_sideways() {
     let mut user = User::opens("gcd.c", SMALL);
     user.types("nll")
-        .sees("#36 32 [%m, %entry], [%n.1, %while.body]")
+        .sees("#36  2 [%m, %entry], [%n.1, %while.body]")
         .clicks("%while.body]")
         .has_selected("while.body:");
     user.types("2l").sees("12 (gcd(1071, 462));");
@@ -279,8 +280,8 @@ fn the_view_holds_still_while_rows_above_it_go() {
 #[test]
 fn idle_passes_fold_away_and_keys_skip_them() {
     let mut user = User::opens("gcd.c", LARGE);
-    user.misses("sccp").types("nn").sees("the end of dag-build");
-    user.types("Nan").sees("sccp").sees("the end of instcombine");
+    user.misses("sccp").types("nn").sees("the end of lcssa");
+    user.types("Nan").sees("sccp").sees("the end of sroa");
 }
 
 #[test]
@@ -288,7 +289,11 @@ fn a_pass_switches_off_in_place_and_on_again() {
     let mut user = User::opens("constants.sy", LARGE);
     user.types(":goto sccp\n").misses("%step.1 = phi i32 [1, %entry], [%step.2, %if.end]  ");
     let with = user.picture();
-    user.types("x").sees("off").sees("the end of instcombine").types(":goto dce\n").sees("= phi i32 [1, %entry]");
+    user.types("x")
+        .sees("off")
+        .sees("the end of instcombine")
+        .types(":goto jump-threading\n")
+        .sees("= phi i32 [1, %entry]");
     user.clicks("sccp").sees("this pass is off").types("x").types(":goto sccp\n3");
     assert_eq!(user.picture(), with);
     user.types("xx").sees("the end of sccp").types(":goto isel\nx").sees("cannot be switched off");
@@ -304,17 +309,17 @@ fn picks_a_function_and_a_sample_by_typing() {
 fn saving_keeps_the_place_and_breakpoints_and_warns_of_shifted_ids() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("my program.SY");
-    std::fs::write(&path, "int main() { int x = getint(); return x * 5; }").unwrap();
+    std::fs::write(&path, "int main() { int x = getint(); return x * 50; }").unwrap();
     let mut user = User::opens_file(&path);
-    user.types("n/= mul\nb").sees("mov   r1, #5");
+    user.types("n/= mul\nb").sees("mov   r1, #50");
 
-    user.saves(&path, "int main() { int x = getint(); return x * 7; }");
-    user.sees("reloaded").sees("the end of mem2reg").sees("+▶  mov   r1, #7").sees("●▶").has_selected("%mul");
+    user.saves(&path, "int main() { int x = getint(); return x * 70; }");
+    user.sees("reloaded").sees("the end of mem2reg").sees("+▶  mov   r1, #70").sees("●▶").has_selected("%mul");
 
-    user.saves(&path, "int main() { int x = getint() return x * 7; }");
-    user.sees("last good record").sees("my program.SY:1:").sees("mov   r1, #7");
+    user.saves(&path, "int main() { int x = getint() return x * 70; }");
+    user.sees("last good record").sees("my program.SY:1:").sees("mov   r1, #70");
 
-    user.saves(&path, "int main() { int x = getint() + 1; return x * 7; }");
+    user.saves(&path, "int main() { int x = getint() + 1; return x * 70; }");
     user.misses("last good record").sees("#8 now names another node: it was `mul` from line 1").has_selected("%mul");
 }
 
@@ -370,7 +375,7 @@ fn warns_of_breakpoints_on_what_is_gone() {
 fn says_why_a_record_ends_early_and_that_a_pass_is_off() {
     let mut user =
         User::with(SMALL, |app| app.open(Source::from_text("a.ll", "define i8 @f(<3 x i8> %x) {\n ret i8 0\n}"), None));
-    user.types("n").sees("this function goes no further: the ARM back end does not support");
+    user.types(">").sees("this function goes no further: the ARM back end does not support");
     User::opens("gcd.c", SMALL).types("nxj").sees("-O2 (1 off)");
     User::opens_text("a.c", "int g;").sees("defines no function").misses("Press n");
 }
@@ -452,7 +457,7 @@ fn variables_show_their_reaching_definitions_and_the_run_that_nobody_asked_for()
     user.types("/ret\n").misses("notice:").sees("reads %x from").sees("or none");
     user.types("d").has_selected("%x = mul").types("d").has_selected("%x = add").types("u").has_selected("%x = mul");
     user.clicks("into-ssa").sees("pass unasked into-ssa").sees("Turn variables into SSA");
-    user.types("x").sees("into-ssa cannot be switched off").types("fg\n").sees("the end of into-ssa on @g");
+    user.types("x").sees("this run cannot be switched off").types("fg\n").sees("the end of into-ssa on @g");
     user.app.record_again();
     user.types("3").sees("the end of into-ssa on @g");
 }

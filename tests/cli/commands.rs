@@ -43,8 +43,9 @@ fn run_passes_on_input_output_and_status() {
 fn the_choice_of_passes_shows_in_the_ir() {
     let ir = |flags: &[&str]| phiscope(&[&["compile", GCD, "--emit", "llvm"], flags].concat()).succeeds();
     assert!(ir(&[]).contains("phi") && !ir(&[]).contains("alloca"));
-    assert_eq!(ir(&["--passes", "function(mem2reg)"]), ir(&[]));
-    assert_eq!(ir(&["--disable-pass", "mem2reg,gvn"]), ir(&["-O0"]));
+    assert_eq!(ir(&["--passes", "function(mem2reg)"]), ir(&["-O1"]));
+    assert_eq!(ir(&["--passes", "default<O2>"]), ir(&[]));
+    assert_eq!(ir(&["-O1", "--disable-pass", "mem2reg,instcombine"]), ir(&["-O0"]));
     assert_eq!(ir(&["-O2", "-O0"]), ir(&["--passes", ""]));
     assert!(ir(&["-O0"]).contains("alloca"));
 }
@@ -75,7 +76,7 @@ fn after_stops_the_pipeline_there() {
 fn machine_code_runs_for_the_chosen_cpu_and_is_counted() {
     let program = b"int main() { return 7 / getint(); }";
     let run = |cpu: &str| on_file("a.sy", program, &["run", "--after", "end", "--count", "--cpu", cpu]);
-    run("cortex-a7").fails(0, &["7 instructions executed"]);
+    run("cortex-a7").fails(0, &["5 instructions executed"]);
     run("cortex-a9").fails(125, &["division by zero", "a.sy:1:", "instructions executed"]);
 }
 

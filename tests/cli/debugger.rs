@@ -146,7 +146,7 @@ fn moves_by_edit_rewrite_and_pass() {
     let places: Vec<String> =
         answers.iter().map(|it| format!("{} {}", it["pass"], it["function"]).replace('"', "")).collect();
     let expected =
-        ["lower null", "mem2reg gcd", "sccp gcd", "instcombine gcd", "dag-build gcd", "null main", "gvn main"];
+        ["lower null", "mem2reg gcd", "instcombine gcd", "sroa gcd", "lcssa gcd", "null main", "gvn main"];
     assert_eq!(places, [&expected[..], &["tail-duplication main", "null null"]].concat());
 }
 
@@ -162,7 +162,7 @@ fn why_tells_a_life_from_source_to_register() {
     ];
     let rest = parts
         .into_iter()
-        .chain(["src/passes/mem2reg/", "out-of-ssa erases #37", "takes r1"])
+        .chain(["src/passes/mem2reg/", "loop-rotate erases #37", "regalloc changes"])
         .try_fold(&*story, |rest, part| rest.split_once(part).map(|(_, after)| after));
     assert!(rest.is_some(), "{story}");
     let ending = |node: &str| text(GCD, &[node]).split_once("How it ends").unwrap().1.to_owned();
@@ -173,13 +173,13 @@ fn why_tells_a_life_from_source_to_register() {
 
 #[test]
 fn liveness_still_holds_once_registers_are_shared() {
-    assert_eq!(text(GCD, &["goto end", "print live"]), text(GCD, &["goto coalesce", "print live"]));
+    assert_eq!(text(GCD, &["goto regalloc", "print live"]), text(GCD, &["goto coalesce", "print live"]));
 }
 
 #[test]
 fn choosing_a_function_keeps_to_the_pass() {
     let answer = last(GCD, &["function main", "goto gvn", "function gcd", "next"]);
-    assert_eq!([&answer["pass"], &answer["function"]], ["instcombine", "gcd"]);
+    assert_eq!([&answer["pass"], &answer["function"]], ["loop-simplify", "gcd"]);
 }
 
 #[test]
@@ -251,7 +251,7 @@ fn overlays_lessons_and_analyses_have_fields() {
         (GCD, "goto 47;print stacks", "/stacks/1/stack/1", json!({ "value": "%n.1", "node": 37, "block": 12 })),
         (GCD, "goto mem2reg;print stacks", "/stacks", json!([])),
         (PRIMES, "info passes", "/passes/1/computed", json!(["cfg", "dominators", "frontiers"])),
-        (PRIMES, "info passes", "/passes/2/reused", json!(["cfg"])),
+        (PRIMES, "info passes", "/passes/3/reused", json!(["cfg"])),
         (PRIMES, "info passes", "/passes/4/invalidated", json!(["cfg", "dominators", "frontiers"])),
     ];
     for (file, commands, field, expected) in cases {
@@ -262,13 +262,14 @@ fn overlays_lessons_and_analyses_have_fields() {
 #[test]
 fn the_assembly_is_live_and_ends_as_what_compile_emits() {
     let compiled = |level: &str| phiscope(&["compile", PRIMES, level]).succeeds();
-    assert!(compiled("-O0").contains(&text(PRIMES, &["goto lower", "print asm"])));
+    let unoptimised = compiled("--passes=");
+    assert!(unoptimised.contains(&text(PRIMES, &["goto lower", "print asm"])));
     for place in ["goto dce", "goto isel", "goto end"] {
         assert!(compiled("-O2").contains(&text(PRIMES, &[place, "print asm"])));
     }
     let halfway = text(PRIMES, &["next", "step 3", "print asm"]);
     let (notice, listing) = halfway.split_once('\n').unwrap();
-    assert!(notice.contains("last checkpoint") && compiled("-O0").contains(listing));
+    assert!(notice.contains("last checkpoint") && unoptimised.contains(listing));
 }
 
 #[test]
@@ -278,7 +279,7 @@ fn a_bad_command_gets_its_line_and_a_message_and_the_rest_still_run() {
         ("why 0", "no node #0"),
         ("goto 99999", "no step 99999"),
         ("goto gvm", "no pass `gvm`"),
-        ("goto gvn:2", "no `gvn:2`"),
+        ("goto gvn:9", "no `gvn:9`"),
         ("goto erase 1", "never erased"),
         ("break line 99", "no line 99"),
         ("break create if op == fi", "no opcode `fi`"),

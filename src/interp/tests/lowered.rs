@@ -176,5 +176,7 @@ fn machine_code_counts_as_its_assembly_and_other_levels_as_their_nodes() {
           br i1 %more, label %loop, label %done
         done: ret i32 %a }";
     assert_eq!(outcome(&load("a.ll", swapping).unwrap()), ("|exit 1".to_owned(), 1 + 10 * 6 + 1));
-    assert_eq!(outcome(&record("a.ll", swapping, up_to("dag-build")).unwrap().0).1, 1 + 10 * 6 + 1);
+    let mut unoptimised = Pipeline::level(0);
+    unoptimised.rows.truncate(unoptimised.find("dag-build").unwrap().unwrap() + 1);
+    assert_eq!(outcome(&record("a.ll", swapping, unoptimised).unwrap().0).1, 1 + 10 * 6 + 1);
 }

@@ -215,8 +215,8 @@ fn short(count: usize) -> String {
 fn short_time(time: Duration) -> String {
     match time.as_micros() {
         count @ ..1_000 => format!("{count:3}µs"),
-        ..9_950 => format!("{:.1}ms", time.as_secs_f64() * 1e3),
-        ..1_000_000 => format!("{:3}ms", time.as_millis()),
+        1_000..9_950 => format!("{:.1}ms", time.as_secs_f64() * 1e3),
+        9_950..1_000_000 => format!("{:3}ms", time.as_millis()),
         _ => format!("{:4.1}s", time.as_secs_f64()),
     }
 }

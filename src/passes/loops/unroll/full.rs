@@ -22,6 +22,12 @@ struct Ending {
 pub fn unroll(editor: &mut Editor, it: &SimpleLoop, room: &mut usize) -> Option<()> {
     let constants = constant_in_each_turn(editor, it);
     let Ending { exiting, exit, turns } = simulate(editor, it, &constants).or_else(|| count(editor, it))?;
+    let is_real_call = |&node: &NodeId| editor.op(node) == Op::Call && editor.intrinsic(node).is_none();
+    let call = it.instructions(editor).find(is_real_call);
+    if let Some(call) = call {
+        editor.note(it.header, because!("not unrolled fully: its call {} costs far more than its branch", call));
+        return None;
+    }
     let is_known = |value: Value| value.node().is_none_or(|node| constants.contains(&node));
     let folds = |node: NodeId| match editor.op(node) {
         Op::GetElementPtr => editor.inputs(node).skip(1).all(is_known),
