@@ -110,6 +110,14 @@ impl Evolution<'_> {
         Ok(Trip { exiting, stay, exit, compare, tested, step, count, most, lagging })
     }
 
+    /// The induction variable that `trip` tests, before its step or after. A phi that only takes the tested value over,
+    /// as `last = i` makes, is none: it starts somewhere else.
+    pub fn counter(&mut self, graph: &Graph, trip: &Trip) -> Option<NodeId> {
+        let it = self.it;
+        let is_tested = |&phi: &NodeId| [phi.into(), it.next(graph, phi)].contains(&trip.tested);
+        graph.phis(it.header).filter(is_tested).find(|&phi| self.of(graph, phi.into()).is_some())
+    }
+
     fn unless_proved(&mut self, graph: &Graph, relation: &Relation) -> Option<Relation> {
         (!self.proves(graph, relation)).then(|| relation.clone())
     }

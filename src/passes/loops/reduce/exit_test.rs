@@ -39,9 +39,9 @@ impl Reducer<'_, '_> {
     }
 
     /// The tested phi and its step, if they serve only each other and the test.
-    fn idle_counter(&self, trip: &Trip) -> Option<(NodeId, NodeId)> {
+    fn idle_counter(&mut self, trip: &Trip) -> Option<(NodeId, NodeId)> {
         let (it, graph) = (self.it, &*self.editor);
-        let counter = graph.phis(it.header).find(|&phi| [phi.into(), it.next(graph, phi)].contains(&trip.tested))?;
+        let counter = self.evolution.counter(graph, trip)?;
         let step = graph.made_by(it.next(graph, counter), Op::Add).filter(|_| graph.ty(counter) == Type::I32)?;
         let mut uses = graph.uses(counter).chain(graph.uses(step));
         let is_idle =

@@ -83,11 +83,12 @@ fn plan(graph: &Graph, it: &SimpleLoop, factor: usize) -> Result<(Trip, NodeId),
     if let Some(second) = it.blocks().nth(1) {
         return Err(because!("not unrolled: it would still branch in every turn, to reach {}", second));
     }
-    let trip = Evolution::new(it).trip(graph)?;
+    let mut evolution = Evolution::new(it);
+    let trip = evolution.trip(graph)?;
     if trip.most < 2 * factor as u64 {
         return Err(because!("not unrolled: it has at most {} turns", trip.most + 1));
     }
-    let counter = graph.phis(it.header).find(|&phi| [phi.into(), it.next(graph, phi)].contains(&trip.tested));
+    let counter = evolution.counter(graph, &trip);
     let counter = counter.ok_or_else(|| because!("not unrolled: {} does not test a counter itself", trip.compare))?;
     Ok((trip, counter))
 }
