@@ -4,12 +4,8 @@
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const LARGE_SOURCE_BYTES: usize = 64 << 10;
-
-/// A record's tables grow by doubling, and the copies that they outgrow would add half to a large one's peak. Giving
-/// freed pages straight back prevents that, but would add a sixth to the time of a small one.
-pub fn prepare_for(source_bytes: usize) {
-    if source_bytes >= LARGE_SOURCE_BYTES {
-        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-    }
+/// Gives freed pages back to the system. A record's tables grow by doubling, and the copies that they outgrow would
+/// otherwise add half to a large one's peak.
+pub fn release_freed_pages() {
+    mimalloc::collect(true);
 }

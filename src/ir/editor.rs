@@ -86,6 +86,8 @@ pub struct Editor<'g> {
     pub(super) names: TakenNames,
     control: Arc<Control>,
     step_limit: Step,
+    /// The step at which to give back the memory that the tables have outgrown.
+    next_release: Step,
 }
 
 impl Deref for Editor<'_> {
@@ -103,7 +105,7 @@ impl<'g> Editor<'g> {
         for node in nodes.take_while(|&node| graph.is_born(node)).filter(|&node| graph.has_name(node)) {
             names.take(graph.parent(node).and_then(|parent| graph.function_of(parent)), graph.traits(node).name);
         }
-        Editor { graph, journal: Journal::default(), names, control, step_limit: Step::MAX }
+        Editor { graph, journal: Journal::default(), names, control, step_limit: Step::MAX, next_release: 1 << 16 }
     }
 
     /// Lets `work` edit `graph`, at whatever step it stands, then takes all of that back.
@@ -144,6 +146,10 @@ impl<'g> Editor<'g> {
         }
         if step > self.step_limit {
             resume_unwind(Box::new(Interrupted::OverBudget));
+        }
+        if step >= self.next_release {
+            crate::allocator::release_freed_pages();
+            self.next_release = step.saturating_add(step / 4);
         }
         Rewrite::begin(self, span, reason, Location::caller())
     }

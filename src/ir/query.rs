@@ -287,10 +287,13 @@ impl Graph {
         self.uses(block).filter(|edge| self.op(edge.user).is_terminator())
     }
 
-    /// The edge that leads to `block`, if there is exactly one.
+    /// The edge that leads to `block`, if there is exactly one. Its use list holds its successors' phis too, so to
+    /// keep the question cheap, the answer is no where there are very many.
     pub fn only_edge_into(&self, block: NodeId) -> Option<Use> {
-        let mut edges = self.incoming_edges(block);
-        edges.next().filter(|_| edges.next().is_none())
+        const MOST_USES: usize = 128;
+        let mut uses = self.uses(block);
+        let mut edges = uses.by_ref().take(MOST_USES).filter(|edge| self.op(edge.user).is_terminator());
+        edges.next().filter(|_| edges.next().is_none()).filter(|_| uses.next().is_none())
     }
 
     pub fn phis(&self, block: NodeId) -> impl Iterator<Item = NodeId> + '_ {

@@ -1,20 +1,19 @@
 //! Loop-closed SSA: a value leaves its loop only through a phi in an exit. A pass that copies or deletes a loop then
 //! has just those phis to mend, wherever the value goes afterwards. Needs dominators and loops; keeps the CFG.
 
+use std::rc::Rc;
+
 use super::ssa_update::SsaUpdater;
 use crate::analysis::{Analyses, Cfg, LoopForest, LoopIndex};
-use crate::ir::{Const, Editor, Graph, NodeId, Use, because};
+use crate::ir::{Const, Editor, Graph, NodeId, Set, Use, because};
 
 pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     let (cfg, dominators, forest) = (analyses.cfg(editor), analyses.dominators(editor), analyses.loops(editor));
     for index in forest.innermost_first() {
-        let (header, exits) = (forest.loops[index].header, forest.exits(&cfg, index).collect::<Vec<_>>());
+        let header = forest.loops[index].header;
+        let exiting: Rc<Set<NodeId>> = Rc::new(forest.exits(&cfg, index).map(|(from, _)| cfg.blocks[from]).collect());
         for node in escaping(editor, &cfg, &forest, index).collect::<Vec<_>>() {
-            let mut updater = SsaUpdater::new(editor.ty(node), node);
-            for &(from, to) in &exits {
-                updater.define(cfg.blocks[from], node.into());
-                updater.force_phi(cfg.blocks[to]);
-            }
+            let mut updater = SsaUpdater::leaving(editor.ty(node), node, exiting.clone());
             let uses: Vec<Use> = uses_outside(editor, &cfg, &forest, index, node).collect();
             let reason =
                 because!("{} is used after the loop at {}, so it leaves through a phi", node, cfg.blocks[header]);

@@ -6,6 +6,8 @@
 //! as they are now and needs no dominators, so it serves halfway through a change to the CFG. A question costs as much
 //! as there are blocks between the use and the definitions that no earlier question has crossed.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use crate::ir::{Const, Graph, Map, NewNode, NodeId, Op, Place, Rewrite, Set, Type, Use, Value};
@@ -16,7 +18,8 @@ pub struct SsaUpdater {
     namesake: NodeId,
     at_end: Map<NodeId, Value>,
     at_start: Map<NodeId, Value>,
-    forced: Set<NodeId>,
+    /// For a value that leaves a loop, the blocks that it leaves from.
+    exiting: Option<Rc<Set<NodeId>>>,
     /// The phis that it has made.
     pub phis: Vec<NodeId>,
 }
@@ -38,18 +41,23 @@ struct Supposed {
 impl SsaUpdater {
     /// New phis are named after `namesake`.
     pub fn new(ty: Type, namesake: NodeId) -> SsaUpdater {
-        let (at_end, at_start, forced, phis) = Default::default();
-        SsaUpdater { ty, namesake, at_end, at_start, forced, phis }
+        let (at_end, at_start, exiting, phis) = Default::default();
+        SsaUpdater { ty, namesake, at_end, at_start, exiting, phis }
+    }
+
+    /// For `node`, which is the value at the end of each of `exiting`. It goes from those only into a phi, even if
+    /// that has a single input.
+    pub fn leaving(ty: Type, node: NodeId, exiting: Rc<Set<NodeId>>) -> SsaUpdater {
+        SsaUpdater { exiting: Some(exiting), ..SsaUpdater::new(ty, node) }
+    }
+
+    fn is_exiting(&self, block: NodeId) -> bool {
+        self.exiting.as_ref().is_some_and(|blocks| blocks.contains(&block))
     }
 
     /// Says what the value is at the end of `block`.
     pub fn define(&mut self, block: NodeId, value: Value) {
         self.at_end.insert(block, value);
-    }
-
-    /// If the value is wanted at the start of `block`, it comes through a phi there, even one with a single input.
-    pub fn force_phi(&mut self, block: NodeId) {
-        self.forced.insert(block);
     }
 
     /// How many blocks its questions have crossed, for a pass that keeps a budget.
@@ -109,6 +117,7 @@ impl SsaUpdater {
             for from in graph.incoming_edges(block).map(|edge| graph.block_of(edge.user)) {
                 let source = match self.at_end.get(&from).or_else(|| self.at_start.get(&from)) {
                     Some(&value) => Source::Known(value),
+                    None if self.is_exiting(from) => Source::Known(self.namesake.into()),
                     None => Source::Phi(*indices.entry(from).or_insert_with(|| {
                         blocks.push(from);
                         blocks.len() - 1
@@ -124,7 +133,8 @@ impl SsaUpdater {
 
     /// Dropping one phi can make another trivial. The walk went backwards, so its end comes first.
     fn drop_trivial_phis(&self, walk: &mut [Supposed]) {
-        let mut open: Vec<usize> = (0..walk.len()).rev().filter(|&it| !self.forced.contains(&walk[it].block)).collect();
+        let is_exit = |index: usize| walk[index].inputs.iter().any(|&(_, from)| self.is_exiting(from));
+        let mut open: Vec<usize> = (0..walk.len()).rev().filter(|&index| !is_exit(index)).collect();
         loop {
             let count = open.len();
             open.retain(|&index| {

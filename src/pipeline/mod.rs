@@ -125,7 +125,6 @@ pub fn record(
     options: Options,
     control: Arc<Control>,
 ) -> Result<(Graph, Record), Vec<Diagnostic>> {
-    crate::allocator::prepare_for(source.text.len());
     let mut graph = Graph::default();
     let mut editor = Editor::new(&mut graph, control);
     let (faults, mut set_aside) = lower(&mut editor, &source, &options)?;

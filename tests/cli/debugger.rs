@@ -145,8 +145,7 @@ fn moves_by_edit_rewrite_and_pass() {
     );
     let places: Vec<String> =
         answers.iter().map(|it| format!("{} {}", it["pass"], it["function"]).replace('"', "")).collect();
-    let expected =
-        ["lower null", "mem2reg gcd", "instcombine gcd", "sroa gcd", "lcssa gcd", "null main", "gvn main"];
+    let expected = ["lower null", "mem2reg gcd", "instcombine gcd", "sroa gcd", "lcssa gcd", "null main", "gvn main"];
     assert_eq!(places, [&expected[..], &["tail-duplication main", "null null"]].concat());
 }
 
