@@ -28,7 +28,7 @@ fn delete(editor: &mut Editor, it: &SimpleLoop) -> Option<()> {
         because!("the loop at {} has no effect and no result, and {} is sure to end it", it.header, trip.compare);
     let mut rewrite = editor.rewrite(it.header, reason);
     remove_phi_inputs(&mut rewrite, entering);
-    rewrite.set_input(jump, 0, exit);
+    rewrite.replace_with(jump, NewNode::jump(exit));
     results.into_iter().for_each(|(phi, value)| rewrite.add_incoming(phi, value, it.preheader));
     Some(())
 }
