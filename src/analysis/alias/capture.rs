@@ -10,13 +10,13 @@ struct Limits {
     follows_casts: bool,
 }
 
-const NO_LIMITS: Limits = Limits { most_shared_uses: usize::MAX, follows_casts: true };
+const FOR_PASSES: Limits = Limits { most_shared_uses: 4096, follows_casts: true };
 /// To `object::underlying` a cast gives a pointer from outside, so an address that is cast must count as having got out.
 const FOR_ALIASES: Limits = Limits { most_shared_uses: 256, follows_casts: false };
 
 /// The first instruction that may keep `address`, or one computed from it. Calls of `trusted` are taken not to.
 pub fn captor(graph: &Graph, address: NodeId, trusted: impl Fn(NodeId) -> bool) -> Option<NodeId> {
-    search(graph, address, NO_LIMITS, trusted)
+    search(graph, address, FOR_PASSES, trusted)
 }
 
 pub(super) fn is_captured(graph: &Graph, alloca: NodeId) -> bool {
