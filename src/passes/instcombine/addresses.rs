@@ -34,6 +34,10 @@ pub fn join_steps(combiner: &mut Combiner, node: NodeId) -> Option<()> {
 
 pub fn zero_offset(combiner: &mut Combiner, node: NodeId) -> Option<()> {
     let (base, 0) = constant_offset(combiner.editor, node.into())? else { return None };
+    // Where pointers are not ARM's, the back end needs this step's type to see that a load gives only an address.
+    let graph = &*combiner.editor;
+    let loads_pointer = |user: NodeId| graph.op(user) == Op::Load && graph.ty(user) == Type::PTR;
+    (graph.types().pointer_bytes() == 4 || !graph.uses(node).any(|it| loads_pointer(it.user))).then_some(())?;
     combiner.replace(node, base, because!("{} is {}: it steps no bytes from there", node, base))
 }
 
