@@ -1,8 +1,10 @@
 //! Reaching definitions: an assignment reaches a read if some path between them assigns the variable no more.
 //!
-//! Each question is one search of the CFG, which suits a person who asks about one instruction at a time.
+//! Each question is one search of the CFG, which suits a person who asks about one instruction at a time. It looks
+//! only into blocks that mention the variable, and no further than it must.
 
 use std::collections::BTreeSet;
+use std::iter::successors;
 
 use super::{BlockIndex, Cfg};
 use crate::ir::{Graph, Map, NodeId, Op, Set, Use};
@@ -10,12 +12,18 @@ use crate::ir::{Graph, Map, NodeId, Op, Set, Use};
 pub struct ReachingDefinitions<'g> {
     graph: &'g Graph,
     cfg: Cfg,
-    places: Map<NodeId, Place>,
 }
 
-/// A block, and a position in it. An instruction reads just before it assigns.
-type Place = (BlockIndex, usize);
-const END: usize = usize::MAX;
+/// Where one variable is read and assigned. An instruction reads just before it assigns.
+#[derive(Default)]
+struct Mentions {
+    readers: Set<NodeId>,
+    writers: Set<NodeId>,
+    /// For each block, its instructions that are either, in no order.
+    within: Map<BlockIndex, Vec<NodeId>>,
+    /// For each block, the phis that read at its end.
+    at_end: Map<BlockIndex, Vec<NodeId>>,
+}
 
 #[derive(Debug)]
 pub struct Reaching {
@@ -28,26 +36,30 @@ pub struct Reaching {
 
 impl<'g> ReachingDefinitions<'g> {
     pub fn new(graph: &'g Graph, function: NodeId) -> Self {
-        let (cfg, mut places) = (Cfg::new(graph, function), Map::default());
-        for (block, &label) in cfg.blocks.iter().enumerate() {
-            places.extend(graph.instructions(label).zip(0..).map(|(node, position)| (node, (block, 2 * position))));
-        }
-        ReachingDefinitions { graph, cfg, places }
+        ReachingDefinitions { graph, cfg: Cfg::new(graph, function) }
     }
 
     /// The assignments of `variable` that `reader` may see.
     pub fn reaching(&self, reader: NodeId, variable: NodeId) -> Reaching {
-        let writes = self.writes(variable);
-        let reads = self.graph.uses(variable).filter(|it| it.user == reader);
-        let mut pending: Vec<Place> = reads.filter_map(|it| self.place_of_read(it)).collect();
+        let (graph, mentions) = (self.graph, self.mentions(variable));
+        let reads = graph.uses(variable).filter(|it| it.user == reader && !it.operand.role.writes());
+        // Each is a block, and the instruction before which to look, or else its end.
+        let place = |it: Use| Some((self.block_of_read(it)?, (graph.op(reader) != Op::Phi).then_some(reader)));
+        let mut pending: Vec<(BlockIndex, Option<NodeId>)> = reads.filter_map(place).collect();
         let (mut definitions, mut may_be_unassigned, mut seen) = (BTreeSet::new(), false, Set::default());
-        while let Some((block, position)) = pending.pop() {
-            match writes.range(((block, 0), None)..((block, position), None)).next_back() {
-                Some(&(_, write)) => definitions.extend(write),
+        while let Some((block, before)) = pending.pop() {
+            let is_writer = |node: &NodeId| mentions.writers.contains(node);
+            let last = match before {
+                _ if !mentions.within.get(&block).is_some_and(|nodes| nodes.iter().any(is_writer)) => None,
+                Some(node) => graph.previous(node),
+                None => graph.last_instruction(self.cfg.blocks[block]),
+            };
+            match successors(last, |&node| graph.previous(node)).find(is_writer) {
+                Some(write) => _ = definitions.insert(write),
                 None => {
                     may_be_unassigned |= block == 0;
                     let unseen = self.cfg.predecessors[block].iter().filter(|&&from| seen.insert(from));
-                    pending.extend(unseen.map(|&from| (from, END)));
+                    pending.extend(unseen.map(|&from| (from, None)));
                 }
             }
         }
@@ -56,34 +68,52 @@ impl<'g> ReachingDefinitions<'g> {
 
     /// The instructions that may read what `writer` assigns to `variable`.
     pub fn reached(&self, writer: NodeId, variable: NodeId) -> BTreeSet<NodeId> {
-        let writes = self.writes(variable);
-        let reads = self.graph.uses(variable).filter_map(|it| Some((self.place_of_read(it)?, Some(it.user))));
-        let reads: BTreeSet<_> = reads.collect();
-        let mut pending: Vec<Place> =
-            self.places.get(&writer).map(|&(block, at)| (block, at + 2)).into_iter().collect();
+        let (graph, mentions) = (self.graph, self.mentions(variable));
+        // Each is a block, and the instruction after which to look, or else its start.
+        let mut pending = Vec::from_iter(self.block_of(writer).map(|block| (block, Some(writer))));
         let (mut readers, mut seen) = (BTreeSet::new(), Set::default());
-        while let Some((block, position)) = pending.pop() {
-            let next_write = writes.range(((block, position), None)..((block + 1, 0), None)).next().map(|it| it.0);
-            let stretch = ((block, position), None)..(next_write.unwrap_or((block + 1, 0)), None);
-            readers.extend(reads.range(stretch).filter_map(|read| read.1));
-            let unseen = self.cfg.successors[block].iter().filter(|&&to| next_write.is_none() && seen.insert(to));
-            pending.extend(unseen.map(|&to| (to, 0)));
+        'paths: while let Some((block, after)) = pending.pop() {
+            let first = after.map_or_else(|| graph.instructions(self.cfg.blocks[block]).next(), |it| graph.next(it));
+            let most = mentions.within.get(&block).into_iter().flatten().filter(|&&node| Some(node) != after).count();
+            let is_mention = |node: &NodeId| mentions.readers.contains(node) || mentions.writers.contains(node);
+            for node in successors(first, |&node| graph.next(node)).filter(is_mention).take(most) {
+                readers.extend(mentions.readers.get(&node));
+                if mentions.writers.contains(&node) {
+                    continue 'paths;
+                }
+            }
+            readers.extend(mentions.at_end.get(&block).into_iter().flatten());
+            pending.extend(self.cfg.successors[block].iter().filter(|&&to| seen.insert(to)).map(|&to| (to, None)));
         }
         readers
     }
 
-    /// `None` sorts first, and so can bound a range of places.
-    fn writes(&self, variable: NodeId) -> BTreeSet<(Place, Option<NodeId>)> {
-        let writers = self.graph.uses(variable).filter(|it| it.operand.role.writes()).map(|it| it.user);
-        writers.filter_map(|node| self.places.get(&node).map(|&(block, at)| ((block, at + 1), Some(node)))).collect()
+    fn mentions(&self, variable: NodeId) -> Mentions {
+        let mut mentions = Mentions::default();
+        for it in self.graph.uses(variable) {
+            let writes = it.operand.role.writes();
+            let Some(block) = (if writes { self.block_of(it.user) } else { self.block_of_read(it) }) else { continue };
+            if !writes && self.graph.op(it.user) == Op::Phi {
+                mentions.at_end.entry(block).or_default().push(it.user);
+                continue;
+            }
+            if !mentions.readers.contains(&it.user) && !mentions.writers.contains(&it.user) {
+                mentions.within.entry(block).or_default().push(it.user);
+            }
+            if writes { &mut mentions.writers } else { &mut mentions.readers }.insert(it.user);
+        }
+        mentions
+    }
+
+    fn block_of(&self, instruction: NodeId) -> Option<BlockIndex> {
+        self.cfg.find(self.graph.parent(instruction)?)
     }
 
     /// A phi reads at the end of a predecessor.
-    fn place_of_read(&self, Use { user, index, operand }: Use) -> Option<Place> {
+    fn block_of_read(&self, Use { user, index, .. }: Use) -> Option<BlockIndex> {
         match self.graph.op(user) {
-            _ if operand.role.writes() => None,
-            Op::Phi => Some((self.cfg.find(self.graph.operands(user).nth(index + 1)?.value.node()?)?, END)),
-            _ => self.places.get(&user).copied(),
+            Op::Phi => self.cfg.find(self.graph.operands(user).nth(index + 1)?.value.node()?),
+            _ => self.block_of(user),
         }
     }
 }
