@@ -1,5 +1,6 @@
 //! The selection DAG of a block, as rows with their edges drawn beside them.
 
+use std::iter::successors;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
@@ -20,6 +21,8 @@ pub struct BlockDag {
     /// Where in `nodes` each is.
     pub rows: Map<NodeId, usize>,
     pub tracks: Tracks,
+    /// It has only some of the block's nodes.
+    pub is_excerpt: bool,
     /// The text of each node, if the DAG is to be shown while the cursor is at another step.
     texts: Option<Vec<DagText>>,
     cpu: Cpu,
@@ -28,7 +31,7 @@ pub struct BlockDag {
 #[derive(Debug)]
 pub struct DagNode {
     pub node: NodeId,
-    /// It is an argument, or a value of another block.
+    /// It is an argument, or a value of another block, or one from beyond an excerpt.
     pub is_outside: bool,
 }
 
@@ -80,13 +83,21 @@ impl Debugger {
     }
 
     pub fn block_dag(&self, block: NodeId) -> BlockDag {
-        BlockDag::new(self.graph(), block, self.record().options.cpu)
+        BlockDag::new(self.graph(), block, None, self.record().options.cpu)
+    }
+
+    /// The part of a block's DAG that lies within `reach` instructions of `middle`. Its cost is that of the part.
+    pub fn dag_around(&self, middle: NodeId, reach: usize) -> BlockDag {
+        let graph = self.graph();
+        let first = successors(Some(middle), |&node| graph.previous(node)).take(reach + 1).last();
+        let excerpt: Vec<_> = successors(first, |&node| graph.next(node)).take(2 * reach + 1).collect();
+        BlockDag::new(graph, graph.block_of(middle), Some(&excerpt), self.record().options.cpu)
     }
 
     /// What stands for `node` at a later `step`, by the line of its heirs.
     pub fn heir_at(&self, node: NodeId, step: Step) -> NodeId {
         let heir = |&node: &NodeId| self.lives().death(self.journal(), node).filter(|death| death.0 <= step)?.1;
-        std::iter::successors(Some(node), heir).last().unwrap_or(node)
+        successors(Some(node), heir).last().unwrap_or(node)
     }
 
     /// `print dag`: every block of the current function.
@@ -119,29 +130,42 @@ impl Debugger {
 }
 
 impl BlockDag {
-    fn new(graph: &Graph, block: NodeId, cpu: Cpu) -> BlockDag {
-        let order = inputs_first(graph, block);
+    fn new(graph: &Graph, block: NodeId, excerpt: Option<&[NodeId]>, cpu: Cpu) -> BlockDag {
+        let members: Option<Set<NodeId>> = excerpt.map(|nodes| nodes.iter().copied().collect());
+        let is_in_block = |node: NodeId| graph.parent(node) == Some(block);
+        let is_inside = |node: NodeId| members.as_ref().map_or_else(|| is_in_block(node), |it| it.contains(&node));
+        let order = match excerpt {
+            Some(nodes) => inputs_first(graph, nodes.iter().copied(), is_inside),
+            None => inputs_first(graph, graph.instructions(block), is_inside),
+        };
         let (mut nodes, mut stations) = (Vec::with_capacity(order.len()), Vec::<Station>::with_capacity(order.len()));
         let mut rows = Map::with_capacity_and_hasher(order.len(), Default::default());
-        for (row, node) in order.into_iter().enumerate() {
-            let is_outside = graph.parent(node) != Some(block);
-            let port = |value: Value| {
-                let row: usize = *rows.get(&value.node()?)?;
-                let index = match value {
-                    Value::Result(_, index) => index.into(),
-                    Value::Chain(_) => stations[row].gives.len().checked_sub(1)?,
-                    _ => 0,
-                };
-                (stations[row].gives.get(index) == Some(&value.is_chain())).then_some(Port { row, index })
+        let port = |rows: &Map<NodeId, usize>, stations: &[Station], value: Value| {
+            let row = *rows.get(&value.node()?)?;
+            let index = match value {
+                Value::Result(_, index) => index.into(),
+                Value::Chain(_) => stations[row].gives.len().checked_sub(1)?,
+                _ => 0,
             };
+            (stations[row].gives.get(index) == Some(&value.is_chain())).then_some(Port { row, index })
+        };
+        for (row, node) in order.into_iter().enumerate() {
+            let is_outside = !is_inside(node);
             let operands = graph.operands(node).filter(|_| !is_outside && graph.op(node) != Op::Phi);
-            let takes = operands.filter_map(|operand| port(operand.value)).collect();
-            let gives = values_of(graph, node, is_outside).iter().map(|value| value.is_chain()).collect();
+            let takes = operands.filter_map(|operand| port(&rows, &stations, operand.value)).collect();
+            let gives = values_of(graph, node, block).iter().map(|value| value.is_chain()).collect();
             stations.push(Station { gives, takes });
             nodes.push(DagNode { node, is_outside });
             rows.insert(node, row);
         }
-        BlockDag { block, nodes, rows, tracks: Tracks::new(stations), texts: None, cpu }
+        if excerpt.is_some() {
+            // One more station stands for the rest of the block, so that what is used there runs off the lower edge.
+            let is_beyond = |user: NodeId| is_in_block(user) && !is_inside(user) && graph.op(user) != Op::Phi;
+            let uses = nodes.iter().filter(|it| !it.is_outside).flat_map(|it| graph.uses(it.node));
+            let wanted = uses.filter(|it| is_beyond(it.user)).filter_map(|it| port(&rows, &stations, it.operand.value));
+            stations.push(Station { gives: SmallVec::new(), takes: wanted.collect() });
+        }
+        BlockDag { block, nodes, rows, tracks: Tracks::new(stations), is_excerpt: excerpt.is_some(), texts: None, cpu }
     }
 
     fn with_texts(self, graph: &Graph) -> BlockDag {
@@ -155,22 +179,22 @@ impl BlockDag {
         }
         let DagNode { node, is_outside } = self.nodes[row];
         let illegality = (!is_outside).then(|| arm::illegality(graph, node, self.cpu)).flatten();
-        let mut line = describe(graph, node, &values_of(graph, node, is_outside), is_outside);
+        let mut line = describe(graph, node, &values_of(graph, node, self.block), is_outside);
         illegality.iter().for_each(|why| _ = line.push(Tag::Fault, format_args!("  ! {why}")));
         DagText { line, illegality }
     }
 }
 
-/// The block's nodes, and the values that it takes from elsewhere, each before its first user. A phi's inputs belong
+/// The nodes of `roots`, and the values that they take from elsewhere, each before its first user. A phi's inputs belong
 /// to other blocks' ends, and are left out.
-fn inputs_first(graph: &Graph, block: NodeId) -> Vec<NodeId> {
+fn inputs_first(graph: &Graph, roots: impl Iterator<Item = NodeId>, is_inside: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
     let is_drawn =
         |node: &NodeId| graph.is_live(*node) && (graph.op(*node).is_instruction() || graph.op(*node) == Op::Argument);
     let (mut order, mut pending, mut seen) = (Vec::new(), Vec::new(), Set::default());
-    for root in graph.instructions(block) {
+    for root in roots {
         pending.extend(seen.insert(root).then_some((root, 0)));
         while let Some((node, index)) = pending.pop() {
-            if graph.parent(node) != Some(block) || graph.op(node) == Op::Phi || index == graph.operand_count(node) {
+            if !is_inside(node) || graph.op(node) == Op::Phi || index == graph.operand_count(node) {
                 order.push(node);
                 continue;
             }
@@ -183,12 +207,12 @@ fn inputs_first(graph: &Graph, block: NodeId) -> Vec<NodeId> {
     order
 }
 
-/// Its results, and its chain if it has an effect.
-fn values_of(graph: &Graph, node: NodeId, is_outside: bool) -> SmallVec<[Value; 2]> {
+/// Its results, and its chain if it has an effect in `block`.
+fn values_of(graph: &Graph, node: NodeId, block: NodeId) -> SmallVec<[Value; 2]> {
     let is_chained = || graph.has_effect(node) || graph.uses(node).any(|it| it.operand.value.is_chain());
     let mut values = SmallVec::new();
     graph.results(node).for_each(|result| values.push(result));
-    if !is_outside && is_chained() {
+    if graph.parent(node) == Some(block) && is_chained() {
         values.push(Value::Chain(node));
     }
     values

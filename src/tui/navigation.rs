@@ -25,6 +25,7 @@ impl App {
     }
 
     pub(super) fn move_cursor(&mut self, rows_for_height: impl FnOnce(usize) -> isize) {
+        self.panes.browse(self.arrangement.focus);
         self.with_pane(self.arrangement.focus, |pane, view, scroll| {
             pane.move_cursor(view, scroll, rows_for_height(scroll.height));
             Some(())
@@ -155,6 +156,7 @@ impl App {
             return self.say(Tone::Plain, "press / to search");
         }
         let focus = self.arrangement.focus;
+        self.panes.browse(focus);
         let found = self.with_pane(focus, |pane, view, scroll| {
             let count = pane.row_count(view) as isize;
             let mut rows =

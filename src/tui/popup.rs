@@ -103,7 +103,8 @@ impl Popup {
     }
 
     pub fn draw(&mut self, frame: &mut Frame, room: Rect, theme: &Theme) {
-        const NARROWEST: usize = 48;
+        // Room for the longest hint.
+        const NARROWEST: usize = 52;
         const WIDEST_PROSE: usize = 124;
         const SIDES: u16 = 4;
         let widest = self.entries.iter().map(|(text, _)| text.width()).max().unwrap_or(0).max(NARROWEST);

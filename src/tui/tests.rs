@@ -223,6 +223,28 @@ fn the_dag_takes_the_place_of_the_cfg_while_the_function_is_one() {
 }
 
 #[test]
+fn a_step_draws_part_of_a_long_dag_and_moving_in_the_pane_draws_it_all() {
+    let lines: String = (1000..1400).map(|number| format!("x = x * x + {number};\n")).collect();
+    let mut user = User::opens_text("long.sy", &format!("int main() {{ int x = getint();\n{lines}return x; }}"));
+    user.types(":goto legalize-ops\n3/, 1200\n9z").sees("DAG part of %entry").sees(", 1200").misses("○");
+    let id = regex::Regex::new(r"#\d+").unwrap();
+    let ids_in = |line: &str| id.find(line).map(|it| it.as_str().to_owned());
+    let rows = |user: &User| user.screen().lines().skip(2).take(20).map(ids_in).collect::<Vec<_>>();
+    let part = rows(&user);
+    user.types("/, 1200\n").sees("DAG %entry");
+    assert_eq!(rows(&user), part);
+    user.types("s").sees("DAG part of %entry").types("/@getint\n").has_selected("%").sees("dag.call @getint");
+}
+
+#[test]
+fn the_panes_say_when_the_function_has_been_erased() {
+    let text = "static int square(int x) { return x * x; }\nint main(int n, char **v) { return square(n); }";
+    let mut user = User::opens_text("erased.c", text);
+    user.types(":function square\n:goto globaldce\n6z").sees("The function has been erased");
+    user.types("9").sees("The function has been erased").types("N").misses("has been erased");
+}
+
+#[test]
 fn a_breakpoint_can_be_set_on_a_node_of_a_dag_that_is_yet_to_be_built() {
     let mut user = User::opens("gcd.c", LARGE);
     user.types("fmain\n9/dag.call @putint\nbc").sees("dag-build").has_selected("dag.call @putint");

@@ -150,6 +150,8 @@ impl Target {
     }
 }
 
+const ERASED: &str = "The function has been erased. Press N to go back to it, or f to choose another.";
+
 type Mark = Option<(char, Ui)>;
 const SELECTED: Mark = Some(('▶', Ui::Key));
 
@@ -180,6 +182,9 @@ pub trait Pane {
     /// Catches up with the selection. It `is_sought` if the user has just asked for it.
     fn reveal(&mut self, view: View, scroll: &mut Scroll, is_sought: bool);
 
+    /// Gets all its rows, if it has made do with some, because the user is about to move through them.
+    fn unfold(&mut self, _view: View, _scroll: &mut Scroll) {}
+
     /// Takes note of what is in sight, to be ready for the next key.
     fn look_ahead(&mut self, _view: View, _scroll: &Scroll) {}
 
@@ -197,6 +202,7 @@ pub trait Pane {
     /// What to say when there are no rows.
     fn excuse(&self, view: View) -> String {
         match view.debugger().function() {
+            Some(function) if view.graph().is_erased(function) => ERASED,
             Some(_) => "Nothing has been built yet. Press n to run the front end.",
             None => "The module defines no function.",
         }
@@ -307,6 +313,7 @@ struct Staleness {
     content: bool,
     selection: bool,
     is_sought: bool,
+    is_browsed: bool,
 }
 
 struct Slot {
@@ -362,6 +369,14 @@ impl Panes {
 
     pub fn pan(&mut self, id: PaneId, columns: isize, rows: isize) {
         self.0[id as usize].scroll.pan(columns, rows);
+        if rows != 0 {
+            self.browse(id);
+        }
+    }
+
+    /// Tells a pane that the user is moving through its rows.
+    pub fn browse(&mut self, id: PaneId) {
+        self.0[id as usize].stale.is_browsed = true;
     }
 
     /// A pane, brought up to date.
@@ -374,6 +389,9 @@ impl Panes {
         }
         if stale.selection {
             pane.reveal(view, scroll, stale.is_sought);
+        }
+        if stale.is_browsed {
+            pane.unfold(view, scroll);
         }
         scroll.cursor = scroll.cursor.min(pane.row_count(view).saturating_sub(1));
         pane.look_ahead(view, scroll);
