@@ -45,7 +45,7 @@ fn the_choice_of_passes_shows_in_the_ir() {
     assert!(ir(&[]).contains("phi") && !ir(&[]).contains("alloca"));
     assert_eq!(ir(&["--passes", "function(mem2reg)"]), ir(&["-O1"]));
     assert_eq!(ir(&["--passes", "default<O2>"]), ir(&[]));
-    assert_eq!(ir(&["-O1", "--disable-pass", "mem2reg,instcombine"]), ir(&["-O0"]));
+    assert_eq!(ir(&["-O1", "--disable-pass", "mem2reg,instcombine,simplifycfg"]), ir(&["-O0"]));
     assert_eq!(ir(&["-O2", "-O0"]), ir(&["--passes", ""]));
     assert!(ir(&["-O0"]).contains("alloca"));
 }
