@@ -24,9 +24,6 @@ mod syntax;
 mod tests;
 mod types;
 
-use std::panic::resume_unwind;
-use std::thread;
-
 pub use outline::Branch;
 
 use crate::ir::Editor;
@@ -41,26 +38,16 @@ const NOT_ASSIGNABLE: &str = "only a variable, an element, a member or what a po
 
 /// Builds the module of `source`, or reports its errors in source order.
 pub fn lower(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>> {
-    on_deep_stack(|| translate(source, editor))
+    stacker::grow(STACK_BYTES, || translate(source, editor))
 }
 
 /// The syntax tree of a source that `lower` takes.
 pub fn outline(source: &Source) -> Result<Vec<Branch>, Vec<Diagnostic>> {
-    on_deep_stack(|| {
+    stacker::grow(STACK_BYTES, || {
         let texts = lexer::Texts::new();
         let (tokens, ..) = tokens(source, &texts)?;
         let tree = syntax::parse(source, &tokens).map_err(|error| vec![error])?;
         Ok(outline::list(source, tree.root()))
-    })
-}
-
-fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Vec<Diagnostic>> + Send) -> Result<T, Vec<Diagnostic>> {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().name("front end".into()).stack_size(STACK_BYTES);
-        let worker = builder.spawn_scoped(scope, work);
-        let worker = worker.map_err(|error| vec![Diagnostic::new(format!("cannot start the front end: {error}"))])?;
-        // The editor cancels a recording by unwinding, which must reach the caller.
-        worker.join().unwrap_or_else(|payload| resume_unwind(payload))
     })
 }
 
