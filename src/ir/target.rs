@@ -8,6 +8,8 @@ use crate::source::Span;
 pub struct InputNotes {
     /// The program was C, which lets a call disagree with its callee.
     pub is_from_c: bool,
+    /// The program was SysY, which cannot start a thread.
+    pub has_one_thread: bool,
     /// The text of each global or function that could not be read, and so has no node.
     pub unread: Vec<String>,
     /// Where the IR spells each node whose span a debug location has taken to another file.
@@ -28,6 +30,10 @@ pub enum Architecture {
 }
 
 impl Graph {
+    pub fn has_one_thread(&self) -> bool {
+        self.input_notes.has_one_thread
+    }
+
     pub fn is_from_c(&self) -> bool {
         self.input_notes.is_from_c
     }

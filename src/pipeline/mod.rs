@@ -166,6 +166,7 @@ fn lower(
     let began = Instant::now();
     editor.begin_pass(PassRun::new(FRONT_END, Stage::FrontEnd), Step::MAX);
     editor.input_notes().is_from_c = source.language == Language::C;
+    editor.input_notes().has_one_thread = source.language == Language::SysY;
     let lowered = guard::guard(FRONT_END, || match source.language {
         Language::Llvm => crate::ir::read::read(source, editor),
         Language::C | Language::SysY => crate::frontend::lower(source, editor),

@@ -120,10 +120,14 @@ impl Aliases {
         }
     }
 
+    /// Whether only this call of the function can reach `location`.
+    pub fn is_private(&self, graph: &Graph, location: &Location) -> bool {
+        location.objects.iter().all(|&object| matches!(object, Object::Local(alloca) if !self.escapes(graph, alloca)))
+    }
+
     /// What `effect` may do to `location`.
     pub fn mode_at(&self, graph: &Graph, effect: &Effect, location: &Location) -> Mode {
-        let is_private = |&object: &Object| matches!(object, Object::Local(alloca) if !self.escapes(graph, alloca));
-        let is_hidden = !effect.elsewhere.is_empty() && location.objects.iter().all(is_private);
+        let is_hidden = !effect.elsewhere.is_empty() && self.is_private(graph, location);
         let mut mode = if is_hidden { Mode::empty() } else { effect.elsewhere };
         for (place, how) in &effect.places {
             if !mode.contains(*how) && self.may_alias(graph, place, location) {

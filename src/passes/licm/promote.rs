@@ -104,10 +104,15 @@ impl Motion<'_> {
             graph.op(access) == Op::Store
                 && self.dominators.dominates(self.cfg.index(graph.block_of(access)), self.unavoidable)
         };
-        if keeps_stores.is_none() && !accesses.iter().any(precedes_exits) && !location.is_always_writable(graph, align)
-        {
-            keeps_stores =
-                Some(because!("{} stays in the loop: it may never run, and {} may be read-only", store, pointer));
+        if keeps_stores.is_none() && !accesses.iter().any(precedes_exits) {
+            let danger = if !location.is_always_writable(graph, align) {
+                Some("may be read-only")
+            } else {
+                (!graph.has_one_thread() && !self.aliases.is_private(graph, location))
+                    .then_some("may be in use by another thread")
+            };
+            keeps_stores = danger
+                .map(|danger| because!("{} stays in the loop: it may never run, and {} {}", store, pointer, danger));
         }
         Ok(Cell { store, ty, align, accesses, keeps_stores })
     }

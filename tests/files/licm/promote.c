@@ -2,11 +2,12 @@
 int total, most, data[8] = {3, 9, 4, 1, 5};
 
 void sums(int n) {                 // CHECK: @sums
-  for (int i = 0; i < n; i++) {    // CHECK: for.cond:
+  int i = 0;
+  do {                             // CHECK: do.body:
     total += data[i];              // CHECK-NOT: ptr @total
-    if (data[i] > most) most = data[i];  // CHECK-NOT: ptr @most
-  }                                // CHECK: for.end:
-}                                  // CHECK: store {{.*}} @most
+    if (data[i] > most) most = data[i];  // CHECK-NOT: load i32, ptr @most
+  } while (++i < n);               // CHECK: do.end:
+}                                  // CHECK: store {{.*}} @total
 
 // The store must stay, for `p` may point at it; its load need not.
 int watched(int *p, int n) {       // CHECK: @watched
