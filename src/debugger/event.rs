@@ -1,14 +1,13 @@
 //! What happened at one position: a line of `phiscope trace`, and the answer to a move.
 
-use std::panic::Location;
-
 use serde::Serialize;
 
 use super::lesson::Taught;
 use super::position::{At, Position};
 use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Graph, RewriteEntry, Step};
+use crate::ir::{Graph, RewriteEntry, Site, Step};
 use crate::pipeline::Record;
+use crate::source::printable;
 
 /// Programs read these fields, so none may go or change its meaning.
 #[derive(Serialize)]
@@ -60,7 +59,7 @@ impl<'a> Event<'a> {
                 .map(|node| graph.span(node))
                 .filter(|span| !span.is_in_main_file())
                 .map(|span| record.source.file_at(span.start).name()),
-            location: rewrite.map(|it| it.location).or(lesson.map(|it| it.location)).map(location),
+            location: rewrite.map(|it| it.location).or(lesson.map(|it| it.location)).map(|it| location(graph, it)),
             lesson: taught.zip(lesson).map(|(taught, lesson)| taught.fields(lesson.node)),
             mark: match position.at {
                 At::Start => Some("start"),
@@ -77,10 +76,16 @@ pub fn reason(record: &Record, graph: &Graph, rewrite: &RewriteEntry) -> Line {
     print::reason(graph, &record.source, &record.journal.reason(rewrite))
 }
 
-/// A place in phiscope's own source, from the root of its repository wherever that was built.
-pub fn location(location: &Location) -> String {
-    let file = location.file().replace('\\', "/");
-    format!("{}:{}", file.rfind("src/").map_or(&*file, |start| &file[start..]), location.line())
+/// A place in phiscope's own source is given from the root of its repository, wherever that was built.
+pub fn location(graph: &Graph, site: Site) -> String {
+    match site {
+        Site::Own(location) => {
+            let file = location.file().replace('\\', "/");
+            format!("{}:{}", file.rfind("src/").map_or(&*file, |start| &file[start..]), location.line())
+        }
+        Site::Outside { file, line: 0 } => printable(graph.text(file)).into_owned(),
+        Site::Outside { file, line } => format!("{}:{line}", printable(graph.text(file))),
+    }
 }
 
 /// The nodes that a rewrite started from, as in `from #5 %n.addr`. Empty if it started from the source.

@@ -112,7 +112,7 @@ impl Debugger {
             let (mut why, mut place) = (Line::default(), Line::default());
             why.plain("  why: ").append(&event::reason(record, graph, rewrite));
             place
-                .plain(format_args!("  at {} ", event::location(rewrite.location)))
+                .plain(format_args!("  at {} ", event::location(graph, rewrite.location)))
                 .append(&event::origins(record, graph, rewrite));
             rows.extend([head, why, place].map(Row::Text));
         } else {

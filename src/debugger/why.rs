@@ -128,7 +128,7 @@ impl Story<'_> {
                 if !said.insert((pass, reason.text().to_owned())) {
                     continue;
                 }
-                let location = event::location(note.location);
+                let location = event::location(graph, note.location);
                 self.events.push(json!({
                     "step": note.step, "pass": pass, "edit": null, "node": node.number(),
                     "reason": reason.text(), "location": location, "warning": note.kind == NoteKind::Warning,
@@ -155,7 +155,7 @@ impl Story<'_> {
             Edit::Move { .. } => "moves",
             _ => "changes",
         };
-        let (reason, location) = (event::reason(record, graph, rewrite), event::location(rewrite.location));
+        let (reason, location) = (event::reason(record, graph, rewrite), event::location(graph, rewrite.location));
         let head = self.rows.len();
         self.entry(step, &journal.runs()[position.run].name, verb, edit.node(), &reason, &location);
         if let Row::Moment(line, ..) = &mut self.rows[head] {

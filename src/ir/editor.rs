@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::name::TakenNames;
 use super::{
     AnalysisUse, Const, DataLayout, Detail, Graph, Journal, Lesson, NodeId, Note, NoteKind, OpaqueLine, PassRun,
-    Reason, Renaming, Rewrite, Step, Topic, Type, TypeKind, Types,
+    Reason, Renaming, Rewrite, Site, Step, Text, Topic, Type, TypeKind, Types,
 };
 use crate::source::{Diagnostic, Span};
 
@@ -157,19 +157,18 @@ impl<'g> Editor<'g> {
     /// Records why the running pass leaves `node` alone.
     #[track_caller]
     pub fn note(&mut self, node: NodeId, reason: Reason) {
-        self.add_note(NoteKind::Declined, node, reason);
+        self.add_note(NoteKind::Declined, node, reason, Location::caller().into());
     }
 
     /// Records that `node` is wrong, for a pass that goes wrong on purpose.
     #[track_caller]
     pub fn warn(&mut self, node: NodeId, reason: Reason) {
-        self.add_note(NoteKind::Warning, node, reason);
+        self.add_note(NoteKind::Warning, node, reason, Location::caller().into());
     }
 
-    #[track_caller]
-    fn add_note(&mut self, kind: NoteKind, node: NodeId, reason: Reason) {
+    pub fn add_note(&mut self, kind: NoteKind, node: NodeId, reason: Reason, location: Site) {
         let (run, step) = (self.journal.runs.len() - 1, self.journal.last_step());
-        self.journal.notes.push(Note { kind, run, step, node, reason, location: Location::caller() });
+        self.journal.notes.push(Note { kind, run, step, node, reason, location });
     }
 
     /// Marks a step of the running pass's algorithm that edits nothing.
@@ -177,7 +176,7 @@ impl<'g> Editor<'g> {
     pub fn teach(&mut self, node: NodeId, topic: Topic) {
         let journal = &mut self.journal;
         let (run, step, renamings) = (journal.runs.len() - 1, journal.last_step(), journal.renamings.len());
-        journal.lessons.push(Lesson { run, step, node, topic, location: Location::caller(), renamings });
+        journal.lessons.push(Lesson { run, step, node, topic, location: Location::caller().into(), renamings });
     }
 
     /// Lets the debugger show the stacks of renaming.
@@ -216,6 +215,11 @@ impl<'g> Editor<'g> {
 
     pub fn intern_type(&mut self, kind: TypeKind) -> Type {
         self.graph.types.intern(kind)
+    }
+
+    pub fn intern_text(&mut self, text: &str) -> Text {
+        let texts = &mut self.graph.texts;
+        Text(texts.get_index_of(text).unwrap_or_else(|| texts.insert_full(text.into()).0) as u32)
     }
 
     /// The array or struct constant that starts with `elements` and is zero from there on.

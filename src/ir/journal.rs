@@ -3,11 +3,10 @@
 //! A finished journal never changes, so any number of graphs can each move through it on a thread of their own.
 
 use std::ops::Range;
-use std::panic::Location;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Edit, Graph, Mention, NodeId, Reason, Value};
+use super::{Edit, Graph, Mention, NodeId, Reason, Site, Value};
 use crate::source::{Diagnostic, Span};
 
 /// Edits are counted from 1. Step `n` is the state just after edit `n`, and step 0 is the empty module.
@@ -40,7 +39,7 @@ pub struct RewriteEntry {
     pub function: Option<NodeId>,
     pub span: Span,
     /// The line of the pass that made the decision.
-    pub location: &'static Location<'static>,
+    pub location: Site,
     pub(super) template: &'static str,
     pub(super) mentions: Range<u32>,
     pub(super) origins: Range<u32>,
@@ -130,7 +129,7 @@ pub struct Note {
     pub step: Step,
     pub node: NodeId,
     pub reason: Reason,
-    pub location: &'static Location<'static>,
+    pub location: Site,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,7 +148,7 @@ pub struct Lesson {
     /// The slot or block that it is about.
     pub node: NodeId,
     pub topic: Topic,
-    pub location: &'static Location<'static>,
+    pub location: Site,
     /// How many of the journal's renamings come before it.
     pub renamings: usize,
 }

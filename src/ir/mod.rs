@@ -29,13 +29,13 @@ pub use journal::{
     AnalysisSet, AnalysisUse, Journal, Lesson, Note, NoteKind, PassRun, Renaming, RewriteEntry, Stage, Step, Topic,
 };
 pub use machine::{Condition, FrameArea, FrameSlot, Register, Routine, Shift, ShiftKind};
-pub use name::Name;
+pub use name::{Name, Text};
 pub use new_node::{NewNode, Place};
 pub use node::{Detail, Flags, Level, NodeId, OpaqueLine, Operand, Role, Traits, Value};
 pub use opcode::Op;
 pub use predicate::{FloatPredicate, IntPredicate};
 pub(crate) use reason::because;
-pub use reason::{Mention, Reason};
+pub use reason::{Mention, Reason, Site};
 pub use rewrite::Rewrite;
 pub use target::{Architecture, InputNotes};
 pub use types::{DataLayout, Extension, Param, Passing, Signature, Type, TypeKind, Types};

@@ -19,6 +19,10 @@ impl Name {
     }
 }
 
+/// Words from outside phiscope that the graph keeps, for `Graph::text` to give back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Text(pub(super) u32);
+
 #[derive(Clone, Debug)]
 pub struct Stems(Interner<Box<str>>);
 

@@ -1,8 +1,10 @@
 //! Why a pass did something: a template and what it mentions, worded only when someone asks.
 
+use std::panic::Location;
+
 use smallvec::SmallVec;
 
-use super::{Const, NodeId, Op, Register, Type, Value};
+use super::{Const, NodeId, Op, Register, Text, Type, Value};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -21,6 +23,27 @@ pub enum Mention {
     Register(Register),
     /// Quotes the source.
     Source(Span),
+    /// Words that come from outside phiscope.
+    Text(Text),
+    /// As the first mention, takes the place of the template.
+    Template(Text),
+}
+
+/// The line that made a decision.
+#[derive(Clone, Copy, Debug)]
+pub enum Site {
+    Own(&'static Location<'static>),
+    /// In a plugin's source, or in another compiler's dump. Line 0 stands for the file as a whole.
+    Outside {
+        file: Text,
+        line: u32,
+    },
+}
+
+impl From<&'static Location<'static>> for Site {
+    fn from(location: &'static Location<'static>) -> Site {
+        Site::Own(location)
+    }
 }
 
 /// A `Reason`, as in `because!("{} needs a phi in {}", slot, block)`.
@@ -33,6 +56,11 @@ macro_rules! because {
 pub(crate) use because;
 
 impl Reason {
+    /// A reason whose template comes from outside phiscope. A `{}` with no mention left for it shows as nothing.
+    pub fn from_outside(template: Text, mentions: impl IntoIterator<Item = Mention>) -> Reason {
+        Reason { template: "", mentions: std::iter::once(Mention::Template(template)).chain(mentions).collect() }
+    }
+
     /// How many `{}` a template has, so that `because!` can check its mentions at compile time.
     pub const fn holes(template: &str) -> usize {
         let (mut rest, mut count) = (template.as_bytes(), 0);
@@ -69,4 +97,5 @@ mentions! {
     Op => |op: Op| Mention::Words(op.name());
     Register => Mention::Register;
     Span => Mention::Source;
+    Text => Mention::Text;
 }

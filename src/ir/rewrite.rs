@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use super::new_node::Naming;
 use super::{
-    Edit, Editor, Graph, Name, NewNode, NodeId, Op, Operand, Place, Reason, RewriteEntry, Traits, Type, Use, Value,
+    Edit, Editor, Graph, Name, NewNode, NodeId, Op, Operand, Place, Reason, RewriteEntry, Site, Traits, Type, Use,
+    Value,
 };
 use crate::source::Span;
 
@@ -48,7 +49,7 @@ impl<'e, 'g> Rewrite<'e, 'g> {
             end: step,
             function: None,
             span,
-            location,
+            location: location.into(),
             template: reason.template,
             mentions: first_mention..journal.mentions.len() as u32,
             origins: origin..origin,
@@ -62,9 +63,9 @@ impl<'e, 'g> Rewrite<'e, 'g> {
         self.entry.origins.end = self.editor.journal.origins.len() as u32;
     }
 
-    /// Credits the decision to `location`, a row of a table, and not to the code that reads the table.
-    pub fn decided_at(&mut self, location: &'static Location<'static>) {
-        self.entry.location = location;
+    /// Credits the decision to `location`, such as a row of a table, and not to the code that reads the table.
+    pub fn decided_at(&mut self, location: impl Into<Site>) {
+        self.entry.location = location.into();
     }
 
     fn record(&mut self, edit: Edit) {

@@ -102,7 +102,7 @@ pub fn why(view: View) -> (Styled, Option<String>) {
     if let Some((taught, lesson)) = debugger.taught().zip(position.lesson(journal)) {
         let mut text = Styled::new(" how  ", theme.ui(Ui::Key));
         text.push_line(&taught.sentence, theme, view.selection());
-        return (text, Some(event::location(lesson.location)));
+        return (text, Some(event::location(debugger.graph(), lesson.location)));
     }
     let mut line = Line::default();
     let Some(rewrite) = position.rewrite(journal) else {
@@ -127,7 +127,7 @@ pub fn why(view: View) -> (Styled, Option<String>) {
     }
     let mut text = Styled::new(" why  ", theme.ui(Ui::Key));
     text.push_line(&line, theme, view.selection());
-    (text, Some(event::location(rewrite.location)))
+    (text, Some(event::location(debugger.graph(), rewrite.location)))
 }
 
 /// Keys and what they do, the most needed first. A click on a pair such as `n/N` presses the first.

@@ -125,7 +125,7 @@ impl Debugger {
                 (nodes.len() > MOST_NODES).then(|| entry("", format!("and {} more", nodes.len() - MOST_NODES))),
             );
             reply.rows.extend(self.excerpt("source", rewrite.span));
-            reply.rows.push(entry("made at", event::location(rewrite.location)));
+            reply.rows.push(entry("made at", event::location(graph, rewrite.location)));
             reply = reply.with("line", record.source.line_of(rewrite.span));
         } else if !matches!(culprit.how, Difference::Broken(_)) {
             reply.rows.push(entry(

@@ -15,7 +15,7 @@ pub use edit::Edit;
 pub use snapshot::Snapshot;
 
 use super::name::Stems;
-use super::{Const, Interner, Name, NodeId, Op, Operand, Place, Traits, Type, Types, Value};
+use super::{Const, Interner, Name, NodeId, Op, Operand, Place, Text, Traits, Type, Types, Value};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,7 @@ pub struct Graph {
     pub(super) target: [Option<String>; 2],
     pub(super) input_notes: std::sync::Arc<super::InputNotes>,
     pub(super) opaque_lines: Vec<super::OpaqueLine>,
+    pub(super) texts: Interner<std::sync::Arc<str>>,
     nodes: Vec<Node>,
     cells: Vec<Cell>,
     lists: Vec<List>,
@@ -109,6 +110,7 @@ impl Default for Graph {
             target: [None, None],
             input_notes: Default::default(),
             opaque_lines: Vec::new(),
+            texts: Interner::default(),
             nodes: Vec::new(),
             cells: Vec::new(),
             lists: vec![List { owner: None, first: None, last: None }; 2],
@@ -168,6 +170,10 @@ impl Graph {
 
     pub fn has_name(&self, node: NodeId) -> bool {
         self.traits(node).name != Name::NONE
+    }
+
+    pub fn text(&self, text: Text) -> &str {
+        &self.texts[text.0 as usize]
     }
 
     pub fn span(&self, node: NodeId) -> Span {

@@ -13,7 +13,7 @@ pub use line::{Line, Tag};
 pub use module::module;
 
 use super::{Detail, Flags, FrameArea, Graph, Level, Map, Mention, NodeId, Op, Reason, Snapshot, Type, Value};
-use crate::source::Source;
+use crate::source::{Source, printable};
 
 /// A node as one line, for a person: very long constants and operand lists are cut short.
 pub fn node(graph: &Graph, node: NodeId) -> Line {
@@ -45,8 +45,11 @@ pub fn ty(graph: &Graph, ty: Type) -> String {
 pub fn reason(graph: &Graph, source: &Source, reason: &Reason) -> Line {
     const LONGEST_QUOTE: usize = 48;
     Printer::brief(graph).line(|printer| {
-        let mut mentions = reason.mentions.iter();
-        for words in reason.template.split("{}") {
+        let (template, mut mentions) = match &reason.mentions[..] {
+            [Mention::Template(template), rest @ ..] => (printable(graph.text(*template)), rest.iter()),
+            all => (reason.template.into(), all.iter()),
+        };
+        for words in template.split("{}") {
             printer.out.plain(words);
             match mentions.next() {
                 Some(&Mention::Value(value)) => printer.mention(value),
@@ -55,6 +58,7 @@ pub fn reason(graph: &Graph, source: &Source, reason: &Reason) -> Line {
                 Some(Mention::Words(words)) => printer.plain(words),
                 Some(Mention::Register(register)) => printer.put(Tag::Register, register),
                 Some(&Mention::Source(span)) => printer.plain(format_args!("`{}`", source.quote(span, LONGEST_QUOTE))),
+                Some(&Mention::Text(text) | &Mention::Template(text)) => printer.plain(printable(graph.text(text))),
                 None => {}
             }
         }
