@@ -3,13 +3,15 @@
 use std::cell::RefCell;
 use std::io;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use crate::ir::Control;
 use crate::source::Diagnostic;
+use crate::source::process::{self, Limits, Status};
 
-const LONGEST_NAP: Duration = Duration::from_millis(20);
+/// What a test prints is of no use, but one that prints more than this is stopped.
+const MOST_OUTPUT_BYTES: usize = 256 << 20;
 
 pub struct TestCommand {
     words: Vec<String>,
@@ -36,11 +38,14 @@ impl TestCommand {
 
     pub fn accepts(&self, text: &str, control: &Control) -> bool {
         self.complaint.replace(match self.run(text, control) {
-            Ok(Some(status)) if status.success() => return true,
-            Ok(Some(status)) => {
-                format!("the test ends with {status}, not 0, on the IR that `compile -O0 --emit llvm` prints")
+            Ok(Status::Exit(0)) => return true,
+            Ok(Status::Exit(code)) => {
+                format!(
+                    "the test ends with exit status: {code}, not 0, on the IR that `compile -O0 --emit llvm` prints"
+                )
             }
-            Ok(None) => format!("the test does not end within {:?}, which --timeout can raise", self.limit),
+            Ok(status @ Status::TimedOut(_)) => format!("the test {status}, which --timeout can raise"),
+            Ok(status) => format!("the test {status}, on the IR that `compile -O0 --emit llvm` prints"),
             Err(error) => format!("the test `{}` cannot be run: {error}", self.words[0]),
         });
         false
@@ -50,32 +55,12 @@ impl TestCommand {
         self.complaint.borrow().clone()
     }
 
-    /// `None` if it had to be stopped.
-    fn run(&self, text: &str, control: &Control) -> io::Result<Option<ExitStatus>> {
+    fn run(&self, text: &str, control: &Control) -> io::Result<Status> {
         let path = self.folder.path().join("candidate.ll");
         std::fs::write(&path, text)?;
         let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]).arg(path).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let (mut child, start) = (command.spawn()?, Instant::now());
-        while start.elapsed() < self.limit && !control.is_cancelled() {
-            if let Some(status) = child.try_wait()? {
-                return Ok(Some(status));
-            }
-            std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_millis(1), LONGEST_NAP));
-        }
-        stop(&mut child).map(|_| None)
+        command.args(&self.words[1..]).arg(path);
+        let limits = Limits { time: self.limit, output_bytes: MOST_OUTPUT_BYTES };
+        Ok(process::run(command, b"", limits, &|| control.is_cancelled())?.status)
     }
-}
-
-/// A test is often a script, and what hangs is a program that it started. So its whole group is ended.
-fn stop(child: &mut Child) -> io::Result<ExitStatus> {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    }
-    child.kill()?;
-    child.wait()
 }

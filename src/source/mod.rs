@@ -6,6 +6,7 @@ mod diagnostic;
 mod file_line;
 mod input;
 mod printable;
+pub mod process;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
