@@ -12,7 +12,7 @@ use crate::source::{Diagnostic, Language, Source};
 /// The reader, and then all passes on whatever it takes. What is printed must read back.
 pub fn ir(bytes: &[u8]) {
     let Some(text) = compile(Language::Llvm, bytes).filter(|text| !text.is_empty()) else { return };
-    let again = record(decode(Language::Llvm, text.as_bytes()), Pipeline { rows: Vec::new(), label: String::new() });
+    let again = record(decode(Language::Llvm, text.as_bytes()), Pipeline::default());
     assert!(again.is_some_and(|(_, record)| record.errors().is_empty()), "this does not read back:\n{text}");
 }
 

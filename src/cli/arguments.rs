@@ -1,6 +1,7 @@
 //! The grammar of the command line.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use encoding_rs::Encoding;
@@ -8,7 +9,7 @@ use encoding_rs::Encoding;
 use crate::arm::Cpu;
 use crate::debugger::ProgramInput;
 use crate::draw::theme::Theme;
-use crate::pipeline::{Options, Pipeline};
+use crate::pipeline::{Options, Provider, Recipe};
 use crate::source::{Diagnostic, Input, Language, Preprocessing};
 
 /// A time-travel debugger for a compiler: step SSA passes forwards and backwards, with ARMv7 output live.
@@ -134,6 +135,11 @@ pub struct Build {
     /// The middle end in opt's syntax, such as mem2reg,gvn; replaces -O
     #[arg(long, value_name = "LIST")]
     passes: Option<String>,
+    /// Run a pass, or a list, at an extension point, such as peephole=dce; `phiscope passes` lists the points
+    #[arg(long, value_name = "POINT=PASS")]
+    insert: Vec<String>,
+    #[command(flatten)]
+    own_passes: OwnPasses,
     /// Skip every run of a pass, or one, such as instcombine:2
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     disable_pass: Vec<String>,
@@ -168,6 +174,18 @@ pub struct Build {
     preprocessing: Preprocessing,
 }
 
+// The flags that bring passes of the user's own. Every command that names passes takes them.
+#[derive(Args)]
+pub struct OwnPasses {}
+
+impl OwnPasses {
+    /// One for each such flag.
+    pub fn providers(&self) -> Result<Vec<Arc<dyn Provider>>, Diagnostic> {
+        let providers: Vec<Arc<dyn Provider>> = Vec::new();
+        Ok(providers)
+    }
+}
+
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or("try utf-8, gbk, gb18030, big5, shift_jis or latin1")
 }
@@ -178,16 +196,15 @@ impl Build {
     }
 
     pub fn options(&self) -> Result<Options, Diagnostic> {
-        let mut pipeline = match &self.passes {
-            Some(list) => Pipeline::parse(list).map_err(Diagnostic::new)?,
-            None => Pipeline::level(self.level.into()),
+        let recipe = Recipe {
+            providers: self.own_passes.providers()?,
+            level: self.level.into(),
+            passes: self.passes.clone(),
+            inserts: self.insert.clone(),
+            out_of_ssa: self.out_of_ssa.clone(),
+            disabled: self.disable_pass.clone(),
         };
-        if let Some(method) = &self.out_of_ssa {
-            pipeline.leave_ssa_by(method).map_err(|message| Diagnostic::new(format!("in --out-of-ssa: {message}")))?;
-        }
-        for pass in &self.disable_pass {
-            pipeline.disable(pass).map_err(|message| Diagnostic::new(format!("in --disable-pass: {message}")))?;
-        }
+        let pipeline = recipe.build()?;
         let bisect_limit = self.opt_bisect_limit.map(|limit| u32::try_from(limit).unwrap_or(u32::MAX));
         Ok(Options { pipeline, cpu: self.cpu, verify_each: self.verify_each, bisect_limit })
     }

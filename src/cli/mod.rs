@@ -16,8 +16,8 @@ use std::sync::Arc;
 use clap::Parser;
 
 use crate::ir::{Graph, PassRun, Stage, print};
-use crate::pipeline::table::{LEVELS, PASSES, Properties, Scope};
-use crate::pipeline::{self, Options, Record, SetAside};
+use crate::pipeline::table::{PASSES, Properties, Scope};
+use crate::pipeline::{self, Options, Pipeline, Record, SetAside};
 use crate::source::{Diagnostic, Source, Span};
 use crate::{arm, interp, tui};
 use arguments::{Arguments, Build, Command, Emit, Program, Screen};
@@ -281,7 +281,7 @@ fn list_passes(output: &mut dyn Write) -> io::Result<()> {
     writeln!(output, "required: --disable-pass cannot skip it")?;
     writeln!(output, "not-O0: -O0 leaves it out, so that each call has its frame and each block its place\n")?;
     writeln!(output, "-O0 is --passes '', without the passes that are not-O0")?;
-    (0..).zip(LEVELS).skip(1).try_for_each(|(level, list)| writeln!(output, "-O{level} is --passes '{list}'"))
+    (1..=2).try_for_each(|it| writeln!(output, "-O{it} is --passes '{}'", Pipeline::level(it).middle_end_text()))
 }
 
 /// The run time as one file.

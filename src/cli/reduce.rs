@@ -14,7 +14,7 @@ use super::{Failure, output};
 use crate::arm::Cpu;
 use crate::debugger::ProgramInput;
 use crate::debugger::bisect::DEFAULT_FUEL;
-use crate::ir::{Control, Stage};
+use crate::ir::Control;
 use crate::pipeline::Options;
 use crate::reduce::{self, Diagnosis, Progress, Setting, TestCommand};
 use crate::source::{Diagnostic, printable};
@@ -116,15 +116,8 @@ pub fn run(request: &Reduction) -> Result<u8, Failure> {
 
 /// The options that choose these passes.
 fn flags_for(Options { pipeline, cpu, .. }: &Options) -> String {
-    let (passes, back_end) = (pipeline.middle_end_text(), &pipeline.rows[pipeline.middle_end_length()..]);
-    let mut flags = if passes.is_empty() { " -O0".to_owned() } else { format!(" --passes {}", quoted(&passes)) };
-    for row in back_end {
-        if !row.is_enabled {
-            flags += &format!(" --disable-pass {}", row.pass.name);
-        } else if let Some((_, method)) = row.pass.name.split_once('<').filter(|_| row.pass.stage == Stage::MiddleEnd) {
-            flags += &format!(" --out-of-ssa {}", method.trim_end_matches('>'));
-        }
-    }
+    let back_end = &pipeline.rows[pipeline.middle_end_length()..];
+    let mut flags: String = pipeline.flags().iter().map(|word| format!(" {}", quoted(word))).collect();
     if let Some(name) = cpu.to_possible_value().filter(|_| *cpu != Cpu::default() && !back_end.is_empty()) {
         flags += &format!(" --cpu {}", name.get_name());
     }

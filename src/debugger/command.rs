@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 
 use super::breakpoint::Trigger;
-use super::condition::{Condition, pass_name};
+use super::condition::Condition;
 use super::overlay::Overlay;
 use super::position::Direction::{self, Backwards, Forwards};
 use crate::ir::{NodeId, Step};
@@ -317,10 +317,7 @@ fn breakpoint(arguments: &str) -> Result<Command, String> {
         ("erase", rest) => Trigger::Erase(any_or(rest)?),
         ("edit", "") => Trigger::AnyEdit,
         ("", "") if condition.is_some() => Trigger::AnyEdit,
-        ("pass", name) => {
-            pass_name(name.split(':').next().unwrap_or(name))?;
-            Trigger::Pass(name.to_owned())
-        }
+        ("pass", name) => Trigger::Pass(name.to_owned()),
         ("line", line) => Trigger::Line(file_line(line)?),
         _ => Trigger::Create(Some(
             node(what).map_err(|error| format!("{error}; see `help` for the other kinds of breakpoint"))?,

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::ir::{Graph, NodeId, Op, print};
 use crate::pipeline::Record;
-use crate::pipeline::table::{self, FRONT_END};
+use crate::pipeline::table;
 use crate::source::FileLine;
 
 #[derive(Clone, Debug)]
@@ -64,6 +64,14 @@ impl Condition {
         })
     }
 
+    /// Likewise the passes.
+    pub fn passes(&self) -> impl Iterator<Item = &str> {
+        self.alternatives.iter().flatten().filter_map(|test| match &test.field {
+            Field::Pass(name) => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
     /// Likewise the lines.
     pub fn lines(&self) -> impl Iterator<Item = &FileLine> {
         self.alternatives.iter().flatten().filter_map(|test| match &test.field {
@@ -95,7 +103,7 @@ impl Test {
                 Op::from_name(value).ok_or_else(|| format!("there is no opcode `{value}`; ARM's are in capitals"))?,
             ),
             "type" => Field::Type(type_name(value)?),
-            "pass" => Field::Pass(pass_name(value)?),
+            "pass" => Field::Pass(value.to_owned()),
             "function" => Field::Function(value.trim_start_matches('@').to_owned()),
             _ => return Err(format!("a condition can test id, op, type, pass, function and line, but not `{name}`")),
         };
@@ -117,13 +125,6 @@ impl Test {
         };
         outcome.map_or(self.accepted == [Ordering::Less, Ordering::Greater], |outcome| self.accepted.contains(&outcome))
     }
-}
-
-pub fn pass_name(name: &str) -> Result<String, String> {
-    if name != FRONT_END {
-        table::find(name)?;
-    }
-    Ok(name.to_owned())
 }
 
 fn type_name(name: &str) -> Result<String, String> {

@@ -329,6 +329,10 @@ impl Debugger {
             _ => trigger.node().map_or(Ok(()), |node| self.existing(node).map(drop))?,
         }
         condition.iter().flat_map(Condition::functions).try_for_each(|name| self.function_named(name).map(drop))?;
+        let has_run = |name: &str| self.journal().runs().iter().any(|run| *run.name == *name);
+        for name in condition.iter().flat_map(Condition::passes).filter(|name| !has_run(name)) {
+            self.record().options.pipeline.catalogue.find(name)?;
+        }
         condition.iter().flat_map(Condition::lines).try_for_each(|line| line.last_number(source).map(drop))?;
 
         // Which way to continue is the next thing that the user needs to know.

@@ -24,6 +24,7 @@ pub mod licm;
 pub mod loop_simplify;
 pub mod loops;
 pub mod mem2reg;
+pub mod options;
 pub mod out_of_ssa;
 pub mod phi_placement;
 pub mod reassociate;

@@ -1,12 +1,14 @@
 //! Runs the rows of a pipeline in the order that their managers give, and does each run's chores.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::table::{self, INTO_SSA, Pass, Properties, Run, Scope};
-use super::{Options, SetAside, Stop, claims, describe_faults, guard};
-use crate::analysis::{Analyses, callees_first, verify_function, verify_module};
+use super::guard::guard_pass;
+use super::table::{self, INTO_SSA, Pass, Properties, Scope};
+use super::{Options, SetAside, Stop, claims, describe_faults};
+use crate::analysis::{Analyses, Fault, callees_first, verify_function, verify_module};
 use crate::ir::{Editor, Flags, Graph, Map, NodeId, PassRun, Set, Step, because};
 use crate::passes::{lcssa, loop_simplify};
 use crate::source::Diagnostic;
@@ -167,16 +169,19 @@ impl<'a, 'g> Driver<'a, 'g> {
 
     fn run_on_module(&mut self, row: usize, functions: &[NodeId]) -> Result<(), Stop> {
         let pass = self.options.pipeline.rows[row].pass;
-        let (Run::Module(work), None) = (pass.run, self.only) else { return Ok(()) };
+        if self.only.is_some() {
+            return Ok(());
+        }
         let Some(run) = self.plan(row, None) else { return Ok(()) };
         functions.iter().try_for_each(|&function| self.prepare(pass, &run, &mut Analyses::new(function)))?;
         let begin = self.begin_pass(pass, run);
-        let mut outcome = guard(pass.name, || work(self.editor)).map_err(Stop::from);
+        let mut outcome =
+            guard_pass(pass, || pass.call(self.editor, None, self.options.cpu)).flatten().map_err(Stop::from);
         let has_edits = self.editor.journal().last_step() > begin;
         if has_edits && !pass.properties.contains(Properties::KEEPS_CFG) {
             self.analyses.clear();
         }
-        if has_edits && self.options.verify_each && outcome.is_ok() {
+        if has_edits && (self.options.verify_each || pass.is_outside()) && outcome.is_ok() {
             let mut faults = verify_module(self.editor);
             faults.retain(|fault| !self.editor.function_of(fault.node).is_some_and(|it| self.lost.contains(&it)));
             if !faults.is_empty() {
@@ -191,9 +196,9 @@ impl<'a, 'g> Driver<'a, 'g> {
         let (function, begin) = (analyses.function(), self.begin_pass(pass, run));
         let (editor, options) = (&mut *self.editor, self.options);
         let cached = analyses.cached();
-        let before = options.verify_each.then(|| claims::Before::of(editor, function, pass));
-        let mut outcome = match guard(pass.name, || pass.run.call(editor, analyses, options.cpu)) {
-            Ok(answer) => answer.map_err(|refusal| Stop { is_refusal: true, ..refusal.into() }),
+        let before = (options.verify_each && !pass.is_outside()).then(|| claims::Before::of(editor, function, pass));
+        let mut outcome = match guard_pass(pass, || pass.call(editor, Some(analyses), options.cpu)) {
+            Ok(answer) => answer.map_err(|error| Stop { is_refusal: !pass.is_outside(), ..error.into() }),
             Err(failure) => Err(failure.into()),
         };
         if outcome.as_ref().is_err_and(|stop| stop.is_refusal) {
@@ -211,8 +216,24 @@ impl<'a, 'g> Driver<'a, 'g> {
                 outcome = Err(Diagnostic::at(editor.span(function), format!("`{}` {lie}", pass.name)).into());
             }
         }
+        if pass.is_outside() && outcome.is_ok() {
+            let faults = self.distrust_edits_since(begin);
+            if !faults.is_empty() {
+                outcome = Err(describe_faults(self.editor, faults, Some(pass.name)));
+            }
+        }
         self.end_pass(outcome.is_ok());
         outcome
+    }
+
+    /// Verifies each function that an outside pass has edited, its own or not, and forgets what is known of it.
+    fn distrust_edits_since(&mut self, begin: Step) -> Vec<Fault> {
+        let (editor, journal) = (&*self.editor, self.editor.journal());
+        let steps = begin + 1..=journal.last_step();
+        let edited: BTreeSet<NodeId> = steps.filter_map(|step| editor.function_of(journal.edit(step).node())).collect();
+        edited.iter().for_each(|function| _ = self.analyses.remove(function));
+        let is_checked = |&it: &NodeId| editor.is_live(it) && editor.entry(it).is_some() && !self.lost.contains(&it);
+        edited.into_iter().filter(is_checked).flat_map(|function| verify_function(editor, function)).collect()
     }
 
     /// Gives the step at which the run begins.

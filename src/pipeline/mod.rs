@@ -1,11 +1,15 @@
 //! Runs the front end and the passes, and does their chores: marks, cached analyses, verification and limits.
 
+mod catalogue;
 mod claims;
 mod driver;
 mod guard;
+mod list;
 mod nesting;
 pub mod outline;
 mod plan;
+mod points;
+mod recipe;
 #[cfg(test)]
 mod scaling_tests;
 pub mod table;
@@ -13,8 +17,11 @@ pub mod table;
 use std::sync::Arc;
 use std::time::Instant;
 
+pub use catalogue::{Catalogue, OutsidePass, ways_out_of_ssa};
 pub use guard::{guard, is_guarding};
-pub use plan::{Pipeline, ways_out_of_ssa};
+pub use plan::Pipeline;
+pub use points::{Level, Point};
+pub use recipe::{Provider, Recipe};
 
 use crate::analysis::{Fault, verify_module};
 use crate::arm::Cpu;

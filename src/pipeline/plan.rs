@@ -1,15 +1,25 @@
 //! Which passes run, in what order: `--passes`, `-O` and `--disable-pass`.
 
-use super::nesting::{self, Managers};
-use super::table::{self, FRONT_END, LEVELS, OUT_OF_SSA, PASSES, Pass, Properties};
+use std::sync::Arc;
+
+use super::catalogue::{Catalogue, way_out_of_ssa};
+use super::nesting::{EmptyPoint, Managers};
+use super::points::Point;
+use super::recipe::Recipe;
+use super::table::{self, FRONT_END, OUT_OF_SSA, Pass, Properties};
 use crate::ir::Stage;
 
-#[derive(Clone, Debug)]
+/// By default it has no rows.
+#[derive(Clone, Debug, Default)]
 pub struct Pipeline {
     /// The middle end, then the back end.
     pub rows: Vec<Row>,
+    /// In order. They are no rows, so they count for nothing.
+    pub empty_points: Vec<EmptyPoint>,
     /// As the user would say it: `-O2` or `--passes`.
     pub label: String,
+    pub catalogue: Catalogue,
+    pub recipe: Arc<Recipe>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -19,11 +29,13 @@ pub struct Row {
     pub stage: Stage,
     pub is_enabled: bool,
     pub managers: Managers,
+    /// The extension point that it was put at.
+    pub point: Option<Point>,
 }
 
 impl Row {
     pub fn new(pass: &'static Pass, managers: Managers) -> Row {
-        Row { pass, stage: pass.stage, is_enabled: true, managers }
+        Row { pass, stage: pass.stage, is_enabled: true, managers, point: None }
     }
 
     pub fn is_required(self) -> bool {
@@ -33,17 +45,12 @@ impl Row {
 
 impl Pipeline {
     pub fn level(level: usize) -> Pipeline {
-        let mut rows = Pipeline::parse(LEVELS[level]).expect("the levels name real passes").rows;
-        rows.retain(|row| level > 0 || !row.pass.properties.contains(Properties::NOT_AT_O0));
-        Pipeline { rows, label: format!("-O{level}") }
+        Recipe { level, ..Recipe::default() }.build().expect("the levels name real passes")
     }
 
-    /// Reads a middle end in `opt`'s syntax.
+    /// Reads a middle end of built-in passes, in `opt`'s syntax.
     pub fn parse(text: &str) -> Result<Pipeline, String> {
-        let mut rows = nesting::parse(text)?;
-        let back_end = PASSES.iter().filter(|pass| pass.stage == Stage::BackEnd);
-        rows.extend(back_end.map(|pass| Row::new(pass, Managers::default())));
-        Ok(Pipeline { rows, label: "--passes".to_owned() })
+        Recipe { passes: Some(text.to_owned()), ..Recipe::default() }.build_from(Catalogue::default())
     }
 
     /// The row that `gvn` or `gvn:2` names among those switched on, or `None` for the front end.
@@ -75,7 +82,7 @@ impl Pipeline {
     }
 
     fn rows_named(&self, name: &str) -> Result<impl Iterator<Item = usize> + '_, String> {
-        let pass = table::find(name)?;
+        let pass = self.catalogue.find(name)?;
         Ok((0..self.rows.len()).filter(move |&row| table::is_called(self.rows[row].pass.name, pass.name)))
     }
 
@@ -112,40 +119,9 @@ impl Pipeline {
     }
 }
 
-/// The pass that a name in a pass list stands for.
-pub fn pass_called(name: &str) -> Result<&'static Pass, String> {
-    let (bare, options) = name.split_once('<').map_or((name, None), |(bare, options)| (bare, Some(options)));
-    if bare == OUT_OF_SSA {
-        let method = options.map_or(Some("split"), |options| options.strip_suffix('>'));
-        return way_out_of_ssa(method.ok_or_else(|| format!("`{name}` lacks a `>`"))?);
-    }
-    let pass = table::find(bare).map_err(|_| {
-        let names = PASSES.iter().filter(|pass| pass.stage == Stage::MiddleEnd).map(|pass| pass.name);
-        format!("there is no pass `{bare}`; the passes are {}", names.collect::<Vec<_>>().join(", "))
-    })?;
-    match (pass.stage, options) {
-        (Stage::BackEnd, _) => Err(format!("`{bare}` belongs to the back end, which always follows the passes listed")),
-        (_, Some(_)) => Err(format!("`{bare}` takes no options")),
-        _ => Ok(pass),
-    }
-}
-
-/// The methods of leaving SSA, each with its pass.
-pub fn ways_out_of_ssa() -> impl Iterator<Item = (&'static str, &'static Pass)> {
-    PASSES
-        .iter()
-        .filter_map(|pass| Some((pass.name.strip_prefix(OUT_OF_SSA)?.strip_prefix('<')?.strip_suffix('>')?, pass)))
-}
-
-fn way_out_of_ssa(method: &str) -> Result<&'static Pass, String> {
-    ways_out_of_ssa().find(|way| way.0 == method).map(|way| way.1).ok_or_else(|| {
-        let methods: Vec<&str> = ways_out_of_ssa().map(|way| way.0).collect();
-        format!("`{method}` is no way out of SSA; the methods are {}", methods.join(", "))
-    })
-}
-
 fn split_occurrence(text: &str) -> Result<(&str, Option<usize>), String> {
-    let Some((name, count)) = text.split_once(':') else { return Ok((text, None)) };
+    // A colon may also stand in an option's value.
+    let Some((name, count)) = text.rsplit_once(':').filter(|it| !it.1.contains('>')) else { return Ok((text, None)) };
     let count = count.parse().ok().filter(|&count| count > 0);
     Ok((name, Some(count.ok_or_else(|| format!("in `{text}`, a count from 1 must follow the colon"))?)))
 }
@@ -192,6 +168,6 @@ mod tests {
         assert!(middle_end("dce)").unwrap_err().contains("closes nothing"));
         assert!(middle_end("function(dce").unwrap_err().contains("lacks a `)`"));
         assert!(middle_end("isel").unwrap_err().contains("back end"));
-        assert!(middle_end("gvn<pre>").unwrap_err().contains("no options"));
+        assert!(middle_end("dce<pre>").unwrap_err().contains("no options"));
     }
 }

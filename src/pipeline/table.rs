@@ -1,18 +1,22 @@
-//! Every pass, one to a row. `phiscope passes`, the pipeline parser and the driver all read this table.
+//! Every built-in pass, one to a row. `phiscope passes`, the pipeline parser and the driver all read this table.
 
+use super::OutsidePass;
 use crate::analysis::Analyses;
 use crate::arm::{self, Cpu};
 use crate::ir::{Editor, Stage};
+use crate::passes::options::{PassOption, Settings};
 use crate::passes::{self, out_of_ssa};
 use crate::source::Diagnostic;
 
 #[derive(Debug)]
 pub struct Pass {
+    /// With the settings, if it has any: `inline<threshold=0>`.
     pub name: &'static str,
     pub stage: Stage,
     pub summary: &'static str,
     pub properties: Properties,
     pub run: Run,
+    pub settings: Settings,
 }
 
 impl Pass {
@@ -22,7 +26,39 @@ impl Pass {
             Run::CallGraph(_) => Scope::CallGraph,
             Run::Loops(_) => Scope::Loop,
             Run::Plain(_) | Run::ForCpu(_) | Run::MayRefuse(_) => Scope::Function,
+            Run::Tunable(scope, ..) => scope,
+            Run::Outside(pass) => pass.scope(),
         }
+    }
+
+    pub fn bare_name(&self) -> &'static str {
+        self.name.split_once('<').map_or(self.name, |(bare, _)| bare)
+    }
+
+    pub fn options(&self) -> &'static [PassOption] {
+        match self.run {
+            Run::Tunable(_, options, _) => options,
+            Run::Outside(pass) => pass.options(),
+            _ => &[],
+        }
+    }
+
+    pub fn is_outside(&self) -> bool {
+        matches!(self.run, Run::Outside(_))
+    }
+
+    /// `analyses` are those of the function to work on, which only a module pass can do without.
+    pub fn call(&self, editor: &mut Editor, analyses: Option<&mut Analyses>, cpu: Cpu) -> Result<(), Diagnostic> {
+        match (self.run, analyses) {
+            (Run::Outside(pass), analyses) => return pass.run(editor, analyses, self.settings),
+            (Run::Module(run), _) => run(editor),
+            (_, None) => unreachable!("`{}` works on a function", self.name),
+            (Run::CallGraph(run) | Run::Loops(run) | Run::Plain(run), Some(analyses)) => run(editor, analyses),
+            (Run::Tunable(_, _, run), Some(analyses)) => run(editor, analyses, self.settings),
+            (Run::ForCpu(run), Some(analyses)) => return run(editor, analyses, cpu),
+            (Run::MayRefuse(run), Some(analyses)) => return run(editor, analyses),
+        }
+        Ok(())
     }
 }
 
@@ -75,18 +111,10 @@ pub enum Run {
     Plain(fn(&mut Editor, &mut Analyses)),
     ForCpu(fn(&mut Editor, &mut Analyses, Cpu) -> Result<(), Diagnostic>),
     MayRefuse(fn(&mut Editor, &mut Analyses) -> Result<(), Diagnostic>),
-}
-
-impl Run {
-    pub fn call(self, editor: &mut Editor, analyses: &mut Analyses, cpu: Cpu) -> Result<(), Diagnostic> {
-        match self {
-            Run::Module(run) => run(editor),
-            Run::CallGraph(run) | Run::Loops(run) | Run::Plain(run) => run(editor, analyses),
-            Run::ForCpu(run) => return run(editor, analyses, cpu),
-            Run::MayRefuse(run) => return run(editor, analyses),
-        }
-        Ok(())
-    }
+    /// Like `CallGraph`, `Plain` or `Loops`, as its scope says, but with options.
+    Tunable(Scope, &'static [PassOption], fn(&mut Editor, &mut Analyses, Settings)),
+    /// One of the user's.
+    Outside(&'static dyn OutsidePass),
 }
 
 const KEEPS_CFG: Properties = Properties::KEEPS_CFG;
@@ -103,7 +131,7 @@ const fn row(stage: Stage, name: &'static str, run: Run, all: &[Properties], sum
     while let [first, tail @ ..] = rest {
         (properties, rest) = (properties.union(*first), tail);
     }
-    Pass { name, stage, summary, properties, run }
+    Pass { name, stage, summary, properties, run, settings: Settings::DEFAULT }
 }
 
 /// The name under which the front end, or the reader of LLVM's text, is recorded.
@@ -255,21 +283,33 @@ pub static PASSES: &[Pass] = {
     ]
 };
 
-/// The middle end at `-O0`, `-O1` and `-O2`.
-pub const LEVELS: [&str; 3] = ["", "mem2reg,instcombine,simplifycfg,dce", O2];
+/// The middle end at `-O0`, `-O1` and `-O2`. An `@` marks an extension point.
+pub const LEVELS: [&str; 3] = ["@early-as-possible,@enabled-on-O0", O1, O2];
+
+/// It has no passes over the module, the call graph or loops, but it has their points, so that a plugin still runs.
+const O1: &str = concat!(
+    "@early-as-possible,mem2reg,@module-optimizer-early,@cgscc-optimizer-late,instcombine,@peephole,",
+    "@late-loop-optimizations,@loop-optimizer-end,@scalar-optimizer-late,simplifycfg,@vectorizer-start,dce,",
+    "@optimizer-last",
+);
 
 const O2: &str = concat!(
     // Into SSA, and tidy. A recursion that has become a loop can then be inlined.
-    "function(mem2reg,sroa,instcombine,simplifycfg,tailcallelim),inferattrs,globalopt,globals-aa,",
+    "function(@early-as-possible,mem2reg,sroa,instcombine,@peephole,simplifycfg,tailcallelim),",
+    "inferattrs,@module-optimizer-early,globalopt,globals-aa,",
     // Callees first: inline, and simplify what the arguments now decide.
-    "cgscc(inline,function(sroa,instcombine,sccp,jump-threading,correlated-propagation,simplifycfg,reassociate,gvn,",
-    "loop-simplify,lcssa,loop(loop-rotate,licm,indvars,loop-deletion,loop-unroll-full),",
+    "cgscc(inline,@cgscc-optimizer-late,",
+    "function(sroa,instcombine,@peephole,sccp,jump-threading,correlated-propagation,simplifycfg,reassociate,gvn,",
+    "loop-simplify,lcssa,",
+    "loop(loop-rotate,licm,indvars,@late-loop-optimizations,loop-deletion,loop-unroll-full,@loop-optimizer-end),",
     // An unrolled loop has constant indices, which free its arrays.
-    "sroa,instcombine,gvn,jump-threading,correlated-propagation,dse,adce,instcombine,simplifycfg),function-attrs),",
+    "sroa,instcombine,@peephole,gvn,jump-threading,correlated-propagation,dse,adce,@scalar-optimizer-late,",
+    "instcombine,@peephole,simplifycfg),function-attrs),",
     // With fewer calls, more is known of each global, and some become locals.
     "globaldce,constant-tables,globalopt,globals-aa,",
     // Last, what makes a loop faster but larger, and harder for other passes to read.
-    "function(mem2reg,loop(licm,loop-reduce,loop-unroll),instcombine,simplifycfg,dce)",
+    "function(mem2reg,@vectorizer-start,loop(licm,loop-reduce,loop-unroll),instcombine,@peephole,simplifycfg,dce),",
+    "@optimizer-last",
 );
 
 /// Whether `wanted` names the pass called `name`, as `out-of-ssa` names `out-of-ssa<split>`.
@@ -277,10 +317,7 @@ pub fn is_called(name: &str, wanted: &str) -> bool {
     name.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('<'))
 }
 
-/// The pass called `name`, or a message that lists the passes there are.
-pub fn find(name: &str) -> Result<&'static Pass, String> {
-    PASSES.iter().find(|pass| pass.name == name).ok_or_else(|| {
-        let names: Vec<&str> = PASSES.iter().map(|pass| pass.name).collect();
-        format!("there is no pass `{name}`; the passes are {}", names.join(", "))
-    })
+/// The built-in pass called `name`. What the user names is looked up in a `Catalogue`.
+pub fn find(name: &str) -> Option<&'static Pass> {
+    PASSES.iter().find(|pass| pass.name == name)
 }

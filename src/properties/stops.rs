@@ -19,8 +19,14 @@ fn check(program: &Program, planted: fn(&mut Editor, &mut Analyses), message: &s
 fn check_claiming(properties: Properties, program: &Program, planted: fn(&mut Editor, &mut Analyses), message: &str) {
     let run = Run::Plain(planted);
     let mut pipeline = Pipeline::parse("mem2reg,dce,gvn").unwrap();
-    pipeline.rows[1].pass =
-        Box::leak(Box::new(Pass { name: "planted", stage: Stage::MiddleEnd, summary: "", properties, run }));
+    pipeline.rows[1].pass = Box::leak(Box::new(Pass {
+        name: "planted",
+        stage: Stage::MiddleEnd,
+        summary: "",
+        properties,
+        run,
+        settings: Default::default(),
+    }));
     let source = Arc::new(Source::from_text(program.name, &program.text));
     let (graph, record) = pipeline::record(source, testing::options(pipeline), Default::default()).unwrap();
 

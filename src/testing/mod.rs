@@ -26,5 +26,5 @@ pub fn record(name: &str, text: &str, pipeline: Pipeline) -> Result<(Graph, Reco
 
 /// The verified module of `text`, before any pass.
 pub fn load(name: &str, text: &str) -> Result<Graph, String> {
-    record(name, text, Pipeline { rows: Vec::new(), label: String::new() }).map(|(graph, _)| graph)
+    record(name, text, Pipeline::default()).map(|(graph, _)| graph)
 }

@@ -47,11 +47,11 @@ pub fn plant(pipeline: &mut Pipeline, row: &str) {
 fn run<const FAULT: usize>(editor: &mut Editor, analyses: &mut Analyses, cpu: Cpu) -> Result<(), Diagnostic> {
     let (name, spoil) = FAULTS[FAULT];
     let real = table::find(name).unwrap();
-    real.run.call(editor, analyses, cpu)?;
+    real.call(editor, Some(analyses), cpu)?;
     // Selection takes only a DAG.
     if spoil(editor, analyses.function()).is_some() && name != "isel" {
         *analyses = Analyses::new(analyses.function());
-        real.run.call(editor, analyses, cpu)?;
+        real.call(editor, Some(analyses), cpu)?;
     }
     Ok(())
 }

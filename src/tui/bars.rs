@@ -108,8 +108,7 @@ pub fn why(view: View) -> (Styled, Option<String>) {
     let Some(rewrite) = position.rewrite(journal) else {
         line.append(&debugger.describe_pass());
         if let Some(run) = position.pass(journal) {
-            let pass =
-                run.row.map(|row| record.options.pipeline.rows[row].pass).or_else(|| table::find(&run.name).ok());
+            let pass = run.row.map(|row| record.options.pipeline.rows[row].pass).or_else(|| table::find(&run.name));
             line.push(Tag::Comment, format_args!("   {}.", pass.map_or("Turn the text into IR", |pass| pass.summary)));
             if let Some(analyses) = Some(describe_analyses(run)).filter(|it| !it.is_empty()) {
                 line.plain(format_args!(" It {analyses}."));

@@ -17,7 +17,7 @@ const X86_64: &str = "target datalayout = \"e-i64:64\" ";
 /// The output, then the exit status or the line and message of the fault.
 fn outcome(module: &str) -> String {
     let text = format!("{PRELUDE}{module}");
-    let no_passes = options(Pipeline { rows: Vec::new(), label: String::new() });
+    let no_passes = options(Pipeline::default());
     let source = Source::from_text("test.ll", &text).into();
     let (graph, record) = pipeline::record(source, no_passes, Default::default()).unwrap();
     assert!(record.stop.is_none(), "{:?}", record.stop);
