@@ -79,7 +79,7 @@ pub enum Command {
         #[command(flatten)]
         screen: Screen,
     },
-    /// Run the functions of two files on the same inputs, and look for a difference
+    /// Run two programs, or a program and its ARM assembly, on the same inputs, and look for a difference
     Compare(super::compare::Comparison),
     /// Find the first pass, and rewrite, that changes what the program does
     Bisect(super::bisect::Bisection),

@@ -5,25 +5,26 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::Build;
-use super::{Failure, check, output, record_file};
+use super::{Failure, check, compare_assembly, output, record_file};
+use crate::compare::assembly::Assembly;
 use crate::compare::{self, Culprit, Difference, Pairing, Report, Settings};
 use crate::ir::Graph;
 use crate::pipeline::Record;
 use crate::pipeline::table::INTO_SSA;
 use crate::source::{Diagnostic, FileLine, printable};
 
-const DIFFERENT: u8 = 1;
+pub const DIFFERENT: u8 = 1;
 
 #[derive(Args)]
 #[command(mut_arg("level", |level| level.default_value("0")))]
 pub struct Comparison {
     /// The file that is taken to be right
     a: PathBuf,
-    /// The file to check against it
+    /// The file to check against it: another program, or ARM assembly named .s
     b: PathBuf,
     /// Compare only this function, not all that both define
     #[arg(long, value_name = "F")]
-    function: Option<String>,
+    pub function: Option<String>,
     /// Compare the whole programs, with this as standard input; may be repeated
     #[arg(long, value_name = "FILE", conflicts_with = "function")]
     input: Vec<PathBuf>,
@@ -36,26 +37,50 @@ pub struct Comparison {
     tries: u32,
     /// The steps that A may take on one input [default: 100000, or 100000000 with --input]
     #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
-    fuel: Option<u64>,
+    pub fuel: Option<u64>,
+    /// For assembly: the C compiler that assembles and links it [default: arm-linux-gnueabihf-gcc]
+    #[arg(long, value_name = "COMMAND")]
+    pub cc: Option<String>,
+    /// For assembly: what runs an ARM program, or '' to run it natively [default: qemu-arm]
+    #[arg(long, value_name = "COMMAND")]
+    pub emulator: Option<String>,
+    /// For assembly: the processor time after which it is taken to hang, beyond ten times A's [default: 2]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
+    pub timeout: Option<u64>,
     #[command(flatten)]
-    build: Build,
+    pub build: Build,
 }
 
 pub fn run(comparison: &Comparison) -> Result<u8, Failure> {
+    let Comparison { a, b, cc, emulator, timeout, .. } = comparison;
+    match (Assembly::is_named(a), Assembly::is_named(b)) {
+        (true, true) => {
+            let error = Diagnostic::new("both files are assembly, which is compared only with its source");
+            Err(error.help("compare each with the program: `phiscope compare prog.sy mine.s`").into())
+        }
+        (false, true) => compare_assembly::run(comparison, a, b),
+        (true, false) => compare_assembly::run(comparison, b, a),
+        _ if cc.is_some() || emulator.is_some() || timeout.is_some() => {
+            Err(Diagnostic::new("--cc, --emulator and --timeout are for assembly, and neither file is named .s").into())
+        }
+        _ => compare_programs(comparison),
+    }
+}
+
+fn compare_programs(comparison: &Comparison) -> Result<u8, Failure> {
     let ((a, record_a), (b, record_b)) = (comparison.load(&comparison.a)?, comparison.load(&comparison.b)?);
     if record_b.journal.runs().iter().any(|run| *run.name == *INTO_SSA) {
         say(
             "B has been put back in SSA form, which erases its copies and can hide a missing one; try with no passes.",
         )?;
     }
-    let inputs = comparison.input.iter().map(read_input).collect::<Result<Vec<_>, _>>()?;
+    let inputs = comparison.inputs()?;
     let names = match &comparison.function {
         Some(name) => vec![name.strip_prefix('@').unwrap_or(name).to_owned()],
         None if inputs.is_empty() => common_functions(&a, &b)?,
         None => vec!["main".to_owned()],
     };
-    let fuel = comparison.fuel.unwrap_or(Settings::default().fuel);
-    let settings = Settings { seed: comparison.seed, tries: comparison.tries as usize, fuel };
+    let settings = comparison.settings();
     let mut is_any_conclusive = false;
     for name in names {
         let report = match inputs.is_empty() {
@@ -70,17 +95,29 @@ pub fn run(comparison: &Comparison) -> Result<u8, Failure> {
             }
             return Ok(DIFFERENT);
         }
-        is_any_conclusive |= report.inconclusive < report.tried;
+        is_any_conclusive |= report.is_conclusive();
     }
-    say(match is_any_conclusive {
-        true => "No difference was found. That is a test, not a proof.",
-        false => "Every input was inconclusive, so nothing is known of whether the two differ.",
-    })?;
+    say(closing_words(is_any_conclusive))?;
     Ok(0)
 }
 
+pub fn closing_words(is_any_conclusive: bool) -> &'static str {
+    match is_any_conclusive {
+        true => "No difference was found. That is a test, not a proof.",
+        false => "Every input was inconclusive, so nothing is known of whether the two differ.",
+    }
+}
+
 impl Comparison {
-    fn load(&self, file: &std::path::Path) -> Result<(Graph, Record), Failure> {
+    pub fn settings(&self) -> Settings {
+        Settings { seed: self.seed, tries: self.tries as usize, fuel: self.fuel.unwrap_or(Settings::default().fuel) }
+    }
+
+    pub fn inputs(&self) -> Result<Vec<(String, Vec<u8>)>, Diagnostic> {
+        self.input.iter().map(read_input).collect()
+    }
+
+    pub fn load(&self, file: &std::path::Path) -> Result<(Graph, Record), Failure> {
         let mut options = self.build.options()?;
         options.pipeline.rows.truncate(options.pipeline.middle_end_length());
         // A function that has been inlined everywhere is still one to compare.
@@ -110,7 +147,7 @@ fn common_functions(a: &Graph, b: &Graph) -> Result<Vec<String>, Diagnostic> {
     Ok(common)
 }
 
-fn summary(name: &str, report: &Report, a: &Record) -> String {
+pub fn summary(name: &str, report: &Report, a: &Record) -> String {
     let &Report { tried, inconclusive, out_of_fuel, declined, .. } = report;
     let finding = match report.difference {
         Some(_) => "differs",
@@ -153,6 +190,6 @@ fn details(difference: &Difference, a: &Record, b: &Record) -> String {
     lines.join("\n")
 }
 
-fn say(text: &str) -> Result<(), Diagnostic> {
+pub fn say(text: &str) -> Result<(), Diagnostic> {
     output::to_standard_output(|output| text.lines().try_for_each(|line| writeln!(output, "{}", printable(line))))
 }

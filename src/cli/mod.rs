@@ -4,6 +4,7 @@ mod arguments;
 mod batch;
 mod bisect;
 mod compare;
+mod compare_assembly;
 mod output;
 mod preprocessing;
 mod reduce;
@@ -93,7 +94,9 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Some(Command::Bisect(bisection)) => return bisect::run(&bisection),
         Some(Command::Reduce(reduction)) => return reduce::run(&reduction),
         Some(Command::Passes) => output::to_standard_output(list_passes)?,
-        Some(Command::Runtime) => output::to_standard_output(|output| output.write_all(runtime().as_bytes()))?,
+        Some(Command::Runtime) => {
+            output::to_standard_output(|output| output.write_all(crate::compare::runtime().as_bytes()))?
+        }
     }
     Ok(0)
 }
@@ -282,9 +285,4 @@ fn list_passes(output: &mut dyn Write) -> io::Result<()> {
     writeln!(output, "not-O0: -O0 leaves it out, so that each call has its frame and each block its place\n")?;
     writeln!(output, "-O0 is --passes '', without the passes that are not-O0")?;
     (1..=2).try_for_each(|it| writeln!(output, "-O{it} is --passes '{}'", Pipeline::level(it).middle_end_text()))
-}
-
-/// The run time as one file.
-fn runtime() -> String {
-    include_str!("../../runtime/sysy.c").replace("#include \"sysy.h\"\n", include_str!("../../runtime/sysy.h"))
 }

@@ -29,6 +29,16 @@ pub enum Stream {
     },
 }
 
+impl Case {
+    /// For `main`, from the names and bytes of files. The smallest comes first.
+    pub fn for_files(inputs: &[(String, Vec<u8>)]) -> Vec<Case> {
+        let stream = |(name, bytes): &(String, Vec<u8>)| Stream::File { name: name.clone(), bytes: bytes[..].into() };
+        let mut cases: Vec<Case> = inputs.iter().map(|it| Case { arguments: Vec::new(), stream: stream(it) }).collect();
+        cases.sort_by_key(|case| case.stream.bytes().len());
+        cases
+    }
+}
+
 impl Stream {
     pub fn bytes(&self) -> Cow<'_, [u8]> {
         match self {

@@ -2,6 +2,7 @@
 //!
 //! A is the reference: where its behaviour is undefined, B may do anything. Finding no difference proves nothing.
 
+pub mod assembly;
 mod cases;
 mod culprit;
 mod pairing;
@@ -86,13 +87,12 @@ pub fn function(a: &Graph, b: &Graph, name: &str, settings: &Settings) -> Result
 
 /// Compares `main` with each of `inputs`, a name and its bytes, as standard input.
 pub fn program(a: &Graph, b: &Graph, inputs: &[(String, Vec<u8>)], fuel: u64) -> Result<Report, Diagnostic> {
-    let case = |(name, bytes): &(String, Vec<u8>)| Case {
-        arguments: Vec::new(),
-        stream: Stream::File { name: name.clone(), bytes: bytes.as_slice().into() },
-    };
-    let mut smallest_first: Vec<_> = inputs.iter().collect();
-    smallest_first.sort_by_key(|(_, bytes)| bytes.len());
-    Ok(search(&mut Trial::new(a, b, "main", fuel)?, smallest_first.into_iter().map(case)))
+    Ok(search(&mut Trial::new(a, b, "main", fuel)?, Case::for_files(inputs).into_iter()))
+}
+
+/// The SysY run time as one file of C.
+pub fn runtime() -> String {
+    include_str!("../../runtime/sysy.c").replace("#include \"sysy.h\"\n", include_str!("../../runtime/sysy.h"))
 }
 
 fn search(trial: &mut Trial, cases: impl Iterator<Item = Case> + Clone) -> Report {
@@ -101,7 +101,6 @@ fn search(trial: &mut Trial, cases: impl Iterator<Item = Case> + Clone) -> Repor
         if settled.contains(&case.arguments) {
             continue;
         }
-        report.tried += 1;
         let mut verdict = trial.judge(&case, Patience::Short, None);
         if !trial.has_read_input && matches!(case.stream, Stream::Numbers(_)) {
             settled.insert(case.arguments.clone());
@@ -119,22 +118,35 @@ fn search(trial: &mut Trial, cases: impl Iterator<Item = Case> + Clone) -> Repor
             }
             _ => {}
         }
-        match verdict {
-            Verdict::Same => continue,
-            Verdict::OutOfFuel => report.out_of_fuel += 1,
-            Verdict::Declined(why) => {
-                report.declined += 1;
-                report.first_declined.get_or_insert(why);
-            }
-            Verdict::Undefined(why) => _ = report.undefined.get_or_insert(why),
-            Verdict::Differ(Mismatch { a, b, fault, .. }) => {
-                let input = wording::case(trial.a.graph, trial.a.function, &smallest, trial.has_read_input);
-                let culprit = culprit::find(trial, smallest, cases);
-                report.difference = Some(Difference { input, a, b, fault, culprit });
-                break;
-            }
+        if let Some(Mismatch { a, b, fault, .. }) = report.count(verdict) {
+            let input = wording::case(trial.a.graph, trial.a.function, &smallest, trial.has_read_input);
+            let culprit = culprit::find(trial, smallest, cases);
+            report.difference = Some(Difference { input, a, b, fault, culprit });
+            break;
         }
-        report.inconclusive += 1;
     }
     report
+}
+
+impl Report {
+    pub fn is_conclusive(&self) -> bool {
+        self.inconclusive < self.tried
+    }
+
+    /// Counts one input, and hands back a difference.
+    fn count(&mut self, verdict: Verdict) -> Option<Mismatch> {
+        self.tried += 1;
+        match verdict {
+            Verdict::Same => return None,
+            Verdict::Differ(mismatch) => return Some(mismatch),
+            Verdict::OutOfFuel => self.out_of_fuel += 1,
+            Verdict::Declined(why) => {
+                self.declined += 1;
+                self.first_declined.get_or_insert(why);
+            }
+            Verdict::Undefined(why) => _ = self.undefined.get_or_insert(why),
+        }
+        self.inconclusive += 1;
+        None
+    }
 }

@@ -81,7 +81,7 @@ fn check_signatures(a: &Graph, in_a: NodeId, b: &Graph, in_b: NodeId) -> Result<
 }
 
 /// The defined functions, in postorder of the call graph.
-fn callees_first(graph: &Graph) -> Vec<NodeId> {
+pub fn callees_first(graph: &Graph) -> Vec<NodeId> {
     let (mut order, mut seen) = (Vec::new(), Set::default());
     let mut stack: Vec<(NodeId, bool)> = graph.defined_functions().map(|function| (function, false)).collect();
     stack.reverse();

@@ -3,16 +3,25 @@
 use super::cases::{Case, Stream, from_integer};
 use super::trial::{Patience, Trial, Verdict};
 use crate::interp::sandbox::Argument;
-use crate::ir::{Type, eval, sign_extend};
+use crate::ir::{Graph, NodeId, Type, eval, sign_extend};
 
 const MOST_RUNS: usize = 2000;
 const MOST_STEPS: u64 = 10_000_000;
 
 /// `may_be_unfinished` lets it count as a difference that B runs out of fuel, which is weaker evidence than any other.
 pub fn shrink(trial: &mut Trial, case: Case, may_be_unfinished: bool) -> Case {
-    let graph = trial.a.graph;
-    let types: Vec<Type> = graph.arguments(trial.a.function).map(|parameter| graph.ty(parameter)).collect();
-    let mut shrinker = Shrinker { last_step: trial.steps + MOST_STEPS, trial, case, runs: 0, may_be_unfinished };
+    let (last_step, mut runs) = (trial.steps + MOST_STEPS, 0);
+    while_it_differs(trial.a.graph, trial.a.function, case, |case| {
+        runs += 1;
+        (runs <= MOST_RUNS && trial.steps <= last_step)
+            && matches!(trial.judge(case, Patience::Short, None), Verdict::Differ(it) if may_be_unfinished || !it.is_unfinished)
+    })
+}
+
+/// `differs` limits the work, by saying no from some point on.
+pub fn while_it_differs(graph: &Graph, function: NodeId, case: Case, differs: impl FnMut(&Case) -> bool) -> Case {
+    let types: Vec<Type> = graph.arguments(function).map(|parameter| graph.ty(parameter)).collect();
+    let mut shrinker = Shrinker { case, differs };
     loop {
         let before = shrinker.case.clone();
         for (index, argument) in before.arguments.iter().enumerate() {
@@ -59,15 +68,12 @@ impl Part {
     }
 }
 
-struct Shrinker<'t, 'g> {
-    trial: &'t mut Trial<'g>,
+struct Shrinker<F> {
     case: Case,
-    runs: usize,
-    last_step: u64,
-    may_be_unfinished: bool,
+    differs: F,
 }
 
-impl Shrinker<'_, '_> {
+impl<F: FnMut(&Case) -> bool> Shrinker<F> {
     fn list(&mut self, part: Part, ty: Type) {
         let mut cut = part.get(&self.case).len();
         while cut > 0 {
@@ -86,17 +92,10 @@ impl Shrinker<'_, '_> {
 
     /// Keeps the change if the two still differ.
     fn attempt(&mut self, part: Part, change: impl FnOnce(&mut Vec<u64>)) -> bool {
-        if self.runs == MOST_RUNS || self.trial.steps > self.last_step {
-            return false;
-        }
-        self.runs += 1;
         let (mut case, mut numbers) = (self.case.clone(), part.get(&self.case));
         change(&mut numbers);
         part.set(&mut case, numbers);
-        let differs = match self.trial.judge(&case, Patience::Short, None) {
-            Verdict::Differ(mismatch) => self.may_be_unfinished || !mismatch.is_unfinished,
-            _ => false,
-        };
+        let differs = (self.differs)(&case);
         if differs {
             self.case = case;
         }

@@ -130,10 +130,9 @@ impl<'g> Trial<'g> {
     }
 
     fn are_alike(&self, in_a: &Datum, in_b: &Datum) -> bool {
-        let is_nan = |ty: Type, bits| ty.is_float() && eval::float_value(ty, bits).is_nan();
         match (in_a, in_b) {
             (Datum::Undefined, _) => true,
-            (&Datum::Number(ty, one), &Datum::Number(_, other)) => one == other || is_nan(ty, one) && is_nan(ty, other),
+            (&Datum::Number(ty, one), &Datum::Number(_, other)) => is_same_number(ty, one, other),
             (&Datum::Pointer { target: one, offset }, &Datum::Pointer { target: other, offset: other_offset }) => {
                 let partner = self.a.partners.get(&one);
                 // Compilers name strings as they please, so constants are known by their contents.
@@ -156,7 +155,7 @@ impl<'g> Trial<'g> {
             let Some(&partner) = a.partners.get(&owner) else { continue };
             while next < end {
                 let mut path = Vec::new();
-                let Some((offset, ty)) = self.scalar_at(case, owner, next, &mut path) else {
+                let Some((offset, ty)) = scalar_at(a.graph, a.function, case, owner, next, &mut path) else {
                     next += 1;
                     continue;
                 };
@@ -177,30 +176,43 @@ impl<'g> Trial<'g> {
         }
         None
     }
+}
 
-    /// The offset and type of the scalar that holds byte `offset` of a global or buffer of A, unless that is padding.
-    /// `path` gets the indices that lead to it.
-    fn scalar_at(&self, case: &Case, owner: NodeId, offset: u64, path: &mut Vec<u64>) -> Option<(u64, Type)> {
-        let (graph, types) = (self.a.graph, self.a.graph.types());
-        if graph.op(owner) != Op::Global {
-            let index = graph.arguments(self.a.function).position(|parameter| parameter == owner)?;
-            let Argument::Buffer { element, .. } = case.arguments[index] else { return None };
-            path.push(offset / types.size(element));
-            return Some((offset - offset % types.size(element), element));
-        }
-        let (mut start, mut ty) = (0, graph.initialiser(owner)?.ty());
-        while !ty.is_scalar() {
-            let within = offset - start;
-            let (index, (member, at)) = match *types.kind(ty) {
-                TypeKind::Array { element, .. } => {
-                    let index = within.checked_div(types.size(element))?;
-                    (index, (element, index * types.size(element)))
-                }
-                _ => (0..).zip(types.members(ty)).find(|&(_, (it, at))| (at..at + types.size(it)).contains(&within))?,
-            };
-            path.push(index);
-            (start, ty) = (start + at, member);
-        }
-        Some((start, ty))
+/// All NaNs are alike.
+pub fn is_same_number(ty: Type, one: u64, other: u64) -> bool {
+    let is_nan = |bits| ty.is_float() && eval::float_value(ty, bits).is_nan();
+    one == other || is_nan(one) && is_nan(other)
+}
+
+/// The offset and type of the scalar that holds byte `offset` of a global or buffer of A, unless that is padding.
+/// `path` gets the indices that lead to it.
+pub fn scalar_at(
+    graph: &Graph,
+    function: NodeId,
+    case: &Case,
+    owner: NodeId,
+    offset: u64,
+    path: &mut Vec<u64>,
+) -> Option<(u64, Type)> {
+    let types = graph.types();
+    if graph.op(owner) != Op::Global {
+        let index = graph.arguments(function).position(|parameter| parameter == owner)?;
+        let Argument::Buffer { element, .. } = case.arguments[index] else { return None };
+        path.push(offset / types.size(element));
+        return Some((offset - offset % types.size(element), element));
     }
+    let (mut start, mut ty) = (0, graph.initialiser(owner)?.ty());
+    while !ty.is_scalar() {
+        let within = offset - start;
+        let (index, (member, at)) = match *types.kind(ty) {
+            TypeKind::Array { element, .. } => {
+                let index = within.checked_div(types.size(element))?;
+                (index, (element, index * types.size(element)))
+            }
+            _ => (0..).zip(types.members(ty)).find(|&(_, (it, at))| (at..at + types.size(it)).contains(&within))?,
+        };
+        path.push(index);
+        (start, ty) = (start + at, member);
+    }
+    Some((start, ty))
 }

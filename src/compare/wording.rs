@@ -48,6 +48,24 @@ pub fn outputs(a: &[u8], b: &[u8]) -> (String, String) {
     (prints(a), prints(b))
 }
 
+/// What each of two outputs has on the first line where they differ.
+pub fn first_differing_line(a: &[u8], b: &[u8]) -> (String, String) {
+    let alike = a.iter().zip(b).take_while(|(one, other)| one == other).count();
+    let line_start = a[..alike].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+    let line = 1 + a[..alike].iter().filter(|&&byte| byte == b'\n').count();
+    let start = line_start.max(alike.saturating_sub(CONTEXT_BYTES));
+    let prints = |output: &[u8]| {
+        let rest = output[alike..].split_inclusive(|&byte| byte == b'\n').next().map_or(0, <[u8]>::len);
+        let (before, after) =
+            (if start > line_start { "..." } else { "" }, if rest > CONTEXT_BYTES { "..." } else { "" });
+        match &output[start..alike + rest.min(CONTEXT_BYTES)] {
+            [] => format!("prints nothing on line {line}"),
+            shown => format!("prints {before}\"{}\"{after} on line {line}", shown.escape_ascii()),
+        }
+    };
+    (prints(a), prints(b))
+}
+
 pub fn datum(graph: &Graph, datum: &Datum) -> String {
     match *datum {
         Datum::Undefined => "an undefined value".to_owned(),

@@ -10,6 +10,8 @@ pub struct Diagnostic {
     /// `Span::NONE` when the error has no place.
     pub span: Span,
     pub help: Option<String>,
+    /// Text from elsewhere, each under its heading. Unlike the message, these may have several lines.
+    pub quotations: Vec<String>,
     /// A notice stops nothing.
     pub is_notice: bool,
     /// The input may well be valid, but is beyond phiscope.
@@ -22,7 +24,8 @@ impl Diagnostic {
     }
 
     pub fn at(span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { message: message.into(), span, help: None, is_notice: false, is_unsupported: false }
+        let (message, quotations) = (message.into(), Vec::new());
+        Diagnostic { message, span, help: None, quotations, is_notice: false, is_unsupported: false }
     }
 
     pub fn notice(span: Span, message: impl Into<String>) -> Diagnostic {
@@ -35,6 +38,24 @@ impl Diagnostic {
 
     pub fn help(self, help: impl Into<String>) -> Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    /// Shows what another program has written, unless that is blank. Of a long text it shows the start and the end.
+    pub fn quoting(mut self, heading: &str, text: &[u8]) -> Diagnostic {
+        const FIRST_LINES: usize = 24;
+        const LAST_LINES: usize = 12;
+        const LONGEST_LINE: usize = 240;
+        let text = String::from_utf8_lossy(text.trim_ascii_end());
+        let left_out = text.lines().count().saturating_sub(FIRST_LINES + LAST_LINES);
+        let shown = |line: &str| {
+            let start = &line[..line.floor_char_boundary(LONGEST_LINE)];
+            format!("\n{}{}", printable(&start.replace('\t', "    ")), if start == line { "" } else { "…" })
+        };
+        let mut lines: String = text.lines().take(FIRST_LINES).map(shown).collect();
+        lines.extend((left_out > 0).then(|| format!("\n... and {left_out} more lines ...")));
+        lines.extend(text.lines().skip(FIRST_LINES + left_out).map(shown));
+        self.quotations.extend((!lines.is_empty()).then(|| format!("{}:{lines}", printable(heading))));
+        self
     }
 
     /// The first few of `errors`, one after another, and how many more there are.
@@ -59,6 +80,7 @@ impl Diagnostic {
         for place in source.into_iter().flat_map(|source| inclusions(source, self.span)) {
             group = group.element(Level::NOTE.message(format!("included from {place}")));
         }
+        group = group.elements(self.quotations.iter().map(|text| Level::NOTE.no_name().message(text)));
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(printable(help)));
         }

@@ -1,5 +1,6 @@
 //! The built program, used as people and scripts use it.
 
+mod assembly;
 mod bisect;
 mod commands;
 mod compare;

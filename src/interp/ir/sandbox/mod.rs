@@ -37,6 +37,7 @@ pub struct Sandbox<'g> {
     callees: Vec<OnceCell<Callee>>,
     memory: Memory,
     objects: Objects,
+    echoes_writes: bool,
 }
 
 pub struct Request<'a> {
@@ -97,7 +98,7 @@ pub(in crate::interp) fn check(
     library: &mut Library,
     fuel: &Fuel,
 ) -> (interp::Ending, Vec<Doubt>) {
-    let Sandbox { image, callees, memory, mut objects } = Sandbox::new(graph);
+    let Sandbox { image, callees, memory, mut objects, .. } = Sandbox::new(graph);
     let code = super::decode::function(&image, main);
     let judge =
         Judge { graph, rigour: Rigour::Noting, objects: &mut objects, findings: Findings::default(), place: main };
@@ -120,7 +121,12 @@ impl<'g> Sandbox<'g> {
         let (image, memory) = Image::load(graph, STACK_BYTES, GAP);
         let callees = image.functions.iter().map(|_| OnceCell::new()).collect();
         let objects = Objects::new(&image, &memory);
-        Sandbox { image, callees, memory, objects }
+        Sandbox { image, callees, memory, objects, echoes_writes: true }
+    }
+
+    /// Leaves out of an outcome's `output` what is written to `stderr` and to files.
+    pub fn keeping_only_standard_output(self) -> Sandbox<'g> {
+        Sandbox { echoes_writes: false, ..self }
     }
 
     /// Whether a global or a function has an address.
@@ -143,9 +149,10 @@ impl<'g> Sandbox<'g> {
         let mut watch = Watch::new(machine, judge, hazards);
 
         let (mut input, mut output) = (request.input, Vec::new());
-        let ended = watch
-            .start(function, request.arguments)
-            .and_then(|()| watch.run(&mut Library::new(&mut input, &mut output).echoing_writes()));
+        let ended = watch.start(function, request.arguments).and_then(|()| {
+            let library = Library::new(&mut input, &mut output);
+            watch.run(&mut if self.echoes_writes { library.echoing_writes() } else { library })
+        });
         let (place, steps) = (watch.judge.place, fuel - watch.machine.fuel);
         self.memory = watch.machine.memory;
         let ending = match (ended, graph.signature(function).result.ty) {
@@ -173,6 +180,13 @@ impl<'g> Sandbox<'g> {
 
     pub fn was_written(&self, owner: NodeId, offsets: Range<u64>) -> bool {
         self.objects.marks.of(self.addresses(owner, offsets)).any(|mark| mark != Mark::Untouched)
+    }
+
+    pub fn holds_pointer(&self, owner: NodeId, offsets: Range<u64>) -> bool {
+        self.objects
+            .marks
+            .of(self.addresses(owner, offsets))
+            .any(|it| matches!(it, Mark::Pointer | Mark::RestOfPointer))
     }
 
     pub fn is_defined(&self, owner: NodeId, offsets: Range<u64>) -> bool {
