@@ -12,6 +12,7 @@ mod draw;
 mod frontend;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+mod import;
 mod interp;
 mod ir;
 mod passes;

@@ -10,7 +10,7 @@ use crate::arm::Cpu;
 use crate::debugger::ProgramInput;
 use crate::draw::theme::Theme;
 use crate::pipeline::{Options, Provider, Recipe};
-use crate::source::{Diagnostic, Input, Language, Preprocessing};
+use crate::source::{Diagnostic, Foreign, Input, Language, Preprocessing};
 
 /// A time-travel debugger for a compiler: step SSA passes forwards and backwards, with ARMv7 output live.
 #[derive(Parser)]
@@ -128,6 +128,9 @@ impl Screen {
 
 #[derive(Args)]
 pub struct Build {
+    /// FILE is a log of LLVM's, or a folder of IR files: open that pipeline
+    #[arg(long)]
+    dumps: bool,
     /// The optimisation level
     #[arg(short = 'O', value_name = "0|1|2", default_value_t = 2,
           value_parser = clap::value_parser!(u8).range(0..=2))]
@@ -192,7 +195,13 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 
 impl Build {
     pub fn input(&self, path: PathBuf) -> Input {
-        Input { path, language: self.lang, encoding: self.encoding, preprocessing: self.preprocessing.clone() }
+        Input {
+            path: path.clone(),
+            language: self.lang,
+            encoding: self.encoding,
+            preprocessing: self.preprocessing.clone(),
+            foreign: self.dumps.then(|| Foreign::Dumps(vec![path.clone()])),
+        }
     }
 
     pub fn options(&self) -> Result<Options, Diagnostic> {

@@ -118,7 +118,7 @@ impl Test {
         let outcome = match &self.field {
             Field::Id(id) => node.map(|node| node.number().cmp(id)),
             Field::Line(line) => node.and_then(|node| line.compare(&record.source, graph.span(node))),
-            Field::Op(op) => node.map(|node| graph.op(node).name().cmp(op.name())),
+            Field::Op(op) => node.map(|node| graph.mnemonic(node).cmp(op.name())),
             Field::Type(name) => node.map(|node| print::ty(graph, graph.ty(node)).cmp(name)),
             Field::Pass(name) => Some(if table::is_called(pass, name) { Ordering::Equal } else { Ordering::Less }),
             Field::Function(name) => function.map(|function| graph.name(function).cmp(name)),

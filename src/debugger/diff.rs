@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Timeline;
 use super::rows::numbered;
 use crate::ir::print::{self, Line};
-use crate::ir::{Edit, Graph, NodeId, Op, Snapshot, Step, Value, attribute};
+use crate::ir::{Detail, Edit, Graph, NodeId, Op, Snapshot, Step, Value, attribute};
 
 #[derive(Debug, PartialEq)]
 pub struct DiffRow {
@@ -87,7 +87,9 @@ pub(super) fn rows_of(timeline: &Timeline, begin: Step, node: NodeId) -> SmallVe
     }
     // Of all that can change about a function, its line shows only the attributes.
     let differs = |before: &Snapshot| match graph.op(node) {
-        Op::Function => attribute::words(before.traits.flags).ne(attribute::words(graph.flags(node))),
+        Op::Function if !matches!(before.traits.detail, Detail::Verbatim { .. }) => {
+            attribute::words(before.traits.flags).ne(attribute::words(graph.flags(node)))
+        }
         _ => *before != Snapshot::of(graph, node),
     };
     match graph.is_live(node) {

@@ -17,7 +17,7 @@ pub struct Event<'a> {
     function: Option<String>,
     edit: Option<&'static str>,
     node: Option<u32>,
-    op: Option<&'static str>,
+    op: Option<&'a str>,
     reason: Option<String>,
     /// Counted from 1 over the whole record.
     rewrite: Option<usize>,
@@ -33,11 +33,14 @@ pub struct Event<'a> {
     mark: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lesson: Option<serde_json::Value>,
+    /// The edit was not seen being made, but worked out from a text.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    inferred: bool,
 }
 
 impl<'a> Event<'a> {
     /// Uses only what is the same in `graph` at every step, unless `position` is a lesson.
-    pub fn at(record: &'a Record, graph: &Graph, position: Position) -> Event<'a> {
+    pub fn at(record: &'a Record, graph: &'a Graph, position: Position) -> Event<'a> {
         let journal = &record.journal;
         let rewrite = position.rewrite(journal);
         let edit = rewrite.map(|_| journal.edit(position.step));
@@ -50,7 +53,7 @@ impl<'a> Event<'a> {
             function: position.function(journal).map(|function| graph.name(function)),
             edit: edit.map(|edit| edit.word()),
             node: node.map(|node| node.number()),
-            op: node.map(|node| graph.op(node).name()),
+            op: node.map(|node| graph.mnemonic(node)),
             reason: rewrite.map(|rewrite| reason(record, graph, rewrite).to_string()).or(sentence),
             rewrite: rewrite.map(|_| journal.rewrite_at(position.step) + 1),
             from: rewrite.map_or(&[][..], |rewrite| journal.origins(rewrite)).iter().map(|it| it.number()).collect(),
@@ -61,6 +64,7 @@ impl<'a> Event<'a> {
                 .map(|span| record.source.file_at(span.start).name()),
             location: rewrite.map(|it| it.location).or(lesson.map(|it| it.location)).map(|it| location(graph, it)),
             lesson: taught.zip(lesson).map(|(taught, lesson)| taught.fields(lesson.node)),
+            inferred: position.pass(journal).is_some_and(|run| run.is_inferred),
             mark: match position.at {
                 At::Start => Some("start"),
                 At::Begin => Some("begin"),

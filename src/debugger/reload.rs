@@ -110,7 +110,7 @@ impl Debugger {
     fn describe(&self, node: NodeId) -> String {
         let Some(pass) = self.maker(node) else { return "no node".to_owned() };
         let line = self.place(node).map_or(String::new(), |(line, _)| format!(" from line {line}"));
-        format!("`{}`{line}, made by {pass}", self.graph().op(node).name())
+        format!("`{}`{line}, made by {pass}", self.graph().mnemonic(node))
     }
 
     fn maker(&self, node: NodeId) -> Option<&str> {

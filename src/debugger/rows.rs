@@ -62,7 +62,7 @@ pub fn label(graph: &Graph, node: NodeId) -> Line {
     line.link(Tag::Id, node, node).plain(" ");
     match graph.has_name(node) {
         true => line.append(&print::value(graph, node)),
-        false => line.link(Tag::Opcode, node, graph.op(node).name()),
+        false => line.link(Tag::Opcode, node, graph.mnemonic(node)),
     };
     line
 }

@@ -88,7 +88,7 @@ impl Debugger {
 
 /// Whether the driver put `run` in, because the next row needs it.
 pub fn is_unasked(run: &PassRun) -> bool {
-    run.row.is_none() && run.function.is_some()
+    run.row.is_none() && run.function.is_some() && !run.is_inferred
 }
 
 /// A run's place in the pipeline, which carries over to another function or record. Jobs sort in the order they run.

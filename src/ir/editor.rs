@@ -201,6 +201,19 @@ impl<'g> Editor<'g> {
         self.journal.runs.last_mut().expect("a pass has begun").analyses = analyses;
     }
 
+    pub fn report_inferred(&mut self) {
+        self.journal.runs.last_mut().expect("a pass has begun").is_inferred = true;
+    }
+
+    /// For a run whose function is known only once its dump has been read.
+    pub fn report_function(&mut self, function: NodeId) {
+        self.journal.runs.last_mut().expect("a pass has begun").function = Some(function);
+    }
+
+    pub fn control(&self) -> Arc<Control> {
+        self.control.clone()
+    }
+
     pub fn report_time(&mut self, time: std::time::Duration) {
         self.journal.runs.last_mut().expect("a pass has begun").time = time;
     }

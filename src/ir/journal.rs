@@ -66,6 +66,8 @@ pub struct PassRun {
     /// Its number among the runs that `--opt-bisect-limit` may skip, if that is given and this is one.
     pub number: Option<u32>,
     pub is_skipped: bool,
+    /// The pass ran in another program, and its edits are worked out from what that printed.
+    pub is_inferred: bool,
     pub begin: Step,
     /// Equal to `begin` if the pass changed nothing.
     pub end: Step,
@@ -112,6 +114,7 @@ impl PassRun {
             is_local: false,
             number: None,
             is_skipped: false,
+            is_inferred: false,
             begin: 0,
             end: 0,
             is_sound: false,

@@ -45,6 +45,10 @@ impl<'a> NewNode<'a> {
         NewNode { traits: *traits, ..NewNode::new(traits.op, traits.ty) }
     }
 
+    pub fn traits(&self) -> &Traits {
+        &self.traits
+    }
+
     pub fn binary(op: Op, ty: Type, left: impl Into<Value>, right: impl Into<Value>) -> Self {
         NewNode::new(op, ty).operands([left.into(), right.into()])
     }

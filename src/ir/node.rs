@@ -4,7 +4,8 @@ use std::fmt;
 use std::num::NonZeroU32;
 
 use super::{
-    Condition, Const, FloatPredicate, FrameSlot, IntPredicate, Intrinsic, Name, Op, Register, Shift, Type, sign_extend,
+    Condition, Const, FloatPredicate, FrameSlot, IntPredicate, Intrinsic, Name, Op, Register, Shift, Text, Type,
+    sign_extend,
 };
 use crate::source::Diagnostic;
 
@@ -244,6 +245,12 @@ pub enum Detail {
     },
     /// An index for `Graph::opaque_line`.
     Opaque(u32),
+    /// A line of another compiler's dump, with a hole for each operand. All that its opcode says is whether it is a
+    /// phi or ends a block, so no pass, verifier or interpreter may be given it.
+    Verbatim {
+        text: Text,
+        mnemonic: Text,
+    },
 }
 
 /// What an opaque node stands for.

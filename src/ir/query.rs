@@ -69,6 +69,14 @@ impl Graph {
         }
     }
 
+    /// The name of the opcode, or the word that stands for it in another compiler's dump.
+    pub fn mnemonic(&self, node: NodeId) -> &str {
+        match self.detail(node) {
+            Detail::Verbatim { mnemonic, .. } => self.text(mnemonic),
+            _ => self.op(node).name(),
+        }
+    }
+
     pub fn opaque_line(&self, node: NodeId) -> Option<&OpaqueLine> {
         match self.detail(node) {
             Detail::Opaque(index) => Some(&self.opaque_lines[index as usize]),
@@ -96,6 +104,7 @@ impl Graph {
     pub fn level(&self, function: NodeId) -> Level {
         match self.detail(function) {
             Detail::Function { level, .. } => level,
+            Detail::Verbatim { .. } => Level::Ir,
             _ => panic!("{function} is not a function"),
         }
     }
@@ -252,10 +261,11 @@ impl Graph {
         self.functions().filter(|&function| self.entry(function).is_some())
     }
 
-    /// With those that have been erased by now, in order of creation. No pass erases a mere declaration.
+    /// With those that have been erased by now, in order of creation.
     pub fn functions_ever_defined(&self) -> Vec<NodeId> {
-        let nodes = (1..).map_while(|number| self.node_numbered(number)).filter(|&it| self.op(it) == Op::Function);
-        nodes.filter(|&function| self.is_erased(function) || self.entry(function).is_some()).collect()
+        let blocks = (1..).map_while(|number| self.node_numbered(number)).filter(|&it| self.op(it) == Op::Block);
+        let functions: std::collections::BTreeSet<NodeId> = blocks.filter_map(|block| self.parent(block)).collect();
+        functions.into_iter().collect()
     }
 
     pub fn is_erased(&self, node: NodeId) -> bool {

@@ -141,6 +141,24 @@ impl<'e, 'g> Rewrite<'e, 'g> {
         self.record(Edit::RemoveOperands { node, index: index as u32, cells });
     }
 
+    /// Makes these the operands of `node`, and leaves those alone that are so already. Pairs come and go as pairs.
+    pub fn set_operands(&mut self, node: NodeId, operands: &[Operand]) {
+        let has_pairs = matches!(self.op(node), Op::Phi | Op::Switch);
+        while let surplus @ 1.. = self.operand_count(node).saturating_sub(operands.len()) {
+            match self.operand_count(node) {
+                count if has_pairs && surplus >= 2 => self.remove_pair(node, count - 2),
+                count => self.remove_operand(node, count - 1),
+            }
+        }
+        let (kept, added) = operands.split_at(self.operand_count(node));
+        kept.iter().enumerate().for_each(|(index, &operand)| self.set_operand(node, index, operand));
+        for added in added.chunks(if has_pairs { 2 } else { 1 }) {
+            let mut cells = added.iter().map(|&operand| self.editor.graph.store_cell(node, 0, operand));
+            let cells = (cells.next().expect("a chunk is not empty"), cells.next());
+            self.record(Edit::AddOperands { node, cells });
+        }
+    }
+
     /// Gives a phi its value for one more edge from `predecessor`.
     pub fn add_incoming(&mut self, phi: NodeId, value: Value, predecessor: NodeId) {
         let [value, predecessor] =
@@ -169,6 +187,17 @@ impl<'e, 'g> Rewrite<'e, 'g> {
         assert!((new.op, new.name) == (old.op, old.name), "the opcode and name of {node} cannot change");
         if new != old {
             self.record(Edit::Change { node, traits: Box::new([old, new]) });
+        }
+    }
+
+    /// Follows another compiler, whose names are not for life. Unless `name` `is_free`, a number is added to it.
+    pub fn rename(&mut self, node: NodeId, name: &str, is_free: bool) {
+        let (old, scope) = (*self.traits(node), self.function_of(node));
+        let Editor { graph, names, .. } = &mut *self.editor;
+        let wish = graph.stems.parse(name);
+        let name = if is_free || name.is_empty() { names.take(scope, wish) } else { names.take_like(scope, wish) };
+        if name != old.name {
+            self.record(Edit::Change { node, traits: Box::new([old, Traits { name, ..old }]) });
         }
     }
 

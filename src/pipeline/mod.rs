@@ -25,6 +25,7 @@ pub use recipe::{Provider, Recipe};
 
 use crate::analysis::{Fault, verify_module};
 use crate::arm::Cpu;
+use crate::import::{self, Imported};
 use crate::ir::{Control, Editor, Graph, Journal, NodeId, NoteKind, PassRun, Set, Stage, Step, print};
 use crate::source::{Diagnostic, Language, Source};
 use driver::Driver;
@@ -48,6 +49,8 @@ pub struct Record {
     /// Why the record ends early, if it does.
     pub stop: Option<Stop>,
     pub set_aside: Vec<SetAside>,
+    /// There if the passes are another compiler's. The graph then holds its text, and not IR that we can work on.
+    pub imported: Option<Imported>,
 }
 
 /// A function that holds something unsupported. No pass runs on it from `step` on, and the others go on without it.
@@ -134,6 +137,11 @@ pub fn record(
 ) -> Result<(Graph, Record), Vec<Diagnostic>> {
     let mut graph = Graph::default();
     let mut editor = Editor::new(&mut graph, control);
+    if let Some(foreign) = &source.foreign {
+        let imported = guard("import", || import::read(foreign, &source, &mut editor)).flatten();
+        let (imported, journal) = (Some(imported.map_err(|error| vec![error])?), editor.finish());
+        return Ok((graph, Record { source, options, journal, stop: None, set_aside: Vec::new(), imported }));
+    }
     let (faults, mut set_aside) = lower(&mut editor, &source, &options)?;
     let stop = if faults.is_empty() {
         run_all(&mut editor, &options, &mut set_aside).err()
@@ -142,7 +150,7 @@ pub fn record(
         Some(describe_faults(&editor, faults, blame))
     };
     let journal = editor.finish();
-    Ok((graph, Record { source, options, journal, stop, set_aside }))
+    Ok((graph, Record { source, options, journal, stop, set_aside, imported: None }))
 }
 
 /// Takes the module, as it stands, through the whole pipeline, but for the functions that are set aside.

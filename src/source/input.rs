@@ -16,6 +16,14 @@ pub struct Input {
     pub language: Option<Language>,
     pub encoding: &'static Encoding,
     pub preprocessing: Preprocessing,
+    pub foreign: Option<Foreign>,
+}
+
+/// A pipeline that another compiler runs.
+#[derive(Clone, Debug)]
+pub enum Foreign {
+    /// A log, a folder, or files in their order.
+    Dumps(Vec<PathBuf>),
 }
 
 /// What `-I`, `-D` and `-U` say, in the order given.
@@ -38,6 +46,11 @@ impl Input {
     }
 
     pub fn read(&self) -> Result<Source, Diagnostic> {
+        if let Some(Foreign::Dumps(_)) = self.foreign {
+            // Dumps may be far too large to hold, so they are read as they are recorded.
+            let source = Source::decode(&self.path, Language::Llvm, b"", self.encoding);
+            return Ok(Source { foreign: self.foreign.clone(), ..source });
+        }
         let path = if self.is_standard_input() { Path::new("<stdin>") } else { &self.path };
         let name = path.display();
         let unreadable = |error: io::Error| Diagnostic::new(format!("cannot read {name}: {error}"));

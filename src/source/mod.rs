@@ -17,7 +17,7 @@ use indexmap::IndexSet;
 pub use attach::read_regular_file;
 pub use diagnostic::Diagnostic;
 pub use file_line::FileLine;
-pub use input::{Input, MacroFlag, Preprocessing};
+pub use input::{Foreign, Input, MacroFlag, Preprocessing};
 pub use printable::printable;
 
 /// More text than this is refused, in one file or with all that is attached to it.
@@ -95,8 +95,10 @@ pub struct Source {
     has_undecodable: bool,
     encoding: &'static Encoding,
     /// What `--encoding` says, which a byte order mark overrides for its own file only.
-    default_encoding: &'static Encoding,
+    pub default_encoding: &'static Encoding,
     pub preprocessing: Preprocessing,
+    /// Whose pipeline to record, if not ours.
+    pub foreign: Option<Foreign>,
     /// The file is no file on disk, but part of phiscope or of its command line.
     pub is_built_in: bool,
     /// The first `#include` that names this file.
@@ -124,6 +126,7 @@ impl Source {
             encoding,
             default_encoding,
             preprocessing: Preprocessing::default(),
+            foreign: None,
             is_built_in: false,
             included_at: OnceLock::new(),
             line_starts,

@@ -50,6 +50,7 @@ impl User {
 
     fn opens_file(path: &Path) -> User {
         let input = Input {
+            foreign: None,
             path: path.to_owned(),
             language: None,
             encoding: encoding_rs::UTF_8,

@@ -242,7 +242,9 @@ fn project(folder: &Path, files: &[(&str, &str)]) -> Source {
     }
     let macros = vec![MacroFlag::Define("N=5".into()), MacroFlag::Define("M".into()), MacroFlag::Undefine("M".into())];
     let preprocessing = Preprocessing { include_folders: vec![folder.join("one"), folder.join("two")], macros };
-    Input { path: folder.join(files[0].0), language: None, encoding: encoding_rs::UTF_8, preprocessing }.read().unwrap()
+    Input { path: folder.join(files[0].0), language: None, encoding: encoding_rs::UTF_8, preprocessing, foreign: None }
+        .read()
+        .unwrap()
 }
 
 #[test]

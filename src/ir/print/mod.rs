@@ -6,11 +6,13 @@ mod module;
 mod sparse;
 mod value;
 mod variables;
+mod verbatim;
 
 use std::fmt::Write;
 
 pub use line::{Line, Tag};
 pub use module::module;
+pub use verbatim::{READ_HOLE, WRITE_HOLE};
 
 use super::{Detail, Flags, FrameArea, Graph, Level, Map, Mention, NodeId, Op, Reason, Snapshot, Type, Value};
 use crate::source::{Source, printable};
@@ -96,6 +98,10 @@ impl<'g> Printer<'g> {
         Printer { longest_list: 40, ..Printer::new(graph) }
     }
 
+    fn is_brief(&self) -> bool {
+        self.longest_list < usize::MAX
+    }
+
     fn line(&mut self, print: impl FnOnce(&mut Self)) -> Line {
         print(self);
         std::mem::take(&mut self.out)
@@ -150,10 +156,14 @@ impl<'g> Printer<'g> {
     fn node(&mut self, snapshot: &Snapshot) {
         let node = snapshot.node;
         match snapshot.traits.op {
+            _ if let Detail::Verbatim { text, mnemonic } = snapshot.traits.detail => {
+                self.verbatim(snapshot, self.graph.text(text), self.graph.text(mnemonic))
+            }
             Op::Global => self.global(snapshot),
             Op::Function => self.function_header(node, snapshot.traits.flags),
+            Op::Block if !self.graph.has_name(node) => self.put(Tag::Comment, "; a block with no label"),
             Op::Block => {
-                let name = self.name(node);
+                let name = self.spelling_of(node, snapshot.traits.name);
                 self.out.link(Tag::Label, node, name).plain(":");
             }
             Op::Argument | Op::Variable | Op::Slot => self.local(snapshot),
@@ -248,6 +258,11 @@ impl<'g> Printer<'g> {
                 self.ty(traits.ty);
                 self.pin(Some(register));
             }
+            // A dump's types are only text.
+            _ if self
+                .graph
+                .parent(*node)
+                .is_some_and(|it| matches!(self.graph.detail(it), Detail::Verbatim { .. })) => {}
             _ => self.ty(traits.ty),
         }
     }

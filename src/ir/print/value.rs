@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::{Printer, Tag};
 use crate::ir::{
-    Const, Extension, NodeId, Op, Param, Passing, Register, Signature, Type, TypeKind, Value, sign_extend,
+    Const, Extension, Name, NodeId, Op, Param, Passing, Register, Signature, Type, TypeKind, Value, sign_extend,
 };
 use crate::source::printable;
 
@@ -97,11 +97,16 @@ impl Printer<'_> {
 
     /// A node's name as LLVM spells it, without the `%` or `@`.
     pub(super) fn name(&self, node: NodeId) -> String {
+        self.spelling_of(node, self.graph.traits(node).name)
+    }
+
+    /// Likewise, for a node that had `name` at some other step.
+    pub(super) fn spelling_of(&self, node: NodeId, name: Name) -> String {
         if let Some(number) = self.numbers.get(&node) {
             return number.to_string();
         }
-        let name = self.graph.name(node);
-        if self.graph.traits(node).name.is_number() { name } else { spelled(&name) }
+        let text = self.graph.stems.text(name);
+        if name.is_number() || name == Name::NONE { text } else { spelled(&text) }
     }
 
     pub(super) fn reference(&mut self, node: NodeId) {
@@ -119,7 +124,7 @@ impl Printer<'_> {
         match value.node() {
             Some(node) if self.graph.has_name(node) => self.reference(node),
             Some(node) => {
-                self.out.link(Tag::Opcode, node, self.graph.op(node).name()).plain(" ").link(Tag::Id, node, node);
+                self.out.link(Tag::Opcode, node, self.graph.mnemonic(node)).plain(" ").link(Tag::Id, node, node);
             }
             None => self.value(value),
         }

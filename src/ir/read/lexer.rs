@@ -40,16 +40,29 @@ pub struct Token {
     pub span: Span,
 }
 
-/// The last token is `End`.
-pub fn tokens(text: &str) -> Vec<Token> {
+pub fn scan(text: &str) -> impl Iterator<Item = Token> {
     let token = |(kind, range): (Result<Kind, ()>, logos::Span)| Token {
         kind: kind.unwrap_or(Kind::Unknown),
         span: Span::new(range.start, text.ceil_char_boundary(range.end)),
     };
-    let mut tokens: Vec<Token> = Kind::lexer(text).spanned().map(token).collect();
+    Kind::lexer(text).spanned().map(token)
+}
+
+/// The last token is `End`.
+pub fn tokens(text: &str) -> Vec<Token> {
+    let mut tokens: Vec<Token> = scan(text).collect();
     let end = tokens.last().map_or(0, |last| last.span.end);
     tokens.push(Token { kind: Kind::End, span: Span { start: end, end } });
     tokens
+}
+
+/// What a `Local`, `Global` or `Label` token names. Digits keep their quotes, so that `%"0"` is not `%0`.
+pub fn name(token: &str) -> String {
+    let name = token.strip_prefix(['%', '@']).or(token.strip_suffix(':')).unwrap_or(token);
+    match name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) if inner.parse::<u32>().is_err() => String::from_utf8_lossy(&unescape(name)).into_owned(),
+        _ => name.to_owned(),
+    }
 }
 
 /// The bytes between the quotes of `quoted`. `\\` and `\` with two hex digits are LLVM's only escapes.

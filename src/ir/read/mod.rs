@@ -9,7 +9,7 @@ mod build;
 mod clang_tests;
 mod debug;
 mod dialect;
-mod lexer;
+pub mod lexer;
 mod numbering;
 mod parse;
 mod runtime;

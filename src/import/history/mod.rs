@@ -1,0 +1,261 @@
+//! Makes a run of each dump, and keeps account of how much of each function the dumps have shown.
+
+mod imported;
+mod loops;
+mod symbols;
+
+pub use imported::{Gap, Imported};
+
+use super::dump::{Dump, Shown, Unit};
+use super::infer::{self, Draft, Memory, Witness, WitnessKind};
+use super::verbatim::{self, Item, ItemKind, Reader, fingerprint};
+use crate::ir::print::{self, READ_HOLE};
+use crate::ir::{Editor, Map, NodeId, Op, PassRun, Set, Stage, Step, because};
+use crate::source::Diagnostic;
+use imported::Origin;
+use symbols::Symbols;
+
+pub struct History<'e, 'g> {
+    editor: &'e mut Editor<'g>,
+    imported: Imported,
+    symbols: Symbols,
+    types: Set<String>,
+    functions: Map<NodeId, Function>,
+    /// That of the latest dump that was of one. LLVM 14 to 17 do not say which function a loop is in.
+    latest: Option<NodeId>,
+}
+
+/// What the dumps of one function have left behind.
+#[derive(Default)]
+struct Function {
+    memory: Memory,
+    /// Of the latest dump, if that was whole.
+    fingerprint: Option<u64>,
+    loops: Option<loops::Loops>,
+    is_machine_code: bool,
+}
+
+impl<'e, 'g> History<'e, 'g> {
+    pub fn new(editor: &'e mut Editor<'g>) -> Self {
+        let (imported, symbols, types, functions) = Default::default();
+        History { editor, imported, symbols, types, functions, latest: None }
+    }
+
+    pub fn editor(&mut self) -> &mut Editor<'g> {
+        self.editor
+    }
+
+    /// The first run, which stands where our front end does. `dump` shows the program before any pass.
+    pub fn start(&mut self, dump: Dump) {
+        self.run(dump, Stage::FrontEnd);
+    }
+
+    /// One more run. If no `start` came first, an empty one is put in.
+    pub fn add(&mut self, dump: Dump) {
+        if self.imported.runs.is_empty() {
+            self.start(Dump { pass: "start", unit: Unit::Module, function: None, shown: Shown::Unchanged, ..dump });
+        }
+        self.run(dump, Stage::MiddleEnd);
+    }
+
+    pub fn finish(self) -> Result<Imported, Diagnostic> {
+        if self.functions.is_empty() {
+            return Err(Diagnostic::new("the dumps define no function"));
+        }
+        Ok(self.imported)
+    }
+
+    fn run(&mut self, dump: Dump, stage: Stage) {
+        self.editor.begin_pass(PassRun { is_inferred: true, ..PassRun::new(dump.pass, stage) }, Step::MAX);
+        let (file, line) = (self.editor.intern_text(dump.file), dump.line);
+        let witness = Witness { file, line, kind: WitnessKind::Dump };
+        self.imported.runs.push(Origin { unit: dump.unit, site: witness.site(line) });
+        let shown = match dump.shown {
+            Shown::Unchanged | Shown::Nothing | Shown::Loop(_) => Vec::new(),
+            Shown::Module(text) => self.show_items(text, true, witness),
+            Shown::Functions(text) => self.show_items(text, false, witness),
+            Shown::Machine(text) => self.show_machine_code(text, witness).into_iter().collect(),
+        };
+        let function = match (dump.unit, dump.function, &shown[..]) {
+            (Unit::Module, ..) => None,
+            (_, Some(name), _) => Some(self.symbols.mention(self.editor, name, true, witness))
+                .filter(|&it| self.editor.op(it) == Op::Function),
+            (_, None, &[only]) => Some(only),
+            (Unit::Loop, None, _) => self.latest,
+            _ => None,
+        };
+        match (dump.shown, function) {
+            (Shown::Loop(text), Some(function)) => self.show_loop(function, text, witness),
+            (Shown::Nothing, Some(function)) => self.leave_gap(function, Gap::Unseen),
+            (Shown::Nothing, None) => self
+                .editor
+                .defined_functions()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|it| self.leave_gap(it, Gap::Unseen)),
+            _ => {}
+        }
+        if let Some(function) = function.filter(|_| stage != Stage::FrontEnd) {
+            self.editor.report_function(function);
+        }
+        self.latest = function.or(self.latest);
+        self.editor.end_pass(true);
+    }
+
+    fn leave_gap(&mut self, function: NodeId, gap: Gap) {
+        if !self.functions.get(&function).is_some_and(|it| it.is_machine_code) {
+            self.imported.set_gap(function, Some(gap));
+        }
+    }
+
+    /// Gives the functions that `text` defines.
+    fn show_items(&mut self, text: &str, is_module: bool, witness: Witness) -> Vec<NodeId> {
+        let items = verbatim::items(text);
+        let items: Vec<(Item, String)> = items.into_iter().filter_map(|it| Some((it, it.name()?))).collect();
+        let at = |item: &Item| Witness { line: witness.line + item.line, ..witness };
+        let mut present = Vec::new();
+        for (item, name) in &items {
+            match item.kind {
+                ItemKind::Target | ItemKind::Type => {
+                    self.imported.remember_line(item.kind == ItemKind::Type, name, item.text);
+                    self.types
+                        .extend((item.kind == ItemKind::Type && !self.types.contains(name)).then(|| name.clone()));
+                }
+                _ => present.push((item, self.symbols.introduce(self.editor, name, item, at(item)))),
+            }
+        }
+        for &(item, node) in &present {
+            if item.kind == ItemKind::Definition {
+                self.show_function(node, item, at(item));
+            } else {
+                self.show_symbol(node, item, at(item));
+            }
+        }
+        if is_module {
+            let kept = present.iter().map(|it| it.1).collect();
+            for undefined in self.symbols.erase_others(self.editor, &kept, witness) {
+                self.empty(undefined, witness);
+            }
+        }
+        present.into_iter().filter(|(item, _)| item.kind == ItemKind::Definition).map(|it| it.1).collect()
+    }
+
+    fn read<T>(&mut self, witness: Witness, read: impl FnOnce(&mut Reader) -> T) -> T {
+        let symbol = &mut |name: &str, is_called: bool| self.symbols.mention(self.editor, name, is_called, witness);
+        read(&mut Reader { types: &self.types, symbol, first_line: witness.line })
+    }
+
+    fn show_symbol(&mut self, node: NodeId, item: &Item, witness: Witness) {
+        if !self.symbols.is_news(node, item) {
+            return;
+        }
+        let (wording, named) = self.read(witness, |reader| reader.symbol_line(item.text));
+        self.empty(node, witness);
+        self.symbols.describe(self.editor, node, &with_attributes(wording, item), &named, witness);
+    }
+
+    /// Takes away the body of `symbol`, if it is a function that has one.
+    fn empty(&mut self, symbol: NodeId, witness: Witness) {
+        if self.editor.op(symbol) == Op::Function && self.editor.entry(symbol).is_some() {
+            self.update(symbol, &Draft::default(), witness);
+        }
+    }
+
+    fn show_function(&mut self, function: NodeId, item: &Item, witness: Witness) {
+        let (known, text) = (self.functions.entry(function).or_default(), item.text.trim_end());
+        let print = fingerprint(text) ^ fingerprint(item.attributes);
+        // While LLVM generates code for one function, it still prints the IR of those that it has finished with.
+        if known.is_machine_code {
+            return;
+        }
+        if known.fingerprint != Some(print) {
+            let shown = self.read(witness, |reader| reader.function(text));
+            if !shown.is_closed {
+                return self.leave_gap(function, Gap::CutShort);
+            }
+            let nodes = self.update(function, &shown.draft, witness);
+            let mut arguments = nodes.iter().map(|&argument| print::value(self.editor, argument).to_string());
+            let header = shown
+                .header
+                .split(READ_HOLE)
+                .map(String::from)
+                .reduce(|header, piece| header + &arguments.next().unwrap_or_default() + &piece);
+            self.symbols.describe(
+                self.editor,
+                function,
+                &with_attributes(header.unwrap_or_default(), item),
+                &[],
+                witness,
+            );
+            self.functions.entry(function).or_default().fingerprint = Some(print);
+        }
+        self.imported.set_gap(function, None);
+    }
+
+    fn show_machine_code(&mut self, text: &str, witness: Witness) -> Option<NodeId> {
+        let (name, _) = text.lines().next()?.strip_prefix("# Machine code for function ")?.rsplit_once(':')?;
+        let function = Some(self.symbols.mention(self.editor, name, true, witness));
+        let function = function.filter(|&it| self.editor.op(it) == Op::Function)?;
+        let (known, print) = (self.functions.entry(function).or_default(), fingerprint(text.trim_end()));
+        if known.fingerprint == Some(print) {
+            return Some(function);
+        }
+        let shown = self.read(witness, |reader| verbatim::machine_function(text, reader));
+        if !shown.is_closed {
+            return Some(function);
+        }
+        let known = self.functions.entry(function).or_default();
+        if !std::mem::replace(&mut known.is_machine_code, true) {
+            known.memory = Memory::default();
+            let graph = &*self.editor;
+            let parts: Vec<_> =
+                graph.arguments(function).chain(graph.locals(function)).chain(graph.blocks(function)).collect();
+            let mut rewrite = self.editor.rewrite(function, because!("{} is machine IR from this dump on", function));
+            rewrite.decided_at(witness.site(witness.line));
+            parts.into_iter().rev().for_each(|part| rewrite.erase(part));
+        }
+        self.imported.set_gap(function, Some(Gap::MachineCode));
+        self.update(function, &shown.draft, witness);
+        self.symbols.describe(self.editor, function, &shown.header, &[], witness);
+        self.functions.entry(function).or_default().fingerprint = Some(print);
+        Some(function)
+    }
+
+    /// Makes the whole body of `function` read as `draft`.
+    fn update(&mut self, function: NodeId, draft: &Draft, witness: Witness) -> Vec<NodeId> {
+        let known = self.functions.entry(function).or_default();
+        let kind = match self.imported.latest_gap(function) {
+            Some(Gap::MachineCode) => WitnessKind::Dump,
+            Some(Gap::NeverShown) if self.symbols.is_surely_new(function) => WitnessKind::Dump,
+            Some(Gap::NeverShown) => WitnessKind::FirstDump,
+            Some(_) => WitnessKind::DumpAfterGap,
+            None => WitnessKind::Dump,
+        };
+        (known.fingerprint, known.loops) = (None, None);
+        infer::update(self.editor, function, draft, None, &mut known.memory, Witness { kind, ..witness })
+    }
+
+    fn show_loop(&mut self, function: NodeId, text: &str, witness: Witness) {
+        let known = self.functions.entry(function).or_default();
+        if known.is_machine_code || self.editor.entry(function).is_none() {
+            return;
+        }
+        let loops = known.loops.get_or_insert_with(|| loops::Loops::new(self.editor, function, &known.memory));
+        if loops.is_news(text) {
+            let draft = self.read(witness, |reader| reader.blocks(text));
+            let known = self.functions.entry(function).or_default();
+            let (loops, before) = (known.loops.as_mut().expect("just made"), self.editor.journal().last_step());
+            loops.update(self.editor, text, &draft, &mut known.memory, witness);
+            known.fingerprint.take_if(|_| self.editor.journal().last_step() > before);
+        }
+        self.leave_gap(function, Gap::Loop);
+    }
+}
+
+/// The group that `#0` stands for is not in a function's dump, but this comment is.
+fn with_attributes(wording: String, item: &Item) -> String {
+    match item.attributes {
+        "" => wording,
+        attributes => format!("{wording} ; {}", crate::source::printable(attributes)),
+    }
+}

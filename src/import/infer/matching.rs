@@ -1,0 +1,298 @@
+//! Decides which lines of a function's new state are which of its old one.
+//!
+//! Names settle most of it, where there are any. The other instructions go down a ladder from strong clues to weak
+//! ones, and each pair that is found is a clue to its operands and users. Blocks and variables have no text of their
+//! own, so the instructions vote on them. A line that nothing speaks for is new.
+
+use std::cmp::Reverse;
+
+use imara_diff::{Algorithm, Diff, InternedInput};
+
+use super::clues::{Clues, Side, hash};
+use super::draft::{Draft, Line, Target};
+use crate::ir::{Map, Op, Set};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Search {
+    /// Pairs two lines if no other has their clues, however far they have moved.
+    Anywhere,
+    /// Pairs lines as a diff does, since passes leave most of them in their order.
+    InOrder,
+}
+
+const LADDER: &[(Search, Clues)] = {
+    use Search::{Anywhere, InOrder};
+    const TEXT: Clues = Clues::TEXT;
+    const OPERANDS: Clues = Clues::OPERANDS;
+    const USERS: Clues = Clues::USERS;
+    const PLACE: Clues = Clues::PLACE;
+    &[
+        (Anywhere, Clues::all()),
+        (InOrder, Clues::all()),
+        (InOrder, TEXT.union(OPERANDS).union(USERS)),
+        (InOrder, TEXT.union(OPERANDS).union(PLACE)),
+        (InOrder, TEXT.union(OPERANDS)),
+        (Anywhere, TEXT.union(OPERANDS).union(USERS)),
+        (InOrder, TEXT.union(USERS)),
+        (InOrder, TEXT.union(OPERANDS)),
+        (Anywhere, TEXT.union(OPERANDS)),
+        (InOrder, OPERANDS),
+        (InOrder, USERS),
+        (InOrder, TEXT),
+        (InOrder, Clues::empty()),
+    ]
+};
+
+pub struct Matching<'d> {
+    pub old: Side<'d>,
+    pub new: Side<'d>,
+    /// If not, the compiler counts its names off as it prints, as in `%t1`, `%t2`, and they are mere numbers.
+    pub trusts_names: bool,
+}
+
+impl<'d> Matching<'d> {
+    /// Where the names may be counted off, tries with and without them, and takes what changes less.
+    pub fn best(old: &'d Draft, new: &'d Draft, is_whole: bool) -> Matching<'d> {
+        let by_names = Matching::new(old, new, is_whole, true);
+        let cost = by_names.cost();
+        let without = (cost > 0 && has_counted_names(new)).then(|| Matching::new(old, new, is_whole, false));
+        without.filter(|without| without.cost() < cost).unwrap_or(by_names)
+    }
+
+    fn new(old: &'d Draft, new: &'d Draft, is_whole: bool, trusts_names: bool) -> Matching<'d> {
+        let mut matching = Matching { old: Side::new(old, true), new: Side::new(new, false), trusts_names };
+        if trusts_names {
+            matching.pair_by_name();
+        }
+        if is_whole {
+            matching.pair_by_position();
+        }
+        for &(search, clues) in LADDER {
+            if ![&matching.old, &matching.new].iter().all(|side| (0..side.lines.len()).any(|it| side.is_open(it))) {
+                break;
+            }
+            let candidates = if search == Search::Anywhere { matching.unique(clues) } else { matching.aligned(clues) };
+            if matching.pair_those_that_hold(candidates, search, clues) && search == Search::InOrder {
+                matching.vote(false);
+            }
+        }
+        matching.vote(true);
+        matching.pair_jumps();
+        matching
+    }
+
+    /// How many lines a diff would show.
+    fn cost(&self) -> usize {
+        let lost = self.old.partner.iter().filter(|partner| partner.is_none()).count();
+        let cost = |(new, old): (usize, &Option<usize>)| old.map_or(1, |old| 2 * usize::from(self.differ(old, new)));
+        lost + self.new.partner.iter().enumerate().map(cost).sum::<usize>()
+    }
+
+    fn differ(&self, old: usize, new: usize) -> bool {
+        self.old.key(old, Clues::TEXT | Clues::OPERANDS) != self.new.key(new, Clues::TEXT | Clues::OPERANDS)
+    }
+
+    fn pair(&mut self, old: usize, new: usize) -> bool {
+        let is_free = self.old.partner[old].is_none() && self.new.partner[new].is_none();
+        let can_pair = is_free && self.old.kind[old] == self.new.kind[new];
+        if can_pair {
+            (self.old.partner[old], self.new.partner[new]) = (Some(new), Some(old));
+        }
+        can_pair
+    }
+
+    pub fn unpair(&mut self, old: usize) {
+        if let Some(new) = self.old.partner[old].take() {
+            self.new.partner[new] = None;
+        }
+    }
+
+    fn pair_by_name(&mut self) {
+        // A virtual register keeps its number.
+        let key = |line: &'d Line| {
+            (line.is_named() || line.traits.op == Op::Variable).then_some((&line.name, line.traits.op))
+        };
+        let named: Map<_, usize> = self.old.lines.iter().zip(0..).filter_map(|(it, at)| Some((key(it)?, at))).collect();
+        for (new, line) in self.new.lines.iter().enumerate() {
+            key(line).and_then(|key| named.get(&key)).into_iter().for_each(|&old| _ = self.pair(old, new));
+        }
+    }
+
+    /// The entries, and the arguments unless some have come or gone.
+    fn pair_by_position(&mut self) {
+        let arguments = |side: &Side| side.lines.iter().take_while(|line| line.traits.op == Op::Argument).count();
+        if arguments(&self.old) == arguments(&self.new) {
+            (0..arguments(&self.new)).for_each(|argument| _ = self.pair(argument, argument));
+        }
+        let entry = |side: &Side| side.lines.iter().position(Line::is_block);
+        entry(&self.old).zip(entry(&self.new)).into_iter().for_each(|(old, new)| _ = self.pair(old, new));
+    }
+
+    fn unique(&self, clues: Clues) -> Vec<(usize, usize)> {
+        let keyed = |side: &Side| -> Vec<(u64, usize)> {
+            (0..side.lines.len()).filter(|&line| side.is_open(line)).map(|line| (side.key(line, clues), line)).collect()
+        };
+        let sole_holders = |keyed: &[(u64, usize)]| {
+            let mut holders = Map::<u64, Option<usize>>::default();
+            keyed
+                .iter()
+                .for_each(|&(key, line)| _ = holders.entry(key).and_modify(|it| *it = None).or_insert(Some(line)));
+            holders
+        };
+        let new = keyed(&self.new);
+        let (old_holders, new_holders) = (sole_holders(&keyed(&self.old)), sole_holders(&new));
+        new.iter().filter_map(|(key, _)| Some(((*old_holders.get(key)?)?, new_holders[key]?))).collect()
+    }
+
+    /// Lines that are matched already take part, so that they hold the others in their place.
+    fn aligned(&self, clues: Clues) -> Vec<(usize, usize)> {
+        let takes_part = |side: &Side, line: usize| side.is_open(line) || side.partner[line].is_some();
+        let old: Vec<usize> = self.old_in_new_layout().filter(|&line| takes_part(&self.old, line)).collect();
+        let new: Vec<usize> = (0..self.new.lines.len()).filter(|&line| takes_part(&self.new, line)).collect();
+        let token = |side: &Side, line: usize| side.identity(line).map_or_else(|| side.key(line, clues), hash);
+        let mut input = InternedInput::default();
+        input.update_before(old.iter().map(|&line| token(&self.old, line)));
+        input.update_after(new.iter().map(|&line| token(&self.new, line)));
+        let diff = Diff::compute(Algorithm::Myers, &input);
+        let kept = old.into_iter().zip(0..).filter(|&(_, at)| !diff.is_removed(at));
+        let arrived = new.into_iter().zip(0..).filter(|&(_, at)| !diff.is_added(at));
+        kept.zip(arrived).map(|(old, new)| (old.0, new.0)).filter(|&(old, _)| self.old.is_open(old)).collect()
+    }
+
+    /// The old lines, with their blocks in the order of their partners. One that has none follows its neighbour.
+    fn old_in_new_layout(&self) -> impl Iterator<Item = usize> {
+        let blocks = (0..self.old.lines.len()).filter(|&line| self.old.lines[line].is_block());
+        let ranked = blocks.scan(0, |rank, block| {
+            *rank = self.old.partner[block].unwrap_or(*rank);
+            Some((*rank, block))
+        });
+        let mut ranked: Vec<(usize, usize)> = ranked.collect();
+        ranked.sort_unstable();
+        ranked.into_iter().flat_map(|(_, block)| block..self.old.contents(block).end)
+    }
+
+    /// Each pair changes the clues to those after it, so each is checked again when its turn comes.
+    fn pair_those_that_hold(&mut self, candidates: Vec<(usize, usize)>, search: Search, clues: Clues) -> bool {
+        let mut has_paired = false;
+        for (old, new) in candidates {
+            let holds =
+                self.old.key(old, clues) == self.new.key(new, clues) && self.is_plausible(old, new, search, clues);
+            has_paired |= holds && self.pair(old, new);
+        }
+        has_paired
+    }
+
+    /// To call two nodes one would hide the pass that made the second, so weak clues need support.
+    fn is_plausible(&self, old: usize, new: usize, search: Search, clues: Clues) -> bool {
+        if clues.contains(Clues::TEXT | Clues::OPERANDS | Clues::USERS) {
+            return true;
+        }
+        if self.have_other_names(old, new) {
+            return false;
+        }
+        let (from, to) = (self.old.block[old], self.new.block[new]);
+        let (goes_to, comes_from) = (from.and_then(|it| self.old.partner[it]), to.and_then(|it| self.new.partner[it]));
+        let has_moved = goes_to != to && goes_to.is_some() && comes_from.is_some();
+        if search == Search::InOrder && has_moved {
+            return false;
+        }
+        let has_neighbours = self.old.neighbours(old).into_iter().flatten().next().is_some();
+        let is_alone = !has_neighbours || self.new.neighbours(new).into_iter().flatten().next().is_none();
+        let mut neighbours = self.old.neighbours(old).into_iter().zip(self.new.neighbours(new));
+        let shares_one = neighbours.any(|(before, mut after)| {
+            let before: Set<usize> = before.collect();
+            after.any(|neighbour| before.contains(&neighbour))
+        });
+        let ends_same_block = self.old.lines[old].traits.op.is_terminator() && goes_to == to;
+        shares_one
+            || ends_same_block
+            || (search == Search::InOrder
+                && clues.contains(Clues::TEXT)
+                && (is_alone || clues.contains(Clues::OPERANDS)))
+    }
+
+    fn have_other_names(&self, old: usize, new: usize) -> bool {
+        self.trusts_names && self.old.lines[old].is_named() && self.new.lines[new].is_named()
+    }
+
+    /// Pairs the blocks, variables and arguments that matched instructions are in or name. A block that is both reached
+    /// as before and holds something that it held comes first: of two that are merged, that is the one that stays.
+    fn vote(&mut self, is_last: bool) {
+        #[derive(Default)]
+        struct Votes {
+            contents: usize,
+            mentions: usize,
+        }
+        let mut votes = Map::<(usize, usize), Votes>::default();
+        let is_open = |&(old, new): &(usize, usize)| {
+            self.old.partner[old].or(self.new.partner[new]).is_none() && !self.old.lines[old].traits.op.is_instruction()
+        };
+        for (new, old) in self.new.partner.iter().enumerate().filter_map(|(new, old)| Some((new, (*old)?))) {
+            if let Some(blocks) = self.old.block[old].zip(self.new.block[new]).filter(is_open) {
+                votes.entry(blocks).or_default().contents += 1;
+            }
+            let (before, after) = (&self.old.lines[old].operands, &self.new.lines[new].operands);
+            for operands in before.iter().zip(after).filter(|_| before.len() == after.len()) {
+                if let ((_, Target::Line(before)), (_, Target::Line(after))) = operands
+                    && is_open(&(*before, *after))
+                {
+                    // A phi names the block that is left, which of two merged ones is the second.
+                    let is_phi_edge = self.new.lines[new].traits.op == Op::Phi && self.new.lines[*after].is_block();
+                    votes.entry((*before, *after)).or_default().mentions += usize::from(!is_phi_edge);
+                }
+            }
+        }
+        let mut votes: Vec<((usize, usize), Votes)> = votes.into_iter().collect();
+        votes
+            .sort_by_key(|(pair, it)| (Reverse((it.contents > 0 && it.mentions > 0, it.contents, it.mentions)), *pair));
+        for ((old, new), Votes { contents, .. }) in votes {
+            let is_block = self.old.lines[old].is_block();
+            if contents > 0 || (!self.have_other_names(old, new) && (is_last || !is_block)) {
+                self.pair(old, new);
+            }
+        }
+    }
+
+    /// A jump goes with the instruction before it, or else with its block. Where it led to a block that has no partner,
+    /// and still does, those are one, which is how a chain of empty blocks is followed.
+    fn pair_jumps(&mut self) {
+        let jump_of = |side: &Side, block: usize| side.contents(block).next_back().filter(|&last| side.is_jump(last));
+        let target = |side: &Side, jump: usize| side.lines[jump].targets().next();
+        for may_lead_elsewhere in [false, false, true] {
+            for block in (0..self.new.lines.len()).filter(|&line| self.new.lines[line].is_block()) {
+                let Some(new) = jump_of(&self.new, block).filter(|&it| self.new.partner[it].is_none()) else {
+                    continue;
+                };
+                let to = target(&self.new, new);
+                let by_contents = (block..new).rev().find_map(|line| self.old.block[self.new.partner[line]?]);
+                // An empty block that is merged into this one leaves only its jump.
+                let homes = by_contents.into_iter().chain(self.new.partner[block]);
+                let jumps: Vec<usize> = homes.filter_map(|home| jump_of(&self.old, home)).collect();
+                for old in jumps {
+                    let targets = target(&self.old, old).zip(to);
+                    let agrees = targets.is_none_or(|(from, to)| {
+                        self.old.partner[from] == Some(to) || (!self.have_other_names(from, to) && self.pair(from, to))
+                    });
+                    if (agrees || may_lead_elsewhere) && self.pair(old, new) {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Whether most names are one of a few stems and a number.
+fn has_counted_names(draft: &Draft) -> bool {
+    const MOST_STEMS: usize = 6;
+    let names =
+        || draft.lines.iter().filter(|line| line.is_named() || line.traits.op == Op::Variable).map(|it| &it.name);
+    let counted = || names().filter(|name| name.ends_with(|last: char| last.is_ascii_digit()));
+    let values = counted().map(|name| name.trim_end_matches(|last: char| last.is_ascii_digit()));
+    let mut stems = Map::<&str, usize>::default();
+    values.for_each(|stem| *stems.entry(stem).or_default() += 1);
+    let mut counts: Vec<usize> = stems.into_values().collect();
+    counts.sort_unstable_by_key(|&count| Reverse(count));
+    let is_machine_code = draft.lines.iter().any(|line| line.is_block() && line.wording.is_some());
+    !is_machine_code && 2 * counts.iter().take(MOST_STEMS).sum::<usize>() > names().count()
+}

@@ -1,0 +1,29 @@
+//! Another compiler's pipeline, as a record of ours.
+//!
+//! `log`, `folder` and `llvm` each give a series of `Dump`s. `history` makes a run of each: `verbatim` reads its text,
+//! and `infer` works out the edits. `docs/dumps.md` says what is read, and how far the result can be trusted.
+
+mod dump;
+mod folder;
+mod history;
+pub mod infer;
+mod log;
+mod verbatim;
+
+pub use dump::Unit;
+pub use history::{Gap, Imported};
+
+use crate::ir::Editor;
+use crate::source::{Diagnostic, Foreign, Source};
+use history::History;
+
+pub fn read(foreign: &Foreign, source: &Source, editor: &mut Editor) -> Result<Imported, Diagnostic> {
+    let mut history = History::new(editor);
+    match foreign {
+        Foreign::Dumps(paths) => match &paths[..] {
+            [log] if !log.is_dir() => log::read(log, &mut history)?,
+            paths => folder::read(paths, source, &mut history)?,
+        },
+    }
+    history.finish()
+}
