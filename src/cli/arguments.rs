@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use encoding_rs::Encoding;
 
+use super::program::Program;
 use crate::arm::Cpu;
 use crate::debugger::ProgramInput;
 use crate::draw::theme::Theme;
@@ -18,19 +19,13 @@ use crate::source::{Diagnostic, Foreign, Input, Language, Preprocessing};
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// The program to open in the debugger; without it, choose a built-in sample
-    pub file: Option<PathBuf>,
-    /// Words after FILE, which most likely was meant as a command.
-    #[arg(hide = true)]
-    pub surplus: Vec<String>,
     #[command(flatten)]
-    pub build: Build,
+    pub program: Program,
     #[command(flatten)]
     pub screen: Screen,
 }
 
-const AFTER_HELP: &str =
-    "FILE is .c, .sy, LLVM IR by any name, or - with --lang. On an error the exit status is 2, or 125 from `run`.";
+const AFTER_HELP: &str = "Without FILE, choose a built-in sample. On an error the exit status is 2, or 125 from `run`.";
 
 // Building the options of every command would take longer than the back end does on a small program.
 #[derive(Subcommand)]
@@ -102,14 +97,6 @@ pub enum Emit {
 }
 
 #[derive(Args)]
-pub struct Program {
-    /// A .c or .sy file, LLVM IR by any name, or - with --lang
-    pub file: PathBuf,
-    #[command(flatten)]
-    pub build: Build,
-}
-
-#[derive(Args)]
 pub struct Screen {
     /// The colours of the screen
     #[arg(long, default_value = Theme::NAMES[0], value_parser = Theme::NAMES)]
@@ -128,16 +115,12 @@ impl Screen {
 
 #[derive(Args)]
 pub struct Build {
-    /// FILE is a log of LLVM's, or a folder of IR files: open that pipeline
-    #[arg(long)]
-    dumps: bool,
-    /// The optimisation level
-    #[arg(short = 'O', value_name = "0|1|2", default_value_t = 2,
-          value_parser = clap::value_parser!(u8).range(0..=2))]
-    level: u8,
+    /// The optimisation level; with --llvm, also 3, s or z [default: 2]
+    #[arg(short = 'O', value_name = "0|1|2", value_parser = level)]
+    pub level: Option<char>,
     /// The middle end in opt's syntax, such as mem2reg,gvn; replaces -O
     #[arg(long, value_name = "LIST")]
-    passes: Option<String>,
+    pub passes: Option<String>,
     /// Run a pass, or a list, at an extension point, such as peephole=dce; `phiscope passes` lists the points
     #[arg(long, value_name = "POINT=PASS")]
     insert: Vec<String>,
@@ -182,11 +165,19 @@ pub struct Build {
 pub struct OwnPasses {}
 
 impl OwnPasses {
+    fn first_flag(&self) -> Option<&'static str> {
+        self.providers().map_or(true, |it| !it.is_empty()).then_some("--load-pass-plugin or --pass-cmd")
+    }
+
     /// One for each such flag.
     pub fn providers(&self) -> Result<Vec<Arc<dyn Provider>>, Diagnostic> {
         let providers: Vec<Arc<dyn Provider>> = Vec::new();
         Ok(providers)
     }
+}
+
+fn level(text: &str) -> Result<char, &'static str> {
+    text.parse().ok().filter(|&level| "0123sz".contains(level)).ok_or("the levels are 0, 1 and 2")
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
@@ -196,19 +187,55 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 impl Build {
     pub fn input(&self, path: PathBuf) -> Input {
         Input {
-            path: path.clone(),
+            path,
             language: self.lang,
             encoding: self.encoding,
             preprocessing: self.preprocessing.clone(),
-            foreign: self.dumps.then(|| Foreign::Dumps(vec![path.clone()])),
+            foreign: None,
         }
     }
 
+    /// Refuses what has no meaning for a pipeline that is not ours. What is left chooses our back end.
+    pub fn options_beside(&self, foreign: &Foreign) -> Result<Options, Diagnostic> {
+        let is_saved = matches!(foreign, Foreign::Dumps(_));
+        let Preprocessing { include_folders, macros } = &self.preprocessing;
+        let (choose, look) = ("choose passes with -O, or with flags after `--`", "the debugger shows every pass");
+        let flags = [
+            ("-O", is_saved && self.level.is_some(), ""),
+            ("--passes", is_saved && self.passes.is_some(), ""),
+            ("--lang", is_saved && self.lang.is_some_and(|it| it != Language::Llvm), ""),
+            ("-I", is_saved && !include_folders.is_empty(), ""),
+            ("-D or -U", is_saved && !macros.is_empty(), ""),
+            ("--insert", !self.insert.is_empty(), choose),
+            ("--disable-pass", !self.disable_pass.is_empty(), choose),
+            ("--opt-bisect-limit", self.opt_bisect_limit.is_some(), "LLVM's own is `-- -mllvm -opt-bisect-limit=N`"),
+            ("--print-after-all", self.print_after_all, look),
+            ("--print-changed", self.print_changed, look),
+            ("--time-passes", self.time_passes, "LLVM's own is `-- -ftime-report`"),
+        ];
+        let own =
+            self.own_passes.first_flag().map(|flag| (flag, true, "LLVM loads its own with `-- -fpass-plugin=LIB`"));
+        if let Some((flag, _, instead)) = flags.into_iter().chain(own).find(|it| it.1) {
+            let (mode, help) = match is_saved {
+                true => ("--dumps", "the dumps are of a compilation that is over"),
+                false => ("--llvm", instead),
+            };
+            return Err(Diagnostic::new(format!("{flag} cannot be used with {mode}")).help(help));
+        }
+        self.options_with(2, None)
+    }
+
     pub fn options(&self) -> Result<Options, Diagnostic> {
+        let level = self.level.unwrap_or('2');
+        let error = || Diagnostic::new(format!("-O{level} is only for --llvm")).help("the levels are 0, 1 and 2");
+        self.options_with("012".find(level).ok_or_else(error)?, self.passes.clone())
+    }
+
+    fn options_with(&self, level: usize, passes: Option<String>) -> Result<Options, Diagnostic> {
         let recipe = Recipe {
             providers: self.own_passes.providers()?,
-            level: self.level.into(),
-            passes: self.passes.clone(),
+            level,
+            passes,
             inserts: self.insert.clone(),
             out_of_ssa: self.out_of_ssa.clone(),
             disabled: self.disable_pass.clone(),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::Value as Json;
 
-use super::arguments::Program;
+use super::program::Program;
 use super::{Failure, check, check_the_rest, output, record};
 use crate::debugger::bisect::{DEFAULT_FUEL, Difference, Progress, Request, Verdict};
 use crate::debugger::{Debugger, ProgramInput, Timeline};
@@ -38,7 +38,7 @@ pub struct Bisection {
 pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, Failure> {
     let input = input.as_deref().map_or(Ok(ProgramInput::default()), ProgramInput::read);
     let input = input.map_err(|message| Diagnostic::new(format!("in --input: {message}")))?;
-    let (graph, record) = record(program, Options { verify_each: true, ..program.build.options()? })?;
+    let (graph, record) = record(program, Options { verify_each: true, ..program.options()? })?;
     if !record.journal.runs()[0].is_sound {
         check(&record)?;
     } else if record.stop.is_none() {

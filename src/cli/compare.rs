@@ -16,7 +16,7 @@ use crate::source::{Diagnostic, FileLine, printable};
 pub const DIFFERENT: u8 = 1;
 
 #[derive(Args)]
-#[command(mut_arg("level", |level| level.default_value("0")))]
+#[command(mut_arg("level", |level| level.default_value("0").help("The optimisation level")))]
 pub struct Comparison {
     /// The file that is taken to be right
     a: PathBuf,

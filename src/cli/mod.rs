@@ -7,6 +7,7 @@ mod compare;
 mod compare_assembly;
 mod output;
 mod preprocessing;
+mod program;
 mod reduce;
 
 use std::cell::Cell;
@@ -19,9 +20,10 @@ use clap::Parser;
 use crate::ir::{Graph, PassRun, Stage, print};
 use crate::pipeline::table::{PASSES, Properties, Scope};
 use crate::pipeline::{self, Options, Pipeline, Record, SetAside};
-use crate::source::{Diagnostic, Source, Span};
+use crate::source::{Diagnostic, Input, Source, Span};
 use crate::{arm, interp, tui};
-use arguments::{Arguments, Build, Command, Emit, Program, Screen};
+use arguments::{Arguments, Build, Command, Emit, Screen};
+use program::Program;
 
 const FAILURE: u8 = 2;
 /// Lower statuses belong to the program that `run` runs.
@@ -67,27 +69,26 @@ pub fn main() -> ExitCode {
 
 fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
     match arguments.command {
-        None if !arguments.surplus.is_empty() => {
-            let first = arguments.file.unwrap_or_default();
+        None if let Some(first) = arguments.program.stray_first_word() => {
             let error =
                 Diagnostic::new(format!("`{}` stands where a command or the only file should", first.display()));
             return Err(error.help("a command comes first, before any option; `phiscope --help` lists them").into());
         }
-        None => open_screen(arguments.file, &arguments.build, &arguments.screen, Vec::new())?,
+        None => open_screen(arguments.program.input_if_any()?, &arguments.program, &arguments.screen, Vec::new())?,
         Some(Command::Debug { program, commands, batch: false, json: false, screen }) => {
-            open_screen(Some(program.file), &program.build, &screen, commands)?;
+            open_screen(Some(program.input()?), &program, &screen, commands)?;
         }
         Some(Command::Debug { program, commands, json, screen, .. }) => {
             let input = screen.program_input()?;
-            return batch::debug(record(&program, program.build.options()?)?, input, &commands, json);
+            return batch::debug(record(&program, program.options()?)?, input, &commands, json);
         }
-        Some(Command::Trace { program }) => batch::trace(record(&program, program.build.options()?)?)?,
+        Some(Command::Trace { program }) => batch::trace(record(&program, program.options()?)?)?,
         Some(Command::Compile { program, output, emit }) => {
             let emit = emit.unwrap_or_else(|| default_emit(output.as_deref()));
             if emit == Emit::Bitcode {
                 output::refuse_terminal(output.as_deref())?;
             }
-            output::write(output.as_deref(), &program.file, &compile(&program, emit)?)?;
+            output::write(output.as_deref(), &program.input()?.path, &compile(&program, emit)?)?;
         }
         Some(Command::Run { program, after, count }) => return run(&program, after.as_deref(), count),
         Some(Command::Compare(comparison)) => return compare::run(&comparison),
@@ -101,27 +102,26 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
     Ok(0)
 }
 
-fn open_screen(
-    file: Option<std::path::PathBuf>,
-    build: &Build,
-    screen: &Screen,
-    commands: Vec<String>,
-) -> Result<(), Failure> {
+fn open_screen(input: Option<Input>, program: &Program, screen: &Screen, commands: Vec<String>) -> Result<(), Failure> {
+    let (build, options) = (&program.build, program.options()?);
     if build.print_after_all || build.print_changed || build.time_passes {
         let error = Diagnostic::new("the screen shows every pass itself, and has nowhere to print them");
         return Err(error.help("to print them, use `phiscope compile`").into());
     }
-    let (input, options) = (file.map(|file| build.input(file)), build.options()?);
     let (theme, program_input) = (screen.theme.clone(), screen.program_input()?);
     tui::run(tui::Launch { input, options, theme, commands, program_input }).map_err(Failure)
 }
 
 fn record(program: &Program, options: Options) -> Result<(Graph, Record), Failure> {
-    record_file(&program.file, &program.build, options)
+    record_input(&program.input()?, &program.build, options)
 }
 
 fn record_file(file: &std::path::Path, build: &Build, options: Options) -> Result<(Graph, Record), Failure> {
-    let source = Arc::new(build.input(file.to_owned()).read()?);
+    record_input(&build.input(file.to_owned()), build, options)
+}
+
+fn record_input(input: &Input, build: &Build, options: Options) -> Result<(Graph, Record), Failure> {
+    let source = Arc::new(input.read()?);
     let recorded = pipeline::record(source.clone(), options, Default::default());
     let (mut graph, record) = recorded.map_err(|errors| Failure::located(&errors, &source))?;
     _ = print_numbered_runs(&graph, &record);
@@ -180,7 +180,7 @@ fn default_emit(output: Option<&std::path::Path>) -> Emit {
 }
 
 fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {
-    let mut options = program.build.options()?;
+    let mut options = program.options()?;
     if emit != Emit::Asm {
         options.pipeline.rows.truncate(options.pipeline.middle_end_length());
     }
@@ -199,7 +199,7 @@ fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {
 }
 
 fn run(program: &Program, after: Option<&str>, counts: bool) -> Result<u8, Failure> {
-    let mut options = program.build.options()?;
+    let mut options = program.options()?;
     let (pipeline, wrong) =
         (&mut options.pipeline, |message: String| Diagnostic::new(format!("in --after: {message}")));
     let length = match after {

@@ -8,8 +8,8 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::arguments::Program;
 use super::bisect::quoted;
+use super::program::Program;
 use super::{Failure, output};
 use crate::arm::Cpu;
 use crate::debugger::ProgramInput;
@@ -46,8 +46,12 @@ pub struct Reduction {
 }
 
 pub fn run(request: &Reduction) -> Result<u8, Failure> {
-    let Program { file, build } = &request.program;
-    let (source, options) = (Arc::new(build.input(file.clone()).read()?), build.options()?);
+    let given = request.program.input()?;
+    if given.foreign.is_some() {
+        let error = Diagnostic::new("`reduce` cannot be used with --dumps or --llvm: it runs phiscope's own passes");
+        return Err(error.help("to reduce for another compiler, give FILE and a `--test COMMAND` that runs it").into());
+    }
+    let (file, source, options) = (&given.path, Arc::new(given.read()?), request.program.options()?);
     if options.bisect_limit.is_some() {
         let error =
             Diagnostic::new("--opt-bisect-limit numbers the runs of passes, and reducing changes their numbers");

@@ -24,6 +24,7 @@ pub fn read(foreign: &Foreign, source: &Source, editor: &mut Editor) -> Result<I
             [log] if !log.is_dir() => log::read(log, &mut history)?,
             paths => folder::read(paths, source, &mut history)?,
         },
+        Foreign::Llvm { .. } => return Err(Diagnostic::new("this build cannot run LLVM")),
     }
     history.finish()
 }

@@ -24,6 +24,15 @@ pub struct Input {
 pub enum Foreign {
     /// A log, a folder, or files in their order.
     Dumps(Vec<PathBuf>),
+    /// The installed LLVM's, on the input's file. Each option is there only if it was given.
+    Llvm {
+        program: Option<String>,
+        /// What follows `--`.
+        flags: Vec<String>,
+        /// What follows `-O`.
+        level: Option<char>,
+        passes: Option<String>,
+    },
 }
 
 /// What `-I`, `-D` and `-U` say, in the order given.
@@ -60,7 +69,7 @@ impl Input {
             Box::new(File::open(path).map_err(unreadable)?)
         };
         if path.is_dir() {
-            return Err(Diagnostic::new(format!("{name} is a folder, not a program")));
+            return Err(Diagnostic::new(format!("{name} is a folder, not a program")).help(use_dumps(path)));
         }
 
         let mut bytes = Vec::new();
@@ -69,14 +78,23 @@ impl Input {
         if is_bitcode && bytes.len() as u64 <= MOST_BYTES {
             bytes = bitcode::disassemble(&bytes, path)?;
         }
+        if matches!(Language::from_extension(path), None | Some(Language::Llvm)) && is_log(&bytes) {
+            return Err(Diagnostic::new(format!("{name} is a log of dumps, not a program")).help(use_dumps(path)));
+        }
         if bytes.len() as u64 > MOST_BYTES {
             return Err(Diagnostic::new(format!("{name} is over the limit of {} MiB", MOST_BYTES >> 20)));
         }
         let named = is_bitcode.then_some(Language::Llvm).or(self.language).or(Language::from_extension(path));
         let mut source = Source::decode(path, named.unwrap_or(Language::Llvm), &bytes, self.encoding);
         source.preprocessing = self.preprocessing.clone();
-        if self.language.is_none() && named != Some(Language::Llvm) && is_ir(&source.text, named.is_some()) {
+        source.foreign = self.foreign.clone();
+        // clang knows languages that we do not. They are like C, and may quote IR as C may.
+        let is_for_clang = self.foreign.is_some() && named.is_none();
+        let is_named = named.is_some() || (is_for_clang && source.text.contains("#include"));
+        if self.language.is_none() && named != Some(Language::Llvm) && is_ir(&source.text, is_named) {
             (source.language, source.is_recognised_by_text) = (Language::Llvm, true);
+        } else if is_for_clang {
+            source.language = Language::C;
         } else if named.is_none() {
             return Err(unknown_language(path));
         }
@@ -98,6 +116,22 @@ fn is_ir(text: &str, is_named_otherwise: bool) -> bool {
             word => word.starts_with('%') && line.contains('=') && has_word(&["type"]),
         }
     })
+}
+
+/// One dump, or one of each function, with its banner as a comment, is IR like any other.
+fn is_log(bytes: &[u8]) -> bool {
+    const BANNER: &str = "*** IR Dump ";
+    let text = String::from_utf8_lossy(bytes);
+    let mut defined = std::collections::HashSet::new();
+    let is_beyond_ir = |line| match str::strip_prefix(line, "define ") {
+        Some(header) => !defined.insert(header.split_once('@').and_then(|it| it.1.split('(').next())),
+        None => line.trim_start_matches("# ").starts_with(BANNER),
+    };
+    text.contains(BANNER) && text.lines().any(is_beyond_ir)
+}
+
+fn use_dumps(path: &Path) -> String {
+    format!("to open it as another compiler's pipeline, write `--dumps {}`", path.display())
 }
 
 fn unknown_language(path: &Path) -> Diagnostic {
