@@ -10,6 +10,7 @@ use super::program::Program;
 use crate::arm::Cpu;
 use crate::debugger::ProgramInput;
 use crate::draw::theme::Theme;
+use crate::ir::Trap;
 use crate::pipeline::{Options, Provider, Recipe};
 use crate::source::{Diagnostic, Foreign, Input, Language, Preprocessing};
 
@@ -80,8 +81,8 @@ pub enum Command {
     Bisect(super::bisect::Bisection),
     /// Shrink a program that fails to a small .ll that fails in the same way
     Reduce(super::reduce::Reduction),
-    /// List the passes
-    Passes,
+    /// List the passes, their options and the extension points
+    Passes(super::passes::Listing),
     /// Print the C source of the SysY run time, which the assembly links with
     Runtime,
 }
@@ -127,7 +128,7 @@ pub struct Build {
     #[command(flatten)]
     own_passes: OwnPasses,
     /// Skip every run of a pass, or one, such as instcombine:2
-    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    #[arg(long, value_name = "PASS")]
     disable_pass: Vec<String>,
     /// Number the runs of passes that are not required, and skip all after the Nth; -1 skips none
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..))]
@@ -147,6 +148,9 @@ pub struct Build {
     /// Print the time and the changes of each pass and manager, on standard error
     #[arg(long)]
     pub time_passes: bool,
+    /// Raise SIGTRAP inside the pass that creates this node, for gdb
+    #[arg(long, value_name = "ID", value_parser = super::trap::parse)]
+    pub trap_at: Option<Trap>,
     /// The processor to compile for
     #[arg(long, value_enum, default_value_t)]
     cpu: Cpu,
@@ -211,6 +215,7 @@ impl Build {
             ("--opt-bisect-limit", self.opt_bisect_limit.is_some(), "LLVM's own is `-- -mllvm -opt-bisect-limit=N`"),
             ("--print-after-all", self.print_after_all, look),
             ("--print-changed", self.print_changed, look),
+            ("--trap-at", self.trap_at.is_some(), "LLVM's passes run in a process of their own"),
             ("--time-passes", self.time_passes, "LLVM's own is `-- -ftime-report`"),
         ];
         let own =

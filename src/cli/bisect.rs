@@ -78,7 +78,7 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
     })
 }
 
-/// The command that opens the debugger at the verdict: this one, less the options that only `bisect` has.
+/// The command that opens the debugger at the verdict: this one, less the options that the screen does not take.
 fn opener(verdict: &Verdict) -> Option<String> {
     let (destination, needs_verifier) = match verdict {
         Verdict::Differs(culprit) => (culprit.step.to_string(), matches!(culprit.how, Difference::Broken(_))),
@@ -90,9 +90,9 @@ fn opener(verdict: &Verdict) -> Option<String> {
     let mut words = vec!["phiscope".to_owned(), "debug".to_owned()];
     while let Some(word) = given.next() {
         match word.as_str() {
-            "--fuel" => _ = given.next(),
-            "--json" | "--print-after-all" | "--print-changed" => {}
-            _ if word.starts_with("--fuel=") => {}
+            "--fuel" | "--trap-at" => _ = given.next(),
+            "--json" | "--print-after-all" | "--print-changed" | "--time-passes" => {}
+            _ if word.starts_with("--fuel=") || word.starts_with("--trap-at=") => {}
             _ => words.push(word),
         }
     }

@@ -6,9 +6,11 @@ mod bisect;
 mod compare;
 mod compare_assembly;
 mod output;
+mod passes;
 mod preprocessing;
 mod program;
 mod reduce;
+mod trap;
 
 use std::cell::Cell;
 use std::io::{self, BufWriter, Write};
@@ -17,9 +19,8 @@ use std::sync::Arc;
 
 use clap::Parser;
 
-use crate::ir::{Graph, PassRun, Stage, print};
-use crate::pipeline::table::{PASSES, Properties, Scope};
-use crate::pipeline::{self, Options, Pipeline, Record, SetAside};
+use crate::ir::{Control, Graph, PassRun, print};
+use crate::pipeline::{self, Options, Record, SetAside};
 use crate::source::{Diagnostic, Input, Source, Span};
 use crate::{arm, interp, tui};
 use arguments::{Arguments, Build, Command, Emit, Screen};
@@ -94,7 +95,7 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Some(Command::Compare(comparison)) => return compare::run(&comparison),
         Some(Command::Bisect(bisection)) => return bisect::run(&bisection),
         Some(Command::Reduce(reduction)) => return reduce::run(&reduction),
-        Some(Command::Passes) => output::to_standard_output(list_passes)?,
+        Some(Command::Passes(listing)) => passes::run(&listing)?,
         Some(Command::Runtime) => {
             output::to_standard_output(|output| output.write_all(crate::compare::runtime().as_bytes()))?
         }
@@ -107,6 +108,9 @@ fn open_screen(input: Option<Input>, program: &Program, screen: &Screen, command
     if build.print_after_all || build.print_changed || build.time_passes {
         let error = Diagnostic::new("the screen shows every pass itself, and has nowhere to print them");
         return Err(error.help("to print them, use `phiscope compile`").into());
+    }
+    if let Some(trap) = build.trap_at {
+        return Err(trap::refusal_on_screen(trap).into());
     }
     let (theme, program_input) = (screen.theme.clone(), screen.program_input()?);
     tui::run(tui::Launch { input, options, theme, commands, program_input }).map_err(Failure)
@@ -122,12 +126,12 @@ fn record_file(file: &std::path::Path, build: &Build, options: Options) -> Resul
 
 fn record_input(input: &Input, build: &Build, options: Options) -> Result<(Graph, Record), Failure> {
     let source = Arc::new(input.read()?);
-    let recorded = pipeline::record(source.clone(), options, Default::default());
+    let recorded = pipeline::record(source.clone(), options, Control::with_trap(build.trap_at).into());
     let (mut graph, record) = recorded.map_err(|errors| Failure::located(&errors, &source))?;
     _ = print_numbered_runs(&graph, &record);
     let mut notices = record.notices(&graph);
-    let pipeline = &record.options.pipeline;
-    if let Some(method) = build.out_of_ssa.as_ref().filter(|_| pipeline.rows.len() == pipeline.middle_end_length()) {
+    notices.extend(build.trap_at.and_then(|trap| trap::notice(trap, graph.node_count(), &record)));
+    if let Some(method) = build.out_of_ssa.as_ref().filter(|_| !record.options.pipeline.has_back_end()) {
         let notice =
             Diagnostic::notice(Span::NONE, "--out-of-ssa is for the back end, which this command does not run");
         notices.push(notice.help(format!("to leave SSA in the IR, end --passes with `out-of-ssa<{method}>`")));
@@ -251,38 +255,4 @@ fn print_passes(graph: &mut Graph, record: &Record, even_unchanged: bool) -> io:
         }
     }
     written.and(output.flush())
-}
-
-fn list_passes(output: &mut dyn Write) -> io::Result<()> {
-    let headings = [
-        (
-            Stage::MiddleEnd,
-            "The middle end, for --passes; a pass works on a function, unless it says module, cgscc or loop:",
-        ),
-        (Stage::BackEnd, "The back end, which always follows, in this order:"),
-    ];
-    let words = [
-        (Properties::KEEPS_CFG, "keeps-cfg"),
-        (Properties::LOCAL, "local"),
-        (Properties::REQUIRED, "required"),
-        (Properties::WRONG, "wrong"),
-        (Properties::NOT_AT_O0, "not-O0"),
-    ];
-    for (stage, heading) in headings {
-        writeln!(output, "{heading}")?;
-        for pass in PASSES.iter().filter(|pass| pass.stage == stage) {
-            let scope = Some(pass.scope()).filter(|&scope| scope != Scope::Function).map(Scope::name);
-            let held = words.iter().filter(|it| pass.properties.contains(it.0)).map(|it| it.1);
-            let properties: Vec<&str> = scope.into_iter().chain(held).collect();
-            writeln!(output, "  {:24}{:26}{}", pass.name, properties.join(" "), pass.summary)?;
-        }
-        writeln!(output)?;
-    }
-    writeln!(output, "keeps-cfg: the CFG, dominators, frontiers and loops stay cached across it")?;
-    writeln!(output, "local: behaviour is kept after each rewrite, not only at the end")?;
-    writeln!(output, "wrong: it may change what the program does, and is in no default pipeline")?;
-    writeln!(output, "required: --disable-pass cannot skip it")?;
-    writeln!(output, "not-O0: -O0 leaves it out, so that each call has its frame and each block its place\n")?;
-    writeln!(output, "-O0 is --passes '', without the passes that are not-O0")?;
-    (1..=2).try_for_each(|it| writeln!(output, "-O{it} is --passes '{}'", Pipeline::level(it).middle_end_text()))
 }

@@ -57,6 +57,10 @@ pub fn run(request: &Reduction) -> Result<u8, Failure> {
             Diagnostic::new("--opt-bisect-limit numbers the runs of passes, and reducing changes their numbers");
         return Err(error.help("choose the passes with --passes or --disable-pass").into());
     }
+    // The recordings that follow are all of candidates, whose ids are not the file's.
+    if request.program.build.trap_at.is_some() {
+        super::record(&request.program, options.clone())?;
+    }
     if let Some((output, input)) = request.output.as_deref().zip(request.input.as_deref()) {
         output::refuse_overwriting(output, input)?;
     }

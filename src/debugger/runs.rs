@@ -55,15 +55,19 @@ impl Debugger {
                 "edits": entry.edits(record), "seconds": entry.time(record).as_secs_f64(),
             })
         };
-        let entries = record.outline(self.journal().runs().iter().enumerate());
+        let mut entries = record.outline(self.journal().runs().iter().enumerate());
+        entries.retain(|entry| !matches!(entry.item, Item::EmptyPoint(_)));
         Reply::rows("times".to_owned(), record.times().iter().map(|line| Row::text(Tag::Plain, line)).collect())
             .with("times", entries.iter().map(describe).collect::<Json>())
     }
 
     pub(super) fn list_passes(&self) -> Reply {
         let row = |entry: &Entry| {
-            let run = &self.journal().runs()[*entry.runs.first()?];
             let name = format!("{}{}", "  ".repeat(entry.depth), entry.name);
+            if matches!(entry.item, Item::EmptyPoint(_)) {
+                return Some(Row::text(Tag::Comment, name + " (empty)"));
+            }
+            let run = &self.journal().runs()[*entry.runs.first()?];
             let remark = match entry.item {
                 _ if !entry.is_pass() => return Some(Row::text(Tag::Keyword, name)),
                 Item::Unasked => " (unasked)",
@@ -75,10 +79,12 @@ impl Debugger {
         };
         let describe = |(_, run): (usize, &PassRun)| {
             let AnalysisUse { computed, reused, invalidated } = run.analyses;
+            let point = run.row.and_then(|row| self.record().options.pipeline.rows.get(row)?.point);
             json!({
                 "pass": self.record().name_of(run), "unasked": is_unasked(run), "skipped": run.is_skipped,
                 "begin": run.begin, "end": run.end,
                 "computed": computed.names(), "reused": reused.names(), "invalidated": invalidated.names(),
+                "point": point.map(|point| point.name()),
             })
         };
         Reply::rows("passes".to_owned(), self.outline().iter().filter_map(row).collect())

@@ -22,6 +22,14 @@ pub struct Control {
     offset: AtomicU32,
     /// Kept up only if someone is watching.
     progress: Option<Mutex<Progress>>,
+    trap: Option<Trap>,
+}
+
+/// What to call from within the pass that creates the node with this number.
+#[derive(Clone, Copy, Debug)]
+pub struct Trap {
+    pub number: u32,
+    pub spring: fn(&Editor, NodeId),
 }
 
 /// The run that a recording has come to.
@@ -38,6 +46,10 @@ pub struct Progress {
 impl Control {
     pub fn watched() -> Control {
         Control { progress: Some(Mutex::default()), ..Control::default() }
+    }
+
+    pub fn with_trap(trap: Option<Trap>) -> Control {
+        Control { trap, ..Control::default() }
     }
 
     pub fn progress(&self) -> Option<Progress> {
@@ -84,6 +96,7 @@ pub struct Editor<'g> {
     pub(super) graph: &'g mut Graph,
     pub(super) journal: Journal,
     pub(super) names: TakenNames,
+    pub(super) trap: Option<Trap>,
     control: Arc<Control>,
     step_limit: Step,
     /// The step at which to give back the memory that the tables have outgrown.
@@ -105,7 +118,8 @@ impl<'g> Editor<'g> {
         for node in nodes.take_while(|&node| graph.is_born(node)).filter(|&node| graph.has_name(node)) {
             names.take(graph.parent(node).and_then(|parent| graph.function_of(parent)), graph.traits(node).name);
         }
-        Editor { graph, journal: Journal::default(), names, control, step_limit: Step::MAX, next_release: 1 << 16 }
+        let (journal, trap) = (Journal::default(), control.trap);
+        Editor { graph, journal, names, trap, control, step_limit: Step::MAX, next_release: 1 << 16 }
     }
 
     /// Lets `work` edit `graph`, at whatever step it stands, then takes all of that back.

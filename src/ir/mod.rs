@@ -22,7 +22,7 @@ mod target;
 mod types;
 
 pub use constant::{Const, sign_extend, truncate};
-pub use editor::{Control, Editor, Interrupted, Progress};
+pub use editor::{Control, Editor, Interrupted, Progress, Trap};
 pub use graph::{Edit, Graph, Snapshot, Use};
 pub use intrinsic::{Intrinsic, Shape};
 pub use journal::{

@@ -86,6 +86,9 @@ impl<'e, 'g> Rewrite<'e, 'g> {
         self.record(Edit::Create { node });
         let step = self.editor.journal.last_step();
         self.editor.journal.births.push((node, step));
+        if let Some(trap) = self.editor.trap.filter(|trap| trap.number == node.number()) {
+            (trap.spring)(self.editor, node);
+        }
         node
     }
 

@@ -6,13 +6,19 @@ use smallvec::SmallVec;
 
 use super::cloning::Copies;
 use super::edges::{jump_instead, phi_inputs_along, remove_phi_inputs, split_predecessors};
+use super::options::{PassOption, Settings};
 use super::ssa_update::SsaUpdater;
 use super::unreachable::erase_unreachable;
 use crate::analysis::{Analyses, Cfg, PathFacts};
 use crate::ir::{Const, Editor, Graph, NodeId, Op, Place, Rewrite, Set, Use, Value, because};
 
-/// The most instructions, and phis, that a block may have to be copied.
-const MOST_COPIED: usize = 6;
+pub const OPTIONS: &[PassOption] = &[THRESHOLD];
+const THRESHOLD: PassOption =
+    PassOption::count("threshold", 6, 1000, "The most instructions in a block that is copied");
+
+/// How many instructions before a branch are evaluated, to find out where it goes.
+const MOST_EVALUATED: usize = 6;
+/// The most phis that a block may have to be copied.
 const MOST_PHIS: usize = 16;
 /// How many branches before the block are asked what they know.
 const MOST_EDGES_BACK: usize = 4;
@@ -21,11 +27,11 @@ const MOST_CASES: usize = 32;
 /// For each block of the function, how many instructions may be copied, uses mended and blocks crossed to mend them.
 const WORK_PER_BLOCK: usize = 64;
 
-pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
+pub fn run(editor: &mut Editor, analyses: &mut Analyses, settings: Settings) {
     let cfg = analyses.cfg(editor);
     let headers: Set<usize> = cfg.retreating_edges().into_iter().map(|(_, to)| to).collect();
     let (start, mut facts, mut work) = (editor.journal().last_step(), PathFacts::default(), 0);
-    let mut decided = Vec::new();
+    let (mut decided, threshold) = (Vec::new(), settings.count(&THRESHOLD));
     for &index in cfg.reverse_postorder.iter().filter(|index| !headers.contains(index)) {
         let block = cfg.blocks[index];
         let branch = editor.terminator(block).filter(|&it| editor.condition(it).is_some() && is_narrow(editor, it));
@@ -36,7 +42,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
                 // Threading a later block may lead this edge to a copy, so it is remembered by its operand.
                 let operand = editor.inputs(branch).position(|input| input == target.into());
                 decided.push((block, branch, operand.expect("a target is an operand")));
-            } else if let Some(fault) = obstacle(editor, block, work > WORK_PER_BLOCK * cfg.len()) {
+            } else if let Some(fault) = obstacle(editor, block, threshold, work > WORK_PER_BLOCK * cfg.len()) {
                 editor.note(branch, because!("coming from {} decides {}, but {} {}", from, branch, block, fault));
                 break;
             } else {
@@ -66,8 +72,8 @@ fn work_of(graph: &Graph, block: NodeId) -> impl Iterator<Item = NodeId> + '_ {
     graph.instructions(block).filter(|&node| graph.op(node) != Op::Phi && !graph.op(node).is_terminator())
 }
 
-fn obstacle(graph: &Graph, block: NodeId, is_budget_spent: bool) -> Option<&'static str> {
-    if work_of(graph, block).nth(MOST_COPIED).is_some() || graph.phis(block).nth(MOST_PHIS).is_some() {
+fn obstacle(graph: &Graph, block: NodeId, threshold: usize, is_budget_spent: bool) -> Option<&'static str> {
+    if work_of(graph, block).nth(threshold).is_some() || graph.phis(block).nth(MOST_PHIS).is_some() {
         return Some("is too large to copy");
     }
     if work_of(graph, block).any(|node| matches!(graph.op(node), Op::Alloca | Op::Opaque)) {
@@ -81,8 +87,8 @@ fn find_threads(graph: &Graph, facts: &mut PathFacts, branch: NodeId) -> Vec<(No
     let block = graph.block_of(branch);
     // Only the end of a long block is looked at, to find out whether it is worth a note.
     let before = std::iter::successors(graph.previous(branch), |&node| graph.previous(node));
-    let mut tail: SmallVec<[NodeId; MOST_COPIED]> =
-        before.take_while(|&it| graph.op(it) != Op::Phi).take(MOST_COPIED).collect();
+    let mut tail: SmallVec<[NodeId; MOST_EVALUATED]> =
+        before.take_while(|&it| graph.op(it) != Op::Phi).take(MOST_EVALUATED).collect();
     tail.reverse();
     let mut threads: Vec<(NodeId, Vec<Use>)> = Vec::new();
     for edge in graph.incoming_edges(block).filter(|edge| is_narrow(graph, edge.user)) {

@@ -7,6 +7,8 @@ mod guard;
 mod list;
 mod nesting;
 pub mod outline;
+#[cfg(test)]
+mod outside_tests;
 mod plan;
 mod points;
 mod recipe;
@@ -77,14 +79,14 @@ impl From<Diagnostic> for Stop {
 }
 
 impl Record {
-    /// What the reader and the passes have to say that stops nothing.
+    /// What the pipeline, the reader and the passes have to say that stops nothing.
     pub fn notices(&self, graph: &Graph) -> Vec<Diagnostic> {
         let warnings = self.journal.notes().iter().filter(|note| note.kind == NoteKind::Warning).map(|note| {
             let (pass, reason) =
                 (&self.journal.runs()[note.run].name, print::reason(graph, &self.source, &note.reason));
             Diagnostic::notice(graph.span(note.node), format!("`{pass}` goes wrong at {}: {reason}", note.node))
         });
-        self.journal.notices().iter().cloned().chain(warnings).collect()
+        self.options.pipeline.notices().chain(self.journal.notices().iter().cloned()).chain(warnings).collect()
     }
 
     /// All that keeps some function from the end of the pipeline.

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use super::Record;
+use super::nesting::{EmptyPoint, MANAGED};
+use super::plan::Row;
 use super::table::{FRONT_END, Scope};
+use super::{Level, Pipeline, Point, Record};
 use crate::ir::{PassRun, Stage, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,6 +13,9 @@ pub enum Item {
     FrontEnd,
     Manager(Scope),
     BackEnd,
+    /// The heading of the passes at an extension point.
+    Point(Point),
+    EmptyPoint(Point),
     Row(usize),
     /// A pass that the driver put in before a row.
     Unasked,
@@ -27,7 +32,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn is_pass(&self) -> bool {
-        !matches!(self.item, Item::Manager(_) | Item::BackEnd)
+        !matches!(self.item, Item::Manager(_) | Item::BackEnd | Item::Point(_) | Item::EmptyPoint(_))
     }
 
     pub fn time(&self, record: &Record) -> Duration {
@@ -36,6 +41,24 @@ impl Entry {
 
     pub fn edits(&self, record: &Record) -> Step {
         self.runs.iter().map(|&run| &record.journal.runs()[run]).map(|run| run.end - run.begin).sum()
+    }
+}
+
+impl Pipeline {
+    /// Rows may have been cut off since the points were found.
+    fn empty_points_in_reach(&self) -> impl Iterator<Item = &EmptyPoint> {
+        let is_in_reach =
+            |it: &&EmptyPoint| it.after <= self.rows.len() && (it.point.level() == Level::Ir || self.has_back_end());
+        self.empty_points.iter().filter(is_in_reach)
+    }
+
+    /// A point is drawn within each manager that it shares with a neighbour.
+    fn depth_of(&self, &EmptyPoint { point, after, managers }: &EmptyPoint) -> usize {
+        let neighbours = &self.rows[after.saturating_sub(1)..self.rows.len().min(after + 1)];
+        let is_shared = |&scope: &Scope| {
+            managers.of(scope).is_some() && neighbours.iter().any(|row| row.managers.of(scope) == managers.of(scope))
+        };
+        MANAGED.into_iter().filter(is_shared).count() + usize::from(point.level() != Level::Ir)
     }
 }
 
@@ -58,8 +81,14 @@ impl Record {
         };
         let within = |rows: std::ops::Range<usize>| [asked[rows.clone()].concat(), unasked[rows].concat()].concat();
         let back_end = pipeline.middle_end_length();
+        let title = |point: Point| format!("[{}]", point.name());
+        let mut empty_points = pipeline.empty_points_in_reach().peekable();
         for branch in pipeline.tree() {
-            let row = branch.rows.start;
+            let (row, Row { managers, point, .. }) = (branch.rows.start, pipeline.rows[branch.rows.start]);
+            let is_within = |it: &EmptyPoint| branch.manager.is_some_and(|own| it.managers.of(own) == managers.of(own));
+            while let Some(empty) = empty_points.next_if(|it| it.after <= row && !is_within(it)) {
+                add(Item::EmptyPoint(empty.point), &title(empty.point), pipeline.depth_of(empty), Vec::new());
+            }
             if let Some(scope) = branch.manager {
                 add(Item::Manager(scope), scope.name(), branch.depth, within(branch.rows));
                 continue;
@@ -67,7 +96,15 @@ impl Record {
             if row == back_end {
                 add(Item::BackEnd, "back end", 0, within(row..pipeline.rows.len()));
             }
-            let depth = branch.depth + usize::from(row >= back_end);
+            let mut depth = branch.depth + usize::from(row >= back_end);
+            if let Some(point) = point {
+                let is_with = |other: &Row| other.point == Some(point) && other.managers == managers;
+                if !pipeline.rows[..row].last().is_some_and(is_with) {
+                    let count = pipeline.rows[row..].iter().take_while(|other| is_with(other)).count();
+                    add(Item::Point(point), &title(point), depth, within(row..row + count));
+                }
+                depth += 1;
+            }
             for name in super::driver::prerequisites() {
                 let runs: Vec<usize> = unasked[row].iter().copied().filter(|&run| *all[run].name == *name).collect();
                 if !runs.is_empty() {
@@ -75,6 +112,9 @@ impl Record {
                 }
             }
             add(Item::Row(row), &pipeline.name_of(row), depth, asked[row].clone());
+        }
+        for empty in empty_points {
+            add(Item::EmptyPoint(empty.point), &title(empty.point), pipeline.depth_of(empty), Vec::new());
         }
         entries
     }

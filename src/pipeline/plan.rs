@@ -8,6 +8,7 @@ use super::points::Point;
 use super::recipe::Recipe;
 use super::table::{self, FRONT_END, OUT_OF_SSA, Pass, Properties};
 use crate::ir::Stage;
+use crate::source::Diagnostic;
 
 /// By default it has no rows.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,8 @@ pub struct Pipeline {
     pub label: String,
     pub catalogue: Catalogue,
     pub recipe: Arc<Recipe>,
+    /// Notices of the passes that the recipe names, and that have no row.
+    pub left_out: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -111,6 +114,15 @@ impl Pipeline {
         let rows = self.rows.iter_mut().filter(|row| row.stage == Stage::BackEnd);
         rows.filter(|row| table::is_called(row.pass.name, OUT_OF_SSA)).for_each(|row| row.pass = pass);
         Ok(())
+    }
+
+    pub fn has_point(&self, point: Point) -> bool {
+        self.empty_points.iter().any(|it| it.point == point) || self.rows.iter().any(|row| row.point == Some(point))
+    }
+
+    /// A command that wants only IR cuts it off.
+    pub fn has_back_end(&self) -> bool {
+        self.rows.last().is_some_and(|row| row.stage == Stage::BackEnd)
     }
 
     /// How many rows the middle end has.

@@ -62,7 +62,7 @@ static POINTS: [Description; 14] = [
     middle("peephole", Scope::Function, "After each instcombine"),
     middle("late-loop-optimizations", Scope::Loop, "After indvars, before loops are deleted or unrolled"),
     middle("loop-optimizer-end", Scope::Loop, "At the end of the main loop passes"),
-    middle("scalar-optimizer-late", Scope::Function, "After most scalar passes, before they are tidied up after"),
+    middle("scalar-optimizer-late", Scope::Function, "After most scalar passes, before the last tidying"),
     middle("vectorizer-start", Scope::Function, "Where a vectoriser would go: before loop-reduce and loop-unroll"),
     middle("optimizer-last", Scope::Module, "At the end of the middle end"),
     middle("enabled-on-O0", Scope::Module, "At the end of the middle end, at -O0 only"),

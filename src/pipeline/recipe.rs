@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::catalogue::Catalogue;
 use super::list::{self, Insertion};
 use super::plan::{Pipeline, Row};
-use super::table::Properties;
+use super::points::{Level, Point};
+use super::table::{Properties, is_called};
 use crate::ir::Stage;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Span};
 
 /// A flag that brings passes of the user's own.
 pub trait Provider: Debug + Send + Sync {
@@ -34,6 +35,7 @@ pub struct Recipe {
     /// Each as `POINT=LIST`.
     pub inserts: Vec<String>,
     pub out_of_ssa: Option<String>,
+    /// Each a pass, or several with commas between.
     pub disabled: Vec<String>,
 }
 
@@ -56,18 +58,71 @@ impl Recipe {
         let is_o0 = self.passes.is_none() && self.level == 0;
         let left_out = if is_o0 { Properties::NOT_AT_O0 } else { Properties::empty() };
         let (rows, empty_points) = list::parse(&list, left_out, &catalogue, &insertions)?;
-        let mut pipeline = Pipeline { rows, empty_points, label, catalogue, recipe: Arc::default() };
+        let mut pipeline = Pipeline { rows, empty_points, label, catalogue, ..Pipeline::default() };
         if let Some(method) = &self.out_of_ssa {
             pipeline.leave_ssa_by(method).map_err(|why| format!("in --out-of-ssa: {why}"))?;
         }
-        for pass in &self.disabled {
-            pipeline.disable(pass).map_err(|why| format!("in --disable-pass: {why}"))?;
+        for (pass, _) in self.disabled.iter().flat_map(|text| list::items(text)) {
+            pipeline.disable(pass.trim()).map_err(|why| format!("in --disable-pass: {why}"))?;
         }
-        Ok(Pipeline { recipe: Arc::new(self), ..pipeline })
+        Ok(Pipeline { left_out: self.what_is_left_out(&pipeline), recipe: Arc::new(self), ..pipeline })
+    }
+
+    /// The lists that `--insert` puts at `point`.
+    pub fn inserted_at(&self, point: Point) -> impl Iterator<Item = &str> {
+        let halves = self.inserts.iter().filter_map(|text| text.split_once('='));
+        halves.filter(move |(name, _)| Point::named(name.trim()) == Ok(point)).map(|(_, list)| list)
+    }
+
+    /// A notice for each thing that the user has brought or inserted, and that does not run.
+    fn what_is_left_out(&self, pipeline: &Pipeline) -> Vec<Diagnostic> {
+        let (mut notices, label) = (Vec::new(), &pipeline.label);
+        let mut tell = |message: String, help: String| notices.push(Diagnostic::notice(Span::NONE, message).help(help));
+        let mut told = Vec::new();
+        for point in Point::all().filter(|&point| !pipeline.has_point(point)) {
+            for list in self.inserted_at(point) {
+                let (name, level) = (point.name(), if Pipeline::level(2).has_point(point) { 2 } else { 0 });
+                let help = match self.passes {
+                    Some(_) => format!("name it in --passes, or put `default<O{level}>` there, which has that point"),
+                    None => format!("-O{level} has it; `phiscope passes` says which points {label} has"),
+                };
+                tell(format!("`{list}` does not run: {label} has no extension point `{name}`"), help);
+                told.extend(list::items(list).map(|(name, _)| name.trim()));
+            }
+        }
+        for pass in pipeline.catalogue.outside() {
+            let name = pass.name;
+            if pipeline.rows.iter().any(|row| row.pass.bare_name() == name) || told.iter().any(|it| is_called(it, name))
+            {
+                continue;
+            }
+            let mut points = Point::all().filter(|&point| point.takes(pass) && pipeline.has_point(point));
+            let point = if pass.stage == Stage::MiddleEnd { points.last() } else { points.next() };
+            let help = point.map_or("to run it, name it in --passes".to_owned(), |point| {
+                format!("to run it, add `--insert {}={name}`; `phiscope passes` lists the other points", point.name())
+            });
+            tell(format!("`{name}` is loaded, but does not run under {label}"), help);
+        }
+        notices
     }
 }
 
 impl Pipeline {
+    /// What the user might expect to run, and does not.
+    pub(super) fn notices(&self) -> impl Iterator<Item = Diagnostic> {
+        let is_cut_off = |point: &Point| point.level() != Level::Ir && !self.has_back_end();
+        let cut_off = Point::all().filter(is_cut_off).filter_map(|point| {
+            let registered = self.catalogue.registered_at(point).map(|pass| pass.name).next();
+            let first = self.recipe.inserted_at(point).next().or(registered)?;
+            let message = format!("`{first}` is at {}, in the back end, which this command does not run", point.name());
+            Some(
+                Diagnostic::notice(Span::NONE, message)
+                    .help("`compile` for assembly does, and so does `run --after end`"),
+            )
+        });
+        self.left_out.iter().cloned().chain(cut_off)
+    }
+
     /// This pipeline with the user's passes as they are now. The nth run of a pass is on or off as it is here.
     pub fn rebuilt(&self) -> Result<Pipeline, Diagnostic> {
         let mut fresh = Recipe::clone(&self.recipe).build()?;

@@ -4,8 +4,9 @@ use super::OutsidePass;
 use crate::analysis::Analyses;
 use crate::arm::{self, Cpu};
 use crate::ir::{Editor, Stage};
+use crate::passes::loops::{rotate, unroll, unswitch};
 use crate::passes::options::{PassOption, Settings};
-use crate::passes::{self, out_of_ssa};
+use crate::passes::{self, gvn, inline, jump_threading, licm, out_of_ssa, simplifycfg};
 use crate::source::Diagnostic;
 
 #[derive(Debug)]
@@ -151,9 +152,9 @@ pub static PASSES: &[Pass] = {
             "Fold and simplify single instructions"),
         row(MIDDLE, "sccp", Plain(passes::sccp::run), &[KEEPS_CFG, LOCAL],
             "Propagate constants, also through loops and past branches never taken"),
-        row(MIDDLE, "simplifycfg", Plain(passes::simplifycfg::run), &[LOCAL],
+        row(MIDDLE, "simplifycfg", Tunable(Scope::Function, simplifycfg::OPTIONS, simplifycfg::run), &[LOCAL],
             "Fold branches, erase unreachable blocks, merge and bypass blocks"),
-        row(MIDDLE, "jump-threading", Plain(passes::jump_threading::run), &[LOCAL],
+        row(MIDDLE, "jump-threading", Tunable(Scope::Function, jump_threading::OPTIONS, jump_threading::run), &[LOCAL],
             "Lead a path past a branch that it has already decided"),
         row(MIDDLE, "correlated-propagation", Plain(passes::correlated_propagation::run), &[KEEPS_CFG, LOCAL],
             "Use the bounds that branches set to decide comparisons and cheapen divisions"),
@@ -161,12 +162,12 @@ pub static PASSES: &[Pass] = {
             "Reorder sums and products, so that terms fold, cancel or leave their loop"),
         row(MIDDLE, "adce", Plain(passes::adce::run), &[],
             "Erase all that no effect depends on, even cycles of phis and branches"),
-        row(MIDDLE, "gvn", Plain(passes::gvn::run), &[KEEPS_CFG, LOCAL],
+        row(MIDDLE, "gvn", Tunable(Scope::Function, gvn::OPTIONS, gvn::run), &[KEEPS_CFG, LOCAL],
             "Replace an instruction, call or load whose value is already known"),
         row(MIDDLE, "dce", Plain(passes::dce::run), &[KEEPS_CFG, LOCAL],
             "Erase instructions that have no user and no effect"),
 
-        row(MIDDLE, "inline", CallGraph(passes::inline::run), &[],
+        row(MIDDLE, "inline", Tunable(Scope::CallGraph, inline::OPTIONS, inline::run), &[],
             "Replace a call by a copy of its callee, where a cost model says that it pays"),
         row(MIDDLE, "tailcallelim", Plain(passes::tail_call_elim::run), &[],
             "Turn a function's last calls of itself into a loop"),
@@ -187,24 +188,24 @@ pub static PASSES: &[Pass] = {
             "Tell alias analysis which globals no pointer argument can reach"),
         row(MIDDLE, "dse", Plain(passes::dse::run), &[KEEPS_CFG, LOCAL],
             "Erase stores that nothing reads, or that change nothing"),
-        row(MIDDLE, "licm", Loops(passes::licm::run), &[KEEPS_CFG, LOCAL],
+        row(MIDDLE, "licm", Tunable(Scope::Loop, licm::OPTIONS, licm::run), &[KEEPS_CFG, LOCAL],
             "Hoist what a loop does not change, and keep memory that it does in registers"),
 
         row(MIDDLE, "loop-simplify", Plain(passes::loop_simplify::run), &[LOCAL],
             "Give each loop a preheader, one latch, and exits of its own"),
         row(MIDDLE, "lcssa", Plain(passes::lcssa::run), &[KEEPS_CFG, LOCAL],
             "Let a value leave its loop only through a phi in an exit"),
-        row(MIDDLE, "loop-rotate", Loops(passes::loops::rotate::run), &[],
+        row(MIDDLE, "loop-rotate", Tunable(Scope::Loop, rotate::OPTIONS, rotate::run), &[],
             "Move a loop's test to its end, and guard the first turn with a copy"),
-        row(MIDDLE, "simple-loop-unswitch", Loops(passes::loops::unswitch::run), &[],
+        row(MIDDLE, "simple-loop-unswitch", Tunable(Scope::Loop, unswitch::OPTIONS, unswitch::run), &[],
             "Ask an invariant condition once, to choose between two copies of the loop"),
         row(MIDDLE, "indvars", Loops(passes::loops::indvars::run), &[KEEPS_CFG, LOCAL],
             "Work out a counter's last value, and what its range decides"),
         row(MIDDLE, "loop-deletion", Loops(passes::loops::deletion::run), &[],
             "Erase a loop that does nothing and is sure to end"),
-        row(MIDDLE, "loop-unroll-full", Loops(passes::loops::unroll::run_full), &[],
+        row(MIDDLE, "loop-unroll-full", Tunable(Scope::Loop, unroll::FULL_OPTIONS, unroll::run_full), &[],
             "Replace a loop of a few turns by a copy of each"),
-        row(MIDDLE, "loop-unroll", Loops(passes::loops::unroll::run), &[],
+        row(MIDDLE, "loop-unroll", Tunable(Scope::Loop, unroll::OPTIONS, unroll::run), &[],
             "Unroll fully, or else do several turns of a small loop for each test"),
         row(MIDDLE, "loop-reduce", Loops(passes::loops::reduce::run), &[KEEPS_CFG, LOCAL],
             "Step pointers and products along instead of multiplying, and retire the counter"),

@@ -187,6 +187,7 @@ impl App {
         let row = match self.target() {
             Some(Target::Pass(row)) => row,
             Some(Target::Folded) => return self.act(Action::ToggleFold),
+            Some(empty @ Target::EmptyPoint(..)) => return self.go_to(empty),
             Some(Target::Manager(..)) => {
                 return self.say(Tone::Error, "a manager stays on; x switches one of its passes");
             }

@@ -89,6 +89,9 @@ impl App {
                 self.panes.cursor_moved();
                 self.just_switched = None;
             }
+            Target::EmptyPoint(_, point) => {
+                self.say(Tone::Plain, format!("`--insert {}=PASS` puts a pass here. {}.", point.name(), point.place()))
+            }
             Target::Folded => self.act(Action::ToggleFold),
             Target::Sample(index) => self.open(SAMPLES[index].source(), None),
         }

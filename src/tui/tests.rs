@@ -303,8 +303,8 @@ fn the_view_holds_still_while_rows_above_it_go() {
 #[test]
 fn idle_passes_fold_away_and_keys_skip_them() {
     let mut user = User::opens("gcd.c", LARGE);
-    user.misses("sccp").types("nn").sees("the end of lcssa");
-    user.types("Nan").sees("sccp").sees("the end of sroa");
+    user.misses("globalopt").misses("[peephole]").types("nn").sees("the end of lcssa");
+    user.types("Nan").sees("globalopt").sees("[peephole]").sees("the end of sroa");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod bisect;
 mod commands;
 mod compare;
 mod debugger;
+mod points;
 mod reduce;
 #[cfg(unix)]
 mod terminal;

@@ -12,12 +12,17 @@ use smallvec::SmallVec;
 use crate::analysis::alias::{Accesses, Effect, Interference, plain_access};
 use crate::analysis::{Analyses, BlockIndex, Dominators};
 use crate::ir::{Detail, Editor, Flags, Graph, Map, NodeId, Op, Type, Value, because};
+use crate::passes::options::{PassOption, Settings};
 use loads::Loads;
 
-pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
+pub const OPTIONS: &[PassOption] = &[LOADS];
+const LOADS: PassOption = PassOption::switch("loads", true, "Replace a load by what was stored or loaded before");
+
+pub fn run(editor: &mut Editor, analyses: &mut Analyses, settings: Settings) {
     let (cfg, dominators) = (analyses.cfg(editor), analyses.dominators(editor));
     let mut leaders = Leaders { dominators: &dominators, entries: Map::default() };
     let mut loads = Loads::new(Accesses::new(analyses.function(), &cfg), &dominators);
+    let replaces_loads = settings.is_on(&LOADS);
     for &block in &dominators.preorder {
         let mut position = 0;
         for node in editor.instructions(cfg.blocks[block]).collect::<Vec<_>>() {
@@ -31,7 +36,9 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
             // Numbering may have replaced its operands since a search came round a loop to it.
             loads.accesses.refresh(editor, block, position);
             match op {
-                Op::Load if plain_access(editor, node).is_some() => loads.visit(editor, node, (block, position)),
+                Op::Load if replaces_loads && plain_access(editor, node).is_some() => {
+                    loads.visit(editor, node, (block, position))
+                }
                 Op::Call if editor.writes_memory(node) || editor.flags(node).contains(Flags::VOLATILE) => {}
                 Op::Call => visit_call(editor, &mut leaders, &loads.accesses, node, (block, position)),
                 _ => {}

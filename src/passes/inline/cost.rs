@@ -4,7 +4,14 @@
 use super::Site;
 use super::callee::{Callee, size_of};
 use crate::ir::{Const, Flags, Graph, Map, NodeId, Op, Passing, Reason, Value, because};
+use crate::passes::options::{PassOption, Settings};
 
+pub const THRESHOLD: PassOption =
+    PassOption::count("threshold", BASE, 1_000_000, "The size that any callee may have; the bonuses scale with it");
+pub const GROWTH: PassOption =
+    PassOption::count("growth", 1200, 5000, "How much a caller may grow by, beyond its own size");
+
+/// The default threshold, which the bonuses are given for.
 const BASE: usize = 30;
 /// A constant lets some of the copy fold.
 const CONSTANT_BONUS: usize = 20;
@@ -22,8 +29,6 @@ const MOST_ALLOWED: usize = BASE + MOST_ARGUMENT_BONUS + LOOP_BONUS + LAST_CALL_
 /// A recursive callee leaves a call behind, so only a small one is worth copying.
 const MOST_RECURSIVE_SIZE: usize = 60;
 
-/// A caller may grow by this, and by its own size.
-const GROWTH: usize = 1200;
 /// The further growth that `alwaysinline` can force.
 const FORCED_GROWTH: usize = 20_000;
 /// The bytes that a caller's frame may grow by; fewer if the stack can hold many of its frames.
@@ -34,6 +39,9 @@ const RECURSIVE_FRAME_GROWTH: u64 = 64;
 pub struct Caller {
     function: NodeId,
     size: usize,
+    threshold: usize,
+    /// No larger callee is inlined, unless it must be.
+    most_allowed: usize,
     is_recursive: bool,
     setjmp: Option<NodeId>,
     room: usize,
@@ -43,17 +51,21 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub fn new(graph: &Graph, function: NodeId, is_in_cycle: bool) -> Caller {
+    pub fn new(graph: &Graph, function: NodeId, is_in_cycle: bool, settings: Settings) -> Caller {
         let calls = || graph.body(function).filter(|&node| graph.op(node) == Op::Call);
         let is_recursive = is_in_cycle || calls().any(|call| graph.callee(call) == Some(function));
         let may_recurse = is_recursive || calls().any(|call| graph.callee(call).is_none());
         let size = graph.body(function).count();
+        let (threshold, growth) = (settings.count(&THRESHOLD), settings.count(&GROWTH));
         Caller {
             function,
             size,
+            threshold,
+            // The last call of a function costs no growth, so a high threshold needs this other bound.
+            most_allowed: (MOST_ALLOWED * threshold / BASE).min(MOST_ALLOWED.max(growth)),
             is_recursive,
             setjmp: calls().find(|&call| graph.returns_twice(call)),
-            room: GROWTH + size,
+            room: growth + size,
             forced_room: FORCED_GROWTH,
             frame_room: if may_recurse { RECURSIVE_FRAME_GROWTH } else { FRAME_GROWTH },
             callees: Map::default(),
@@ -72,7 +84,7 @@ impl Caller {
             return Err(because!("{} is not inlined: {} can return twice, as `setjmp` does", call, setjmp));
         }
         let is_forced = graph.flags(callee).contains(Flags::ALWAYS_INLINE);
-        let limit = if is_forced { FORCED_GROWTH } else { MOST_ALLOWED };
+        let limit = if is_forced { FORCED_GROWTH } else { self.most_allowed };
         let surveyed = self.callees.entry(callee).or_insert_with(|| Callee::survey(graph, callee, limit));
         let &Callee { size, frame_bytes, calls_itself } = surveyed.as_ref().map_err(Reason::clone)?;
         let passes_copy = graph.signature(call).params.iter().any(|it| matches!(it.passing, Passing::ByVal { .. }));
@@ -138,7 +150,9 @@ impl Caller {
             (0, false) => (0, "a call in no loop"),
         };
         let for_last = if is_last { LAST_CALL_BONUS.min(LAST_CALL_FACTOR * self.size) } else { 0 };
-        let allowed = BASE + for_arguments + for_place + for_last;
+        let [for_arguments, for_place, for_last] =
+            [for_arguments, for_place, for_last].map(|bonus| bonus * self.threshold / BASE);
+        let allowed = self.threshold + for_arguments + for_place + for_last;
         let (verdict, relation) = if size <= allowed { ("inlined", "within") } else { ("not inlined", "over") };
         let mut reason = because!(
             "{} is {}: its size, {}, is {} the {} allowed ({}, +{} for constant arguments, +{} for {})",
@@ -147,7 +161,7 @@ impl Caller {
             size,
             relation,
             allowed,
-            BASE,
+            self.threshold,
             for_arguments,
             for_place,
             place

@@ -12,12 +12,16 @@ use std::cmp::Reverse;
 
 use crate::analysis::Analyses;
 use crate::ir::{Editor, Graph, NodeId, Op, because};
+use crate::passes::options::{PassOption, Settings};
 use cost::Caller;
 
 /// Calls that this many rounds of copying have brought in stay calls.
 const MOST_ROUNDS: usize = 4;
-/// How many of its own calls a recursive function takes in. Each doubles its size.
-const MOST_SELF_COPIES: usize = 2;
+
+pub const OPTIONS: &[PassOption] = &[cost::THRESHOLD, cost::GROWTH, SELF_COPIES];
+/// Each doubles its size.
+const SELF_COPIES: PassOption =
+    PassOption::count("self-copies", 2, 16, "How many of its own calls a recursive function takes in");
 
 /// A call of a function that the module defines.
 #[derive(Clone, Copy)]
@@ -29,7 +33,7 @@ struct Site {
     copied_from: Option<NodeId>,
 }
 
-pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
+pub fn run(editor: &mut Editor, analyses: &mut Analyses, settings: Settings) {
     let function = analyses.function();
     let mut sites: Vec<Site> = editor.body(function).filter_map(|node| site_at(editor, node)).collect();
     if sites.is_empty() {
@@ -43,7 +47,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
             cfg.is_reachable(block)
         });
     }
-    let mut caller = Caller::new(editor, function, analyses.component.len() > 1);
+    let mut caller = Caller::new(editor, function, analyses.component.len() > 1, settings);
     let mut own_calls = Vec::new();
     for _ in 0..MOST_ROUNDS {
         own_calls.extend(sites.extract_if(.., |site| site.callee == function));
@@ -52,7 +56,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     for Site { call, .. } in sites {
         editor.note(call, because!("{} is not inlined: it came in through {} levels of inlining", call, MOST_ROUNDS));
     }
-    inline_into_itself(editor, &mut caller, own_calls);
+    inline_into_itself(editor, &mut caller, own_calls, settings.count(&SELF_COPIES));
 }
 
 fn site_at(graph: &Graph, call: NodeId) -> Option<Site> {
@@ -85,15 +89,15 @@ fn inline_round(editor: &mut Editor, caller: &mut Caller, sites: &[Site]) -> Vec
 }
 
 /// Most calls of a recursive function are leaves that return at once, and those are the ones that this saves.
-fn inline_into_itself(editor: &mut Editor, caller: &mut Caller, mut sites: Vec<Site>) {
+fn inline_into_itself(editor: &mut Editor, caller: &mut Caller, mut sites: Vec<Site>, most_copies: usize) {
     let (mut next, mut copies) = (0, 0);
     while let Some(&site @ Site { call, callee, .. }) = sites.get(next) {
         next += 1;
-        let verdict = match copies {
-            MOST_SELF_COPIES => {
+        let verdict = match copies == most_copies {
+            true => {
                 Err(because!("{} is not inlined: {} has taken in {} of its own calls already", call, callee, copies))
             }
-            _ => caller.weigh(editor, site),
+            false => caller.weigh(editor, site),
         };
         match verdict {
             Ok(reason) => {

@@ -14,8 +14,12 @@ use super::gvn::Expression;
 use crate::analysis::alias::{Aliases, Effect};
 use crate::analysis::{Analyses, BlockIndex, Cfg, Dominators, LoopForest, LoopIndex};
 use crate::ir::{Editor, Graph, Map, NodeId, Place, Reason, Set, Type, Value};
+use crate::passes::options::{PassOption, Settings};
 
-pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
+pub const OPTIONS: &[PassOption] = &[PROMOTE];
+const PROMOTE: PassOption = PassOption::switch("promote", true, "Keep memory that the loop writes in a register");
+
+pub fn run(editor: &mut Editor, analyses: &mut Analyses, settings: Settings) {
     let forest = analyses.loops(editor);
     if forest.loops.is_empty() {
         return;
@@ -25,7 +29,9 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     for index in forest.innermost_first() {
         let Some(mut motion) = Motion::new(&cfg, &dominators, &forest, &aliases, index) else { continue };
         motion.hoist_all(editor);
-        motion.promote_all(editor);
+        if settings.is_on(&PROMOTE) {
+            motion.promote_all(editor);
+        }
         // A load that could not be hoisted may have been promoted since.
         for (node, reason) in motion.declined {
             if editor.is_live(node) && forest.contains(index, cfg.index(editor.block_of(node))) {

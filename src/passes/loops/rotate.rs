@@ -4,16 +4,18 @@
 use super::copier::{Copier, can_copy};
 use crate::analysis::{Analyses, Cfg, SimpleLoop};
 use crate::ir::{Editor, Graph, NewNode, NodeId, Op, Place, Use, because};
+use crate::passes::options::{PassOption, Settings};
 use crate::passes::unreachable::erase_unreachable;
 
-/// The most instructions, phis aside, in a test that is copied.
-const MOST_COPIED: usize = 24;
+pub const OPTIONS: &[PassOption] = &[HEADER_SIZE];
+const HEADER_SIZE: PassOption =
+    PassOption::count("max-header-size", 24, 256, "The most instructions, phis aside, in a test that is copied");
 
-pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
+pub fn run(editor: &mut Editor, analyses: &mut Analyses, settings: Settings) {
     let mut has_dead_loop = false;
     // Rotating a loop changes no block of those within it, so from the outside in, one analysis serves all.
     for it in SimpleLoop::all(editor, analyses).iter().rev() {
-        if let Some(Test { blocks, body }) = find_test(editor, it) {
+        if let Some(Test { blocks, body }) = find_test(editor, it, settings.count(&HEADER_SIZE)) {
             let back_edges = editor.incoming_edges(body).count();
             rotate(editor, it, &blocks, body);
             has_dead_loop |= editor.incoming_edges(body).count() == back_edges;
@@ -30,7 +32,7 @@ struct Test {
     body: NodeId,
 }
 
-fn find_test(editor: &mut Editor, it: &SimpleLoop) -> Option<Test> {
+fn find_test(editor: &mut Editor, it: &SimpleLoop, most_copied: usize) -> Option<Test> {
     if editor.successors(it.latch).count() > 1 {
         return None;
     }
@@ -47,10 +49,10 @@ fn find_test(editor: &mut Editor, it: &SimpleLoop) -> Option<Test> {
             break;
         }
         size += work().count();
-        if size > MOST_COPIED {
+        if size > most_copied {
             if is_first && editor.successors(block).any(|to| !it.contains(to)) {
                 let reason =
-                    because!("not rotated: its test has {} instructions, over the {} allowed", size, MOST_COPIED);
+                    because!("not rotated: its test has {} instructions, over the {} allowed", size, most_copied);
                 editor.note(it.header, reason);
             }
             break;

@@ -5,25 +5,29 @@ use super::copier::can_copy;
 use super::twin::Twin;
 use crate::analysis::{Analyses, SimpleLoop};
 use crate::ir::{Const, Editor, Graph, NewNode, NodeId, Op, Place, Type, because};
+use crate::passes::options::{PassOption, Settings};
 
-/// The most instructions in a loop that is copied.
-const MOST_COPIED: usize = 48;
-/// How many instructions one run may add to a function.
+pub const OPTIONS: &[PassOption] = &[THRESHOLD];
+const THRESHOLD: PassOption =
+    PassOption::count("threshold", 48, 1000, "The most instructions in a loop that is copied");
+
+/// How many instructions one run may add to a function, unless a single loop is allowed more.
 const MOST_GROWTH: usize = 400;
 
-pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
-    let mut room = MOST_GROWTH;
+pub fn run(editor: &mut Editor, analyses: &mut Analyses, settings: Settings) {
+    let threshold = settings.count(&THRESHOLD);
+    let mut room = MOST_GROWTH.max(threshold);
     for it in SimpleLoop::all(editor, analyses).iter().filter(|it| it.is_innermost()) {
-        unswitch(editor, it, &mut room);
+        unswitch(editor, it, threshold, &mut room);
     }
 }
 
-fn unswitch(editor: &mut Editor, it: &SimpleLoop, room: &mut usize) -> Option<()> {
+fn unswitch(editor: &mut Editor, it: &SimpleLoop, threshold: usize, room: &mut usize) -> Option<()> {
     let (branch, condition) = it.blocks().find_map(|block| {
         let branch = editor.terminator(block).filter(|&last| editor.op(last) == Op::Br)?;
         Some((branch, editor.condition(branch)?.node().filter(|&node| is_fixed(editor, it, node))?))
     })?;
-    let (size, limit) = (it.instructions(editor).count(), MOST_COPIED.min(*room));
+    let (size, limit) = (it.instructions(editor).count(), threshold.min(*room));
     if size > limit {
         let reason = because!("not unswitched: the loop has {} instructions to copy, over the {} allowed", size, limit);
         editor.note(branch, reason);

@@ -10,6 +10,7 @@ use super::edges::jump_instead;
 use super::unreachable::erase_unreachable;
 use crate::analysis::Analyses;
 use crate::ir::{Editor, Graph, NodeId, Op, Place, Reason, Set, Value, because};
+use crate::passes::options::{PassOption, Settings};
 
 /// Each round can open chances for the next. Two or three find them all in practice; the limit keeps time linear.
 const MOST_ROUNDS: usize = 8;
@@ -17,18 +18,38 @@ const MOST_ROUNDS: usize = 8;
 /// A rule looks at the end of a block, and returns `Some` if it changed anything.
 type Rule = fn(&mut Simplifier, NodeId) -> Option<()>;
 
-const RULES: &[Rule] = &[
-    absorb_successor,
-    chains::make_switch,
-    chains::join_tests,
-    common_code::hoist,
-    common_code::sink,
-    speculate::make_selects,
+/// Each with the option that switches it off, if any.
+const RULES: &[(Rule, Option<PassOption>)] = &[
+    (absorb_successor, None),
+    (chains::make_switch, Some(MAKE_SWITCHES)),
+    (chains::join_tests, None),
+    (common_code::hoist, Some(HOIST)),
+    (common_code::sink, Some(SINK)),
+    (speculate::make_selects, Some(SPECULATE)),
 ];
 
-pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
+pub const OPTIONS: &[PassOption] = &[SPECULATE, MOST_SPECULATED, MAKE_SWITCHES, HOIST, SINK];
+const SPECULATE: PassOption =
+    PassOption::switch("speculate-blocks", true, "Replace a branch that only picks values by `select`");
+const MOST_SPECULATED: PassOption = PassOption::count(
+    "speculation-threshold",
+    3,
+    100,
+    "The most instructions, in both arms, that may then run in vain",
+);
+const MAKE_SWITCHES: PassOption =
+    PassOption::switch("make-switches", true, "Turn a chain of tests of one value into a `switch`");
+const HOIST: PassOption =
+    PassOption::switch("hoist-common-insts", true, "Move what both arms compute first to before their branch");
+const SINK: PassOption =
+    PassOption::switch("sink-common-insts", true, "Move what both arms end with to where they join");
+
+pub fn run(editor: &mut Editor, analyses: &mut Analyses, settings: Settings) {
     let function = analyses.function();
-    let mut simplifier = Simplifier { editor, headers: Set::default(), noted: Set::default() };
+    let is_on = |switch: &PassOption| settings.is_on(switch);
+    let rules: Vec<Rule> = RULES.iter().filter(|it| it.1.as_ref().is_none_or(is_on)).map(|it| it.0).collect();
+    let most_speculated = settings.count(&MOST_SPECULATED);
+    let mut simplifier = Simplifier { editor, most_speculated, headers: Set::default(), noted: Set::default() };
     for _ in 0..MOST_ROUNDS {
         let editor = &mut *simplifier.editor;
         let start = editor.journal().last_step();
@@ -44,7 +65,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
         let blocks = || cfg.reverse_postorder.iter().map(|&block| cfg.blocks[block]);
         // Forwards, an instruction moves once however long the run; backwards, so does an edge.
         for block in blocks() {
-            while simplifier.editor.is_live(block) && RULES.iter().any(|rule| rule(&mut simplifier, block).is_some()) {}
+            while simplifier.editor.is_live(block) && rules.iter().any(|rule| rule(&mut simplifier, block).is_some()) {}
         }
         for block in blocks().skip(1).rev() {
             if simplifier.editor.is_live(block) {
@@ -60,6 +81,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
 
 struct Simplifier<'e, 'g> {
     editor: &'e mut Editor<'g>,
+    most_speculated: usize,
     /// The blocks that an edge leads back to.
     headers: Set<NodeId>,
     noted: Set<NodeId>,

@@ -4,9 +4,8 @@ use super::{Fork, Simplifier, jump_target};
 use crate::ir::{Flags, Graph, NewNode, NodeId, Op, Place, Type, because};
 use crate::passes::edges::{PhiInput, phi_inputs_along, remove_phi_inputs};
 
-/// Past this many selects, or instructions in both arms together, the branch is cheaper.
+/// Past this many selects, the branch is cheaper.
 const MOST_SELECTS: usize = 2;
-const MOST_SPECULATED: usize = 3;
 
 pub fn make_selects(simplifier: &mut Simplifier, block: NodeId) -> Option<()> {
     let graph = &*simplifier.editor;
@@ -21,7 +20,7 @@ pub fn make_selects(simplifier: &mut Simplifier, block: NodeId) -> Option<()> {
     };
     let arms = sources.into_iter().filter(|&arm| arm != block);
     let work = arms.clone().flat_map(|arm| graph.instructions(arm)).filter(|&node| graph.op(node) != Op::Br);
-    let work: Vec<NodeId> = work.take(MOST_SPECULATED + 1).collect();
+    let work: Vec<NodeId> = work.take(simplifier.most_speculated + 1).collect();
     let [if_true, if_false] = sources.map(|source| phi_inputs_along(graph, source, join));
     let differing: Vec<_> = if_true.iter().zip(&if_false).filter(|(one, other)| one.value != other.value).collect();
 
@@ -30,7 +29,7 @@ pub fn make_selects(simplifier: &mut Simplifier, block: NodeId) -> Option<()> {
         differing.first()?;
         return simplifier.decline(branch, because!("{} does not become a `select`: {} {}", branch, node, fault));
     }
-    if work.len() > MOST_SPECULATED || differing.len() > MOST_SELECTS {
+    if work.len() > simplifier.most_speculated || differing.len() > MOST_SELECTS {
         return simplifier.decline(branch, because!("{} stays: doing the work of both ways would cost more", branch));
     }
     if differing.iter().any(|(input, _)| !graph.ty(input.phi).is_scalar()) {

@@ -133,6 +133,8 @@ pub enum Target {
     Unasked(usize),
     /// The manager on this line of the outline, and its last run.
     Manager(usize, Option<usize>),
+    /// The extension point on this line of the outline, which holds no pass.
+    EmptyPoint(usize, crate::pipeline::Point),
     Folded,
     /// The offset of a line of the source, and a node made from it.
     Line(u32, Option<NodeId>),

@@ -10,6 +10,7 @@ use crate::debugger::{At, Trigger};
 use crate::draw::theme::Ui;
 use crate::ir::NodeId;
 use crate::pipeline::outline::Item;
+use crate::pipeline::table::is_called;
 use crate::tui::scroll::Scroll;
 use crate::tui::styled::Styled;
 
@@ -30,7 +31,7 @@ pub struct Passes {
     width: usize,
 }
 
-/// A pass or a manager.
+/// A pass, a manager or an extension point.
 struct Pass {
     target: Target,
     name: String,
@@ -45,7 +46,11 @@ struct Pass {
 
 impl Pass {
     fn is_manager(&self) -> bool {
-        matches!(self.target, Target::Manager(..))
+        matches!(self.target, Target::Manager(..)) || self.is_empty_point()
+    }
+
+    fn is_empty_point(&self) -> bool {
+        matches!(self.target, Target::EmptyPoint(..))
     }
 }
 
@@ -63,7 +68,8 @@ impl Passes {
             let run = entry.runs.last().copied();
             let (target, is_enabled) = match entry.item {
                 Item::FrontEnd => (Target::Pass(None), true),
-                Item::Manager(_) | Item::BackEnd => (Target::Manager(index, run), true),
+                Item::Manager(_) | Item::BackEnd | Item::Point(_) => (Target::Manager(index, run), true),
+                Item::EmptyPoint(point) => (Target::EmptyPoint(index, point), true),
                 Item::Unasked => (Target::Unasked(entry.runs[0]), true),
                 Item::Row(row) => {
                     let is_skipped = run.is_some_and(|run| runs[run].is_skipped);
@@ -83,7 +89,7 @@ impl Passes {
         self.passes.iter().enumerate().skip(index).take_while(is_within).filter(|(_, pass)| !pass.is_manager())
     }
 
-    /// Hides the passes that changed nothing, and the managers that hold no others.
+    /// Hides the passes that changed nothing, the managers that hold no others, and the empty points.
     fn fold(&mut self, view: View, current: usize) {
         let is_sound = |run: usize| view.debugger().journal().runs()[run].is_sound;
         let is_idle = |(index, pass): (usize, &Pass)| {
@@ -95,6 +101,10 @@ impl Passes {
         };
         let mut rows = Vec::new();
         for (index, pass) in self.passes.iter().enumerate() {
+            if pass.is_empty_point() {
+                rows.extend((!view.is_folded).then_some(Entry::Pass(index)));
+                continue;
+            }
             if !self.members(index).all(is_idle) {
                 rows.push(Entry::Pass(index));
                 continue;
@@ -159,7 +169,7 @@ impl Pane for Passes {
             Some(run) if run < position.run => Some(('✓', Ui::Muted)),
             _ => None,
         };
-        let is_named = |name: &str| name == pass.name || Some(name) == pass.name.split(':').next();
+        let is_named = |name: &str| is_called(&pass.name, name) || Some(name) == pass.name.split(':').next();
         let breakpoint = view.breakpoint_mark(|trigger| matches!(trigger, Trigger::Pass(name) if is_named(name)));
 
         let add = |sum: [usize; 3], (_, member): (usize, &Pass)| std::array::from_fn(|it| sum[it] + member.tally[it]);
@@ -181,6 +191,7 @@ impl Pane for Passes {
         }
         let style = match () {
             () if !pass.is_enabled => theme.ui(Ui::Muted).crossed_out(),
+            () if pass.is_empty_point() => theme.ui(Ui::Muted).italic(),
             () if pass.is_manager() => theme.ui(Ui::Title),
             () if tally == [0; 3] => theme.ui(Ui::Muted),
             () if is_current => Style::new().bold(),
@@ -189,7 +200,7 @@ impl Pane for Passes {
         let mut text = indented(pass.depth);
         let used = text.width() + counts.iter().map(|(count, _)| count.width()).sum::<usize>();
         let room = self.width.min(WIDEST).saturating_sub(used).max(SHORTEST_NAME);
-        let name = if pass.name.len() > room { format!("{}…", &pass.name[..room - 1]) } else { pass.name.clone() };
+        let name = shortened(&pass.name, room);
         text.push(&name, style).push(" ".repeat(room - name.width()), Style::new());
         counts.into_iter().for_each(|(count, ui)| _ = text.push(count, theme.ui(ui)));
         PaneRow { marks: [breakpoint, state], text, background: is_current.then_some(Ui::Related) }
@@ -205,6 +216,18 @@ impl Pane for Passes {
             Entry::Folded { .. } => Target::Folded,
         })
     }
+}
+
+/// An option's value may be any text.
+fn shortened(name: &str, room: usize) -> String {
+    let mut kept = name.to_owned();
+    if kept.width() > room {
+        while kept.width() >= room {
+            kept.pop();
+        }
+        kept.push('…');
+    }
+    kept
 }
 
 fn short(count: usize) -> String {

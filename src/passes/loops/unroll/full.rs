@@ -1,16 +1,13 @@
 //! Replaces a loop of a few turns by a copy of each. Its counters become constants, and much folds away.
 
-use super::cost;
+use super::{Limits, cost};
 use crate::analysis::SimpleLoop;
 use crate::analysis::evolution::Evolution;
 use crate::ir::{Const, Editor, Graph, Map, NodeId, Op, Set, Value, because, eval};
 use crate::passes::loops::copier::Copier;
 
-const MOST_TURNS: usize = 32;
-/// The most that all the copies may cost, once folded.
-const MOST_COST: usize = 128;
-/// The same, if that makes a divisor constant: dividing by a variable is slow.
-const MOST_COST_WITH_DIVISION: usize = 512;
+/// The copies may cost this many times more if they make a divisor constant: dividing by a variable is slow.
+const DIVISION_FACTOR: usize = 4;
 
 /// The loop leaves from `exiting` to `exit` in the last of its `turns`, if it gets that far.
 struct Ending {
@@ -19,9 +16,10 @@ struct Ending {
     turns: usize,
 }
 
-pub fn unroll(editor: &mut Editor, it: &SimpleLoop, room: &mut usize) -> Option<()> {
+pub fn unroll(editor: &mut Editor, it: &SimpleLoop, limits: &mut Limits) -> Option<()> {
     let constants = constant_in_each_turn(editor, it);
-    let Ending { exiting, exit, turns } = simulate(editor, it, &constants).or_else(|| count(editor, it))?;
+    let Ending { exiting, exit, turns } =
+        simulate(editor, it, &constants, limits.turns).or_else(|| count(editor, it, limits.turns))?;
     let is_real_call = |&node: &NodeId| editor.op(node) == Op::Call && editor.intrinsic(node).is_none();
     let call = it.instructions(editor).find(is_real_call);
     if let Some(call) = call {
@@ -38,14 +36,14 @@ pub fn unroll(editor: &mut Editor, it: &SimpleLoop, room: &mut usize) -> Option<
     let total = turns * remaining().map(|node| cost(editor, node)).sum::<usize>();
     let gains_divisor =
         |node| editor.op(node).is_division() && editor.input(node, 1).node().is_some_and(|it| constants.contains(&it));
-    let limit = if remaining().any(gains_divisor) { MOST_COST_WITH_DIVISION } else { MOST_COST }.min(*room);
+    let limit = (limits.cost * if remaining().any(gains_divisor) { DIVISION_FACTOR } else { 1 }).min(limits.room);
     if total > limit {
         let reason =
             because!("not unrolled fully: its {} turns would cost {}, over the {} allowed", turns, total, limit);
         editor.note(it.header, reason);
         return None;
     }
-    *room -= total;
+    limits.room -= total;
 
     let blocks: Vec<NodeId> = it.blocks().collect();
     let stay = editor.successors(exiting).find(|&to| to != exit)?;
@@ -83,7 +81,7 @@ fn constant_in_each_turn(graph: &Graph, it: &SimpleLoop) -> Set<NodeId> {
 }
 
 /// Runs the constant part of the loop, which also counts the turns of `i = i * 2`.
-fn simulate(graph: &Graph, it: &SimpleLoop, constants: &Set<NodeId>) -> Option<Ending> {
+fn simulate(graph: &Graph, it: &SimpleLoop, constants: &Set<NodeId>, most_turns: usize) -> Option<Ending> {
     let test = |(exiting, exit): (NodeId, NodeId)| {
         let branch = graph.terminator(exiting).filter(|&it| graph.op(it) == Op::Br)?;
         let condition = graph.condition(branch)?.node().filter(|condition| constants.contains(condition))?;
@@ -95,7 +93,7 @@ fn simulate(graph: &Graph, it: &SimpleLoop, constants: &Set<NodeId>) -> Option<E
     let mut values: Map<NodeId, Const> =
         phis.iter().map(|&phi| Some((phi, it.initial(graph, phi).constant()?))).collect::<Option<_>>()?;
     let read = |values: &Map<_, _>, value: Value| value.constant().or_else(|| values.get(&value.node()?).copied());
-    for turns in 1..=MOST_TURNS {
+    for turns in 1..=most_turns {
         for &node in &steps {
             let inputs = [0, graph.operand_count(node) - 1].map(|index| read(&values, graph.input(node, index)));
             values.insert(
@@ -112,8 +110,8 @@ fn simulate(graph: &Graph, it: &SimpleLoop, constants: &Set<NodeId>) -> Option<E
 }
 
 /// For a loop such as that from `i` to `i + 4`.
-fn count(graph: &Graph, it: &SimpleLoop) -> Option<Ending> {
+fn count(graph: &Graph, it: &SimpleLoop, most_turns: usize) -> Option<Ending> {
     let trip = Evolution::new(it).trip(graph).ok()?;
-    let count = trip.count.as_constant().filter(|&count| count < MOST_TURNS as u64)?;
+    let count = trip.count.as_constant().filter(|&count| count < most_turns as u64)?;
     Some(Ending { exiting: trip.exiting, exit: trip.exit, turns: count as usize + 1 })
 }

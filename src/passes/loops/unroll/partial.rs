@@ -16,17 +16,30 @@ use crate::passes::loops::twin::Twin;
 /// Each factor, with the most that a turn may cost for it. In a longer turn the test and branch hardly count.
 const FACTORS: [(usize, usize); 2] = [(4, 14), (2, 28)];
 
-pub fn unroll(editor: &mut Editor, it: &SimpleLoop, room: &mut usize) -> Option<()> {
+/// `count` is the factor, if the user has chosen it.
+pub fn unroll(editor: &mut Editor, it: &SimpleLoop, count: Option<usize>, room: &mut usize) -> Option<()> {
     let size: usize = it.instructions(editor).map(|node| cost(editor, node)).sum();
-    let (factor, _) = FACTORS.into_iter().find(|&(factor, most)| size <= most && size * factor <= *room)?;
-    let (trip, counter) = plan(editor, it, factor).map_err(|why| editor.note(it.header, why)).ok()?;
+    let by_size = || FACTORS.into_iter().find(|&(factor, most)| size <= most && size * factor <= *room);
+    let factor = count.or_else(|| Some(by_size()?.0))?;
+    if size * factor > *room {
+        let reason = because!("not unrolled: {} turns would cost {}, over the {} left", factor, size * factor, *room);
+        editor.note(it.header, reason);
+        return None;
+    }
+    let too_few = if count.is_some() { factor } else { 2 * factor };
+    let (trip, counter) = plan(editor, it, too_few).map_err(|why| editor.note(it.header, why)).ok()?;
     *room -= size * factor;
 
     let reason =
         because!("the loop at {} will do {} turns at a time, for as long as so many are left", it.header, factor);
     let mut builder = Builder::at_end(editor.rewrite(it.header, reason), it.preheader, "turns");
     let (turns, unit) = measure(&mut builder, &trip.count);
-    let bulk = builder.with_constant(Op::And, turns, unit.wrapping_mul(-(factor as i64)));
+    let group = unit.wrapping_mul(factor as i64);
+    let remainder = (!factor.is_power_of_two()).then(|| builder.with_constant(Op::URem, turns, group));
+    let bulk = match remainder {
+        Some(remainder) => builder.binary(Op::Sub, turns, remainder),
+        None => builder.with_constant(Op::And, turns, group.wrapping_neg()),
+    };
     let zero = Value::int(trip.count.distance.ty, 0);
     let has_bulk = builder.compare(IntPredicate::Ne, bulk, zero);
     builder.move_to_end(it.preheader, "limit");
@@ -59,8 +72,13 @@ pub fn unroll(editor: &mut Editor, it: &SimpleLoop, room: &mut usize) -> Option<
     }
     let branch = rewrite.create(Place::EndOf(after), NewNode::branch(has_bulk, trip.exit, it.header));
     let mut builder = Builder::before(rewrite, branch, "done");
-    let left = builder.with_constant(Op::And, turns, unit.wrapping_mul(factor as i64 - 1));
-    let is_done = builder.compare(IntPredicate::Eq, left, zero);
+    let is_done = match remainder {
+        Some(remainder) => builder.compare(IntPredicate::Ult, remainder, Value::int(trip.count.distance.ty, unit)),
+        None => {
+            let left = builder.with_constant(Op::And, turns, group.wrapping_sub(unit));
+            builder.compare(IntPredicate::Eq, left, zero)
+        }
+    };
     builder.rewrite.set_input(branch, 0, is_done);
     Some(())
 }
@@ -74,7 +92,7 @@ fn measure(builder: &mut Builder, count: &Count) -> (Value, i64) {
 }
 
 /// The loop's count, and the phi that is tested before or after its step. That never has one value twice.
-fn plan(graph: &Graph, it: &SimpleLoop, factor: usize) -> Result<(Trip, NodeId), Reason> {
+fn plan(graph: &Graph, it: &SimpleLoop, too_few: usize) -> Result<(Trip, NodeId), Reason> {
     if let Some(call) =
         it.instructions(graph).find(|&node| graph.op(node) == Op::Call && graph.intrinsic(node).is_none())
     {
@@ -85,7 +103,7 @@ fn plan(graph: &Graph, it: &SimpleLoop, factor: usize) -> Result<(Trip, NodeId),
     }
     let mut evolution = Evolution::new(it);
     let trip = evolution.trip(graph)?;
-    if trip.most < 2 * factor as u64 {
+    if trip.most < too_few as u64 {
         return Err(because!("not unrolled: it has at most {} turns", trip.most + 1));
     }
     let counter = evolution.counter(graph, &trip);
