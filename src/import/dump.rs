@@ -12,6 +12,18 @@ pub struct Dump<'t> {
     /// Where the text starts, for reasons to cite.
     pub file: &'t str,
     pub line: u32,
+    pub bytes: Extent,
+}
+
+/// The bytes of a file that hold a dump, from its banner to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    pub start: u64,
+    pub end: u64,
+}
+
+impl Extent {
+    pub const WHOLE: Extent = Extent { start: 0, end: u64::MAX };
 }
 
 /// What a pass ran on.

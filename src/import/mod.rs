@@ -10,18 +10,20 @@ pub mod infer;
 mod log;
 mod verbatim;
 
-pub use dump::Unit;
+pub use dump::{Extent, Unit};
 pub use history::{Gap, Imported};
 
 use crate::ir::Editor;
-use crate::source::{Diagnostic, Foreign, Source};
+use crate::source::{Diagnostic, Foreign, Source, bitcode};
 use history::History;
 
 pub fn read(foreign: &Foreign, source: &Source, editor: &mut Editor) -> Result<Imported, Diagnostic> {
     let mut history = History::new(editor);
     match foreign {
         Foreign::Dumps(paths) => match &paths[..] {
-            [log] if !log.is_dir() => log::read(log, &mut history)?,
+            [log] if !log.is_dir() && !bitcode::has_extension(log) => {
+                log::read_file(log, source.default_encoding, &mut history)?
+            }
             paths => folder::read(paths, source, &mut history)?,
         },
         Foreign::Llvm { .. } => return Err(Diagnostic::new("this build cannot run LLVM")),

@@ -41,6 +41,9 @@ pub struct Progress {
     pub functions: usize,
     /// How many runs of the pipeline's rows have begun. One on the module counts for each function.
     pub runs: usize,
+    /// How much of another compiler's dumps has been read. The total is 0 if it is not known.
+    pub bytes_done: u64,
+    pub bytes_total: u64,
 }
 
 impl Control {
@@ -222,6 +225,22 @@ impl<'g> Editor<'g> {
     /// For a run whose function is known only once its dump has been read.
     pub fn report_function(&mut self, function: NodeId) {
         self.journal.runs.last_mut().expect("a pass has begun").function = Some(function);
+    }
+
+    /// Reading may go on for long with no edit, so this too heeds a cancellation.
+    pub fn report_bytes(&mut self, done: u64, total: u64) {
+        if self.control.is_cancelled() {
+            resume_unwind(Box::new(Interrupted::Cancelled));
+        }
+        if let Some(Ok(mut progress)) = self.control.progress.as_ref().map(Mutex::lock) {
+            (progress.bytes_done, progress.bytes_total) = (done, total);
+        }
+    }
+
+    /// Takes back the latest run, if it has left no trace.
+    pub fn withdraw_idle_pass(&mut self) -> bool {
+        let has_notes = self.journal.notes.last().is_some_and(|note| note.run + 1 == self.journal.runs.len());
+        self.journal.runs.pop_if(|run| run.begin == run.end && !has_notes).is_some()
     }
 
     pub fn control(&self) -> Arc<Control> {

@@ -141,8 +141,9 @@ pub fn record(
     let mut editor = Editor::new(&mut graph, control);
     if let Some(foreign) = &source.foreign {
         let imported = guard("import", || import::read(foreign, &source, &mut editor)).flatten();
-        let (imported, journal) = (Some(imported.map_err(|error| vec![error])?), editor.finish());
-        return Ok((graph, Record { source, options, journal, stop: None, set_aside: Vec::new(), imported }));
+        let (imported, journal) = (imported.map_err(|error| vec![error])?, editor.finish());
+        let (stop, imported) = (imported.stop.clone().map(Stop::from), Some(imported));
+        return Ok((graph, Record { source, options, journal, stop, set_aside: Vec::new(), imported }));
     }
     let (faults, mut set_aside) = lower(&mut editor, &source, &options)?;
     let stop = if faults.is_empty() {

@@ -103,7 +103,7 @@ impl Input {
 }
 
 /// A file that is named as C or SysY may quote IR in a comment, so in that only the first line of code counts.
-fn is_ir(text: &str, is_named_otherwise: bool) -> bool {
+pub fn is_ir(text: &str, is_named_otherwise: bool) -> bool {
     let is_code = |line: &&str| !(line.is_empty() || line.starts_with(';') || line.starts_with("//"));
     let code = text.lines().map(str::trim).filter(is_code);
     code.take(if is_named_otherwise { 1 } else { usize::MAX }).any(|line| {

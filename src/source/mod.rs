@@ -17,7 +17,7 @@ use indexmap::IndexSet;
 pub use attach::read_regular_file;
 pub use diagnostic::Diagnostic;
 pub use file_line::FileLine;
-pub use input::{Foreign, Input, MacroFlag, Preprocessing};
+pub use input::{Foreign, Input, MacroFlag, Preprocessing, is_ir};
 pub use printable::printable;
 
 /// More text than this is refused, in one file or with all that is attached to it.

@@ -93,7 +93,7 @@ impl App {
 
     /// As in `gvn on @main, 40%, 1200 edits`.
     pub(super) fn describe_progress(&self, job: &Job) -> String {
-        let Progress { pass, function, functions, runs } = job.0.progress().unwrap_or_default();
+        let Progress { pass, function, functions, runs, .. } = job.0.progress().unwrap_or_default();
         let mut text = if pass.is_empty() { FRONT_END.to_owned() } else { pass };
         let all_runs = functions * self.options.pipeline.rows.iter().filter(|row| row.is_enabled).count();
         if let Some(function) = function {

@@ -2,8 +2,9 @@
 
 use indexmap::IndexMap;
 
-use crate::import::Unit;
+use crate::import::{Extent, Unit};
 use crate::ir::{Map, NodeId, Site};
+use crate::source::Diagnostic;
 
 #[derive(Debug, Default)]
 pub struct Imported {
@@ -12,6 +13,8 @@ pub struct Imported {
     /// The `target` lines and the definitions of types, by name, as last seen. They are part of no step.
     pub targets: IndexMap<String, String>,
     pub types: IndexMap<String, String>,
+    /// Why the dumps end early, if they do.
+    pub stop: Option<Diagnostic>,
     /// For each function, the runs from whose end on it has each gap, or none.
     gaps: Map<NodeId, Vec<(usize, Option<Gap>)>>,
 }
@@ -21,6 +24,7 @@ pub struct Origin {
     pub unit: Unit,
     /// Where the dump starts.
     pub site: Site,
+    pub bytes: Extent,
 }
 
 /// Why the graph does not hold a function as IR just as the compiler had it. Such a state is shown, but never run.

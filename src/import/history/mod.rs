@@ -15,6 +15,12 @@ use crate::source::Diagnostic;
 use imported::Origin;
 use symbols::Symbols;
 
+/// The name of the run that shows the program, or one function, before any pass.
+pub const START: &str = "start";
+
+/// The record ends with the dump that takes it past this many nodes.
+const MOST_NODES: usize = 20_000_000;
+
 pub struct History<'e, 'g> {
     editor: &'e mut Editor<'g>,
     imported: Imported,
@@ -23,6 +29,9 @@ pub struct History<'e, 'g> {
     functions: Map<NodeId, Function>,
     /// That of the latest dump that was of one. LLVM 14 to 17 do not say which function a loop is in.
     latest: Option<NodeId>,
+    /// The size of the files that have been read, and of all of them, which is 0 if it is not known.
+    bytes_before: u64,
+    bytes_total: u64,
 }
 
 /// What the dumps of one function have left behind.
@@ -38,7 +47,7 @@ struct Function {
 impl<'e, 'g> History<'e, 'g> {
     pub fn new(editor: &'e mut Editor<'g>) -> Self {
         let (imported, symbols, types, functions) = Default::default();
-        History { editor, imported, symbols, types, functions, latest: None }
+        History { editor, imported, symbols, types, functions, latest: None, bytes_before: 0, bytes_total: 0 }
     }
 
     pub fn editor(&mut self) -> &mut Editor<'g> {
@@ -53,14 +62,76 @@ impl<'e, 'g> History<'e, 'g> {
     /// One more run. If no `start` came first, an empty one is put in.
     pub fn add(&mut self, dump: Dump) {
         if self.imported.runs.is_empty() {
-            self.start(Dump { pass: "start", unit: Unit::Module, function: None, shown: Shown::Unchanged, ..dump });
+            self.start(Dump { pass: START, unit: Unit::Module, function: None, shown: Shown::Unchanged, ..dump });
         }
         self.run(dump, Stage::MiddleEnd);
     }
 
+    /// A run that is no pass of the compiler's, and so is left out if it shows nothing new.
+    pub fn catch_up(&mut self, dump: Dump) {
+        if self.is_empty() {
+            return self.start(dump);
+        }
+        self.add(dump);
+        if self.editor.withdraw_idle_pass() {
+            self.imported.runs.pop();
+        }
+    }
+
+    /// Something of which there is no dump may have changed the function `name`.
+    pub fn doubt(&mut self, name: &str) {
+        if let Some(function) = self.symbols.find(name) {
+            self.leave_gap(function, Gap::Unseen);
+        }
+    }
+
+    pub fn has_shown(&self, name: &str) -> bool {
+        self.symbols.find(name).is_some_and(|it| self.imported.latest_gap(it) != Some(Gap::NeverShown))
+    }
+
+    pub fn function_names(&self) -> Vec<String> {
+        self.editor.defined_functions().map(|function| self.editor.name(function)).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.imported.runs.is_empty()
+    }
+
+    /// Ends the record early. The first reason counts.
+    pub fn stop(&mut self, why: Diagnostic) {
+        self.imported.stop.get_or_insert(why);
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.imported.stop.is_some()
+    }
+
+    pub fn expect_bytes(&mut self, total: u64) {
+        self.bytes_total = total;
+    }
+
+    /// Tells whoever watches how far into its file the reading has come. It unwinds if they have cancelled.
+    pub fn reach(&mut self, offset: u64) {
+        self.editor.report_bytes(self.bytes_before + offset, self.bytes_total);
+        if self.editor.node_count() > MOST_NODES {
+            let error = Diagnostic::new(format!("the dumps are over the limit of {MOST_NODES} nodes"));
+            self.stop(error.help("log fewer functions, with -filter-print-funcs="));
+        }
+    }
+
+    pub fn end_file(&mut self, size: u64) {
+        self.bytes_before += size;
+        self.reach(0);
+    }
+
     pub fn finish(self) -> Result<Imported, Diagnostic> {
-        if self.functions.is_empty() {
-            return Err(Diagnostic::new("the dumps define no function"));
+        if self.functions.values().all(|it| it.fingerprint.is_none())
+            && self.editor.defined_functions().next().is_none()
+        {
+            let help = "a loop's dump needs its function's: add -print-module-scope";
+            let has_loops = self.imported.runs.iter().any(|run| run.unit == Unit::Loop);
+            let error = Diagnostic::new("the dumps show no whole function");
+            return Err(self.imported.stop.unwrap_or(if has_loops { error.help(help) } else { error }));
         }
         Ok(self.imported)
     }
@@ -69,7 +140,7 @@ impl<'e, 'g> History<'e, 'g> {
         self.editor.begin_pass(PassRun { is_inferred: true, ..PassRun::new(dump.pass, stage) }, Step::MAX);
         let (file, line) = (self.editor.intern_text(dump.file), dump.line);
         let witness = Witness { file, line, kind: WitnessKind::Dump };
-        self.imported.runs.push(Origin { unit: dump.unit, site: witness.site(line) });
+        self.imported.runs.push(Origin { unit: dump.unit, site: witness.site(line), bytes: dump.bytes });
         let shown = match dump.shown {
             Shown::Unchanged | Shown::Nothing | Shown::Loop(_) => Vec::new(),
             Shown::Module(text) => self.show_items(text, true, witness),
@@ -193,7 +264,7 @@ impl<'e, 'g> History<'e, 'g> {
     }
 
     fn show_machine_code(&mut self, text: &str, witness: Witness) -> Option<NodeId> {
-        let (name, _) = text.lines().next()?.strip_prefix("# Machine code for function ")?.rsplit_once(':')?;
+        let name = verbatim::machine_function_name(text)?;
         let function = Some(self.symbols.mention(self.editor, name, true, witness));
         let function = function.filter(|&it| self.editor.op(it) == Op::Function)?;
         let (known, print) = (self.functions.entry(function).or_default(), fingerprint(text.trim_end()));

@@ -19,6 +19,10 @@ pub struct Symbols {
 }
 
 impl Symbols {
+    pub fn find(&self, name: &str) -> Option<NodeId> {
+        self.nodes.get(name).copied()
+    }
+
     /// The node that `name` stands for where it is used.
     pub fn mention(&mut self, editor: &mut Editor, name: &str, is_called: bool, witness: Witness) -> NodeId {
         match self.nodes.get(name) {

@@ -62,6 +62,11 @@ pub fn function(text: &str, Reader { first_line, .. }: &Reader) -> Shown {
     Shown { header, draft: Draft { lines }, is_closed: end.is_some() }
 }
 
+pub fn name(text: &str) -> Option<&str> {
+    let rest = text.trim_start().strip_prefix("# Machine code for function ")?;
+    Some(rest.lines().next()?.rsplit_once(':')?.0)
+}
+
 /// Lines start with an index such as `16B` while live intervals are known, which shifts whenever one is added.
 fn without_slot_index(row: &str) -> &str {
     let rest = row.trim_start_matches(|digit: char| digit.is_ascii_digit());

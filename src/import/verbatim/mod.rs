@@ -11,7 +11,7 @@ mod statement;
 use std::hash::Hasher;
 
 pub use body::Reader;
-pub use machine::function as machine_function;
+pub use machine::{function as machine_function, name as machine_function_name};
 pub use module::{Item, ItemKind, items};
 
 /// A hash of `text` that is blind to the numbers of metadata and of attribute groups, which shift from dump to dump.
