@@ -42,6 +42,9 @@ pub enum Command {
         /// What to write; `asm` unless this is given, whatever OUT is called
         #[arg(long, value_enum)]
         emit: Option<Emit>,
+        /// With --dumps or --llvm: take the state after this pass, not the last that is complete
+        #[arg(long, value_name = "PASS")]
+        after: Option<String>,
     },
     /// Interpret the IR; input, output and exit status are the program's
     Run {

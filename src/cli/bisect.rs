@@ -39,7 +39,7 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
     let input = input.as_deref().map_or(Ok(ProgramInput::default()), ProgramInput::read);
     let input = input.map_err(|message| Diagnostic::new(format!("in --input: {message}")))?;
     let (graph, record) = record(program, Options { verify_each: true, ..program.options()? })?;
-    if !record.journal.runs()[0].is_sound {
+    if record.imported.is_none() && !record.journal.runs()[0].is_sound {
         check(&record)?;
     } else if record.stop.is_none() {
         check_the_rest(&graph, &record)?;
@@ -59,7 +59,7 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
     show("");
 
     let reply = debugger.show_verdict(&verdict).map_err(|error| Failure::located(&[error], &record.source))?;
-    let (text, opener) = (reply.text(debugger.graph()), opener(&verdict));
+    let (text, opener) = (reply.text(debugger.graph()), opener(&verdict, record.imported.is_some()));
     output::to_standard_output(|output| {
         if *json {
             let rest = [("open".to_owned(), opener.into()), ("text".to_owned(), text.into())];
@@ -72,14 +72,14 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
         opener.map_or(Ok(()), |command| writeln!(output, "  {:10}{}", "open", printable(&command)))
     })?;
     Ok(match verdict {
-        Verdict::Same { .. } => 0,
+        Verdict::Same { .. } | Verdict::SameSoFar(_) => 0,
         Verdict::Differs(_) => DIFFERS,
         _ => NO_VERDICT,
     })
 }
 
 /// The command that opens the debugger at the verdict: this one, less the options that the screen does not take.
-fn opener(verdict: &Verdict) -> Option<String> {
+fn opener(verdict: &Verdict, is_imported: bool) -> Option<String> {
     let (destination, needs_verifier) = match verdict {
         Verdict::Differs(culprit) => (culprit.step.to_string(), matches!(culprit.how, Difference::Broken(_))),
         Verdict::Undefined(flaw) | Verdict::Faults(flaw) => (flaw.node.to_string(), false),
@@ -96,7 +96,7 @@ fn opener(verdict: &Verdict) -> Option<String> {
             _ => words.push(word),
         }
     }
-    let verifier = needs_verifier.then(|| "--verify-each".to_owned());
+    let verifier = (needs_verifier && !is_imported).then(|| "--verify-each".to_owned());
     let end_of_options = words.iter().position(|word| word == "--").unwrap_or(words.len());
     words.splice(
         end_of_options..end_of_options,

@@ -10,6 +10,7 @@ mod passes;
 mod preprocessing;
 mod program;
 mod reduce;
+mod states;
 mod trap;
 
 use std::cell::Cell;
@@ -84,12 +85,12 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
             return batch::debug(record(&program, program.options()?)?, input, &commands, json);
         }
         Some(Command::Trace { program }) => batch::trace(record(&program, program.options()?)?)?,
-        Some(Command::Compile { program, output, emit }) => {
+        Some(Command::Compile { program, output, emit, after }) => {
             let emit = emit.unwrap_or_else(|| default_emit(output.as_deref()));
             if emit == Emit::Bitcode {
                 output::refuse_terminal(output.as_deref())?;
             }
-            output::write(output.as_deref(), &program.input()?.path, &compile(&program, emit)?)?;
+            output::write(output.as_deref(), &program.input()?.path, &compile(&program, after.as_deref(), emit)?)?;
         }
         Some(Command::Run { program, after, count }) => return run(&program, after.as_deref(), count),
         Some(Command::Compare(comparison)) => return compare::run(&comparison),
@@ -183,7 +184,14 @@ fn default_emit(output: Option<&std::path::Path>) -> Emit {
     Emit::Asm
 }
 
-fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {
+fn compile(program: &Program, after: Option<&str>, emit: Emit) -> Result<Vec<u8>, Failure> {
+    if program.input()?.foreign.is_some() {
+        return states::compile(program, after, emit);
+    }
+    if after.is_some() {
+        let error = Diagnostic::new("`compile` takes --after only with --dumps or --llvm");
+        return Err(error.help("choose phiscope's own passes with --passes").into());
+    }
     let mut options = program.options()?;
     if emit != Emit::Asm {
         options.pipeline.rows.truncate(options.pipeline.middle_end_length());
@@ -203,6 +211,17 @@ fn compile(program: &Program, emit: Emit) -> Result<Vec<u8>, Failure> {
 }
 
 fn run(program: &Program, after: Option<&str>, counts: bool) -> Result<u8, Failure> {
+    let count = counts.then(Cell::default);
+    let run = if program.input()?.foreign.is_some() { states::run } else { run_own };
+    let status = run(program, after, count.as_ref());
+    // A program that fails has run too.
+    if let Some(count) = count.filter(|count| status.is_ok() || count.get() > 0) {
+        _ = writeln!(io::stderr(), "{} instructions executed", count.get());
+    }
+    status
+}
+
+fn run_own(program: &Program, after: Option<&str>, count: Option<&Cell<u64>>) -> Result<u8, Failure> {
     let mut options = program.options()?;
     let (pipeline, wrong) =
         (&mut options.pipeline, |message: String| Diagnostic::new(format!("in --after: {message}")));
@@ -217,12 +236,7 @@ fn run(program: &Program, after: Option<&str>, counts: bool) -> Result<u8, Failu
         check(&record)?;
     }
     check_the_rest(&graph, &record)?;
-    let count = counts.then(Cell::default);
-    let status = interp::run_on_host(&graph, count.as_ref());
-    if let Some(count) = count {
-        _ = writeln!(io::stderr(), "{} instructions executed", count.get());
-    }
-    status.map_err(|error| Failure::located(&[error], &record.source))
+    interp::run_on_host(&graph, count).map_err(|error| Failure::located(&[error], &record.source))
 }
 
 /// What LLVM prints under `-opt-bisect-limit`.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Timeline;
 use super::lineage::{Ancestry, Roots};
+use super::{Position, Timeline, states};
 use crate::arm::asm;
 use crate::ir::print::Line;
 use crate::ir::{Control, Editor, Flags, Graph, Map, NodeId, Step};
@@ -41,8 +41,24 @@ pub struct ListingLine {
     pub roots: Roots,
 }
 
-/// The step whose state the listing for `step` is made from, or why there is none.
-pub fn basis(record: &Record, step: Step) -> Result<Step, &'static str> {
+/// The state that a listing is made from.
+#[derive(Clone, Debug, Default)]
+pub struct Basis {
+    pub step: Step,
+    /// What the user must know if a dump leaves something out: in a few words, and in full.
+    pub brief: Option<&'static str>,
+    pub caveat: Option<String>,
+}
+
+/// That of the listing at `position`, or why there is none.
+pub fn basis(timeline: &Timeline, function: NodeId, position: Position) -> Result<Basis, String> {
+    match &timeline.record.imported {
+        Some(imported) => states::basis(timeline, imported, function, position),
+        None => Ok(Basis { step: checkpoint(&timeline.record, position.step)?, ..Basis::default() }),
+    }
+}
+
+fn checkpoint(record: &Record, step: Step) -> Result<Step, &'static str> {
     let journal = &record.journal;
     if step > record.end_of_middle_end() {
         return Ok(if record.stop.is_none() { step } else { record.end_of_middle_end() });
@@ -61,7 +77,10 @@ pub fn listing(
     control: Arc<Control>,
 ) -> Result<Listing, String> {
     let record = timeline.record.clone();
-    let basis = basis(&record, step)?;
+    if record.imported.is_some() {
+        return states::listing(timeline, function, step, control);
+    }
+    let basis = checkpoint(&record, step)?;
     // Before the back end, a function that it refuses may yet be in a state that it takes.
     let holds = |it: &&SetAside| !it.why.faults.is_empty() || basis > record.end_of_middle_end();
     if let Some(set_aside) = record.why_set_aside(function).filter(holds) {
@@ -70,32 +89,36 @@ pub fn listing(
     if basis > record.end_of_middle_end() {
         timeline.seek(record.journal.last_step());
         check_is_live(timeline.graph(), function)?;
-        return Ok(list(timeline.graph(), function, &Ancestry::new(&record.journal, basis)));
+        let ancestry = Ancestry::new(&record.journal, basis);
+        return Ok(list(timeline.graph(), function, |node| ancestry.roots(node)));
     }
     timeline.seek(basis);
     check_is_live(timeline.graph(), function)?;
     Editor::tentatively(&mut timeline.graph, control, |editor| {
         match pipeline::run_back_end(editor, function, &record.options_for(function)) {
-            Ok(()) => Ok(list(editor, function, &Ancestry::new(editor.journal(), 0))),
+            Ok(()) => {
+                let ancestry = Ancestry::new(editor.journal(), 0);
+                Ok(list(editor, function, |node| ancestry.roots(node)))
+            }
             Err(stop) => Err(stop.errors[0].render(Some(&record.source))),
         }
     })
 }
 
-fn check_is_live(graph: &Graph, function: NodeId) -> Result<(), String> {
+pub(super) fn check_is_live(graph: &Graph, function: NodeId) -> Result<(), String> {
     if graph.is_live(function) { Ok(()) } else { Err("The function has been erased, so it has no code.".to_owned()) }
 }
 
-fn list(graph: &Graph, function: NodeId, ancestry: &Ancestry) -> Listing {
+pub(super) fn list(graph: &Graph, function: NodeId, roots: impl Fn(NodeId) -> Roots) -> Listing {
     let mut listing = Listing::default();
     for made in asm::function(graph, function) {
         let mut line = Line::default();
         for piece in made.line.pieces() {
             let node = piece.node.filter(|&node| !graph.flags(node).contains(Flags::PHYSICAL));
-            line.push_piece(piece.tag, node.and_then(|node| ancestry.roots(node).first().copied()), piece.text);
+            line.push_piece(piece.tag, node.and_then(|node| roots(node).first().copied()), piece.text);
         }
         listing.instruction_count += usize::from(made.is_instruction);
-        listing.push(ListingLine { line, roots: ancestry.roots(made.node) });
+        listing.push(ListingLine { line, roots: roots(made.node) });
     }
     listing
 }

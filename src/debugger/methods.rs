@@ -38,6 +38,11 @@ pub fn compare_methods(
     control: &Arc<Control>,
 ) -> Result<Reply, String> {
     let function = function.ok_or("the module defines no function")?;
+    if timeline.record.imported.is_some() {
+        return Err("`print methods` runs phiscope's passes, and these are another compiler's dumps; \
+                    write a state out with `phiscope compile --emit llvm --after PASS`, and open that"
+            .to_owned());
+    }
     let step = last_step_in_ssa(timeline, function, step)?;
     let (mut scratch, record) = (timeline.graph().clone(), timeline.record.clone());
     let outcomes = ways_out_of_ssa()

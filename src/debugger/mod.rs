@@ -23,12 +23,14 @@ pub mod rows;
 mod runs;
 mod spans;
 mod stacks;
+mod states;
 mod timeline;
 mod tree;
 mod views;
 mod weave;
 mod why;
 
+use std::borrow::Cow;
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -82,6 +84,7 @@ pub struct Debugger {
     weave: RefCell<Option<Weave>>,
     walk: RefCell<Option<Rc<stacks::Walk>>>,
     taught: RefCell<Option<(Position, Rc<lesson::Taught>)>>,
+    found_faults: RefCell<states::FoundFaults>,
     input: ProgramInput,
     runner: execution::Runner,
 }
@@ -108,6 +111,7 @@ impl Debugger {
             weave: RefCell::default(),
             walk: RefCell::default(),
             taught: RefCell::default(),
+            found_faults: RefCell::default(),
             input: ProgramInput::default(),
             runner: execution::Runner::default(),
         }
@@ -235,9 +239,12 @@ impl Debugger {
     }
 
     /// What the verifier found, if the cursor is in a state where it found it.
-    pub fn faults(&self) -> &[Fault] {
+    pub fn faults(&self) -> Cow<'_, [Fault]> {
+        if let Some(imported) = &self.record().imported {
+            return self.faults_in_dumps(imported).into();
+        }
         let stop = self.record().stop.as_ref().filter(|_| self.position.step == self.journal().last_step());
-        stop.or(self.refusal()).map_or(&[], |stop| &stop.faults)
+        stop.or(self.refusal()).map_or(&[][..], |stop| &stop.faults).into()
     }
 
     /// Why the current function goes no further, if the cursor has come to where it was set aside.

@@ -98,8 +98,8 @@ impl Debugger {
     pub fn marked_sketch(&self, cfg: &Cfg, selected: Option<NodeId>) -> (Sketch, String) {
         let (graph, mut sketch) = (self.graph(), sketch(self.graph(), cfg));
         // The dominator tree lacks the edges of a path.
-        let faults =
-            self.faults().iter().filter(|fault| Some(fault.node) == selected && self.overlay != Some(Overlay::Dom));
+        let faults = self.faults();
+        let faults = faults.iter().filter(|fault| Some(fault.node) == selected && self.overlay != Some(Overlay::Dom));
         if let Some(legend) = faults.filter_map(|fault| fault.bypass).find_map(|it| mark_bypass(&mut sketch, cfg, it)) {
             return (sketch, legend);
         }
@@ -116,14 +116,14 @@ impl Debugger {
 
     fn assembly(&mut self, function: NodeId) -> Result<Vec<Row>, String> {
         let step = self.position.step;
-        let basis = match assembly::basis(self.record(), step) {
+        let basis = match assembly::basis(&self.timeline, function, self.position) {
             Ok(basis) => basis,
             Err(why_not) => return Ok(vec![Row::text(Tag::Comment, format_args!("@ {why_not}"))]),
         };
         let listing = assembly::listing(&mut self.timeline, function, step, Default::default());
         self.timeline.seek(step);
-        let notice =
-            (basis != step).then(|| Row::text(Tag::Comment, format_args!("@ as at step {basis}, the last checkpoint")));
+        let earlier = (basis.step != step).then(|| format!("as at step {}, the last checkpoint", basis.step));
+        let notice = basis.caveat.or(earlier).map(|notice| Row::text(Tag::Comment, format_args!("@ {notice}")));
         let lines = listing
             .map_err(|error| error.trim_start_matches("error: ").lines().next().unwrap_or_default().to_owned())?
             .lines;

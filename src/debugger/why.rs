@@ -184,6 +184,15 @@ impl Story<'_> {
     fn ending(&mut self, node: NodeId, heir: NodeId) {
         let (graph, journal) = (self.debugger.graph(), self.debugger.journal());
         let record = self.debugger.record();
+        if record.imported.is_some() {
+            if graph.is_live(heir) {
+                self.heading("How it ends");
+                let mut indented = Line::default();
+                indented.plain("  ").append(&Row::Node(heir).line(graph));
+                self.rows.push(Row::Text(indented));
+            }
+            return;
+        }
         if record.stop.is_some() || graph.function_of(node).is_some_and(|it| record.why_set_aside(it).is_some()) {
             return;
         }

@@ -8,10 +8,12 @@ mod folder;
 mod history;
 pub mod infer;
 mod log;
+mod state;
 mod verbatim;
 
 pub use dump::{Extent, Unit};
-pub use history::{Gap, Imported};
+pub use history::{Coverage, Gap, Imported};
+pub use state::{Missing, Moment, Obstacle, Portion, State};
 
 use crate::ir::Editor;
 use crate::source::{Diagnostic, Foreign, Source, bitcode};

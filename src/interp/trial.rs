@@ -68,6 +68,8 @@ pub enum DoubtKind {
     Open,
     /// It depends on where things are in memory, or on what was there before.
     Layout,
+    /// It has several right answers, as arithmetic with fast-math flags has. No run notes this: our passes take no such liberty.
+    Latitude,
 }
 
 impl<'a> Trial<'a> {

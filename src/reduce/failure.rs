@@ -132,7 +132,7 @@ fn blame_a_pass(graph: Graph, record: Record, setting: &Setting) -> Result<(Kind
     let because = |lead: &str, why: Diagnostic| Diagnostic { message: format!("{lead}: {}", why.message), ..why };
     let culprit = match bisect(&mut timeline, request) {
         Verdict::Differs(culprit) => culprit,
-        Verdict::Same { .. } => {
+        Verdict::Same { .. } | Verdict::SameSoFar(_) => {
             return Err(Diagnostic::new("no pass crashes, leaves invalid IR or changes the program's result"));
         }
         Verdict::Undefined(flaw) | Verdict::Faults(flaw) => {

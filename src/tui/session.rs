@@ -5,6 +5,7 @@ use std::sync::mpsc::Sender;
 
 use super::bisect::Bisection;
 use super::workers::{Assembler, Assembly, Baseline, Job, Message, Recording};
+use crate::debugger::assembly::Basis;
 use crate::debugger::{At, Continued, Debugger, Position, assembly, compare_methods, is_unasked};
 use crate::ir::{Control, NodeId, Stage, Step};
 use crate::source::Diagnostic;
@@ -37,6 +38,8 @@ pub struct LiveArm {
     assembler: Assembler,
     /// The function, the step and the run of the latest request.
     asked: Option<(NodeId, Step, usize)>,
+    /// What the latest request is made from.
+    pub basis: Option<Basis>,
     job: Option<Job>,
     /// The last answer, which stays up while the next is on its way.
     pub shown: Result<Assembly, String>,
@@ -76,7 +79,7 @@ impl Session {
     }
 
     fn start(debugger: Debugger, chosen: Option<NodeId>, assembler: Assembler, baseline: Baseline) -> Session {
-        let arm = LiveArm { assembler, asked: None, job: None, shown: Err(String::new()) };
+        let arm = LiveArm { assembler, asked: None, basis: None, job: None, shown: Err(String::new()) };
         let notices = debugger.record().notices(debugger.graph());
         let mut session = Session {
             bisection: None,
@@ -114,7 +117,7 @@ impl Session {
         self.find_selection();
         let (position, function) = (self.debugger.position(), self.debugger.function());
         let run = &self.debugger.journal().runs()[position.run];
-        let is_compared = run.stage == Stage::MiddleEnd && run.function == function;
+        let is_compared = run.stage == Stage::MiddleEnd && (run.function == function || run.is_inferred);
         self.request_assembly(if is_compared { Baseline::Step(run.begin) } else { Baseline::None });
     }
 
@@ -178,10 +181,10 @@ impl Session {
 
     fn request_assembly(&mut self, baseline: Baseline) {
         let (arm, position) = (&mut self.arm, self.debugger.position());
-        let function = self.debugger.function().ok_or("The module defines no function.");
-        match function
-            .and_then(|function| Ok((function, assembly::basis(self.debugger.record(), position.step)?, position.run)))
-        {
+        let function = self.debugger.function().ok_or_else(|| "The module defines no function.".to_owned());
+        let basis = function.and_then(|it| Ok((it, assembly::basis(self.debugger.timeline(), it, position)?)));
+        arm.basis = basis.as_ref().ok().map(|(_, basis)| basis.clone());
+        match basis.map(|(function, basis)| (function, basis.step, position.run)) {
             Ok(wanted) if arm.asked == Some(wanted) => {}
             Ok(wanted @ (function, step, _)) => {
                 if arm.asked.is_none_or(|asked| asked.0 != function) {
@@ -191,7 +194,7 @@ impl Session {
             }
             Err(why_not) => {
                 (arm.asked, arm.job) = (None, None);
-                arm.show(Err(why_not.to_owned()));
+                arm.show(Err(why_not));
             }
         }
     }
@@ -200,11 +203,6 @@ impl Session {
 impl LiveArm {
     pub fn is_working(&self) -> bool {
         self.job.is_some()
-    }
-
-    /// The step that the listing is made from.
-    pub fn basis(&self) -> Option<Step> {
-        self.asked.map(|(_, step, _)| step)
     }
 
     /// Takes an answer unless it is to an older request, and says whether it did.

@@ -25,6 +25,12 @@ pub enum Difference {
         expected: u8,
         actual: u8,
     },
+    /// Where there is no `main`: a call such as `@f(3)`, and what it does, such as `returns 2`.
+    Call {
+        call: String,
+        expected: String,
+        actual: String,
+    },
     Fault(Diagnostic),
     /// It goes on far longer than the reference.
     Runaway,
@@ -65,6 +71,7 @@ impl Difference {
         match self {
             Difference::Output { .. } => "output",
             Difference::Status { .. } => "status",
+            Difference::Call { .. } => "call",
             Difference::Fault(_) => "fault",
             Difference::Runaway => "runaway",
             Difference::Broken(_) => "broken",
@@ -89,6 +96,7 @@ impl fmt::Display for Difference {
                 write!(f, "line {line} of the output was {}, and is now {}", quoted(expected), quoted(actual))
             }
             Difference::Status { expected, actual } => write!(f, "the exit status was {expected}, and is now {actual}"),
+            Difference::Call { call, expected, actual } => write!(f, "{call} {expected} at first, but now {actual}"),
             Difference::Fault(fault) => write!(f, "the program now faults {}", fault.message),
             Difference::Runaway => write!(f, "the program is still running after {SLOWDOWN} times as many steps"),
             Difference::Broken(error) => f.write_str(&error.message),

@@ -4,6 +4,7 @@
 //! Then come the ends of passes, and last the checkpoints within the first pass that ends wrong.
 
 mod difference;
+mod dumps;
 mod excuse;
 mod report;
 mod search;
@@ -11,6 +12,7 @@ mod search;
 mod tests;
 
 pub use difference::Difference;
+pub use dumps::{Reach, Suspects};
 
 use super::Timeline;
 use crate::interp::{Behaviour, Doubt, Ending, Flaw, Trial};
@@ -46,6 +48,8 @@ pub enum Verdict {
         tried: usize,
         changes: usize,
     },
+    /// In another compiler's dumps, of which some states may be beyond running.
+    SameSoFar(Reach),
     Differs(Culprit),
     /// The program's own fault, found before any pass.
     Undefined(Flaw),
@@ -71,6 +75,7 @@ pub struct Culprit {
     /// Whether every earlier end of a pass, and checkpoint of this one, was run. If not, the one just before was, but
     /// an earlier fault that a later rewrite masks may have been missed.
     pub is_first: bool,
+    pub suspects: Option<Suspects>,
 }
 
 impl<'a> Request<'a> {
@@ -82,6 +87,9 @@ impl<'a> Request<'a> {
 /// Leaves `timeline` at any step.
 pub fn bisect(timeline: &mut Timeline, request: Request) -> Verdict {
     let record = timeline.record.clone();
+    if let Some(imported) = &record.imported {
+        return dumps::bisect(timeline, imported, request);
+    }
     let front_end = &record.journal.runs()[0];
     if !front_end.is_sound {
         return Verdict::Unsupported(record.errors().swap_remove(0));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Culprit, Difference, Progress, Request, Verdict, bisect};
+use super::{Culprit, Difference, Progress, Request, Suspects, Verdict, bisect};
 use crate::debugger::rows::{self, Row};
 use crate::debugger::{Debugger, Position, Reply, event};
 use crate::interp::{Doubt, DoubtKind, Flaw};
@@ -11,7 +11,7 @@ use crate::ir::{Control, NodeId, NoteKind};
 use crate::pipeline::Record;
 use crate::source::{Diagnostic, Span};
 
-const MOST_NODES: usize = 8;
+pub(super) const MOST_NODES: usize = 8;
 const MOST_WARNINGS: usize = 4;
 const LONGEST_EXCERPT: usize = 100;
 
@@ -41,12 +41,16 @@ impl Debugger {
                 let reply = Reply::default().with("tried", tried).with("changes", changes);
                 ("same", format!("The program behaves the same {extent}."), reply)
             }
+            Verdict::SameSoFar(reach) => {
+                let (headline, reply) = self.show_reach(reach);
+                ("same", headline, reply)
+            }
             Verdict::Differs(culprit) => {
                 let deed = match culprit.how {
                     Difference::Broken(_) => "breaks the program",
                     _ => "changes what the program does",
                 };
-                ("differs", format!("{} {deed}.", run_name(self, culprit.run)), self.show_culprit(culprit))
+                ("differs", format!("{} {deed}.", culprit_name(self, culprit, "One")), self.show_culprit(culprit))
             }
             Verdict::Undefined(flaw) => {
                 ("undefined", "No verdict: the program has undefined behaviour.".to_owned(), self.show_flaw(flaw))
@@ -74,17 +78,21 @@ impl Debugger {
         let (word, reason) = match doubt.kind {
             DoubtKind::Overflow => ("undefined", "the program has undefined behaviour, and a pass relied on that"),
             DoubtKind::Open => ("undefined", "the program has undefined behaviour, and a pass may have relied on that"),
+            DoubtKind::Latitude => {
+                ("undefined", "the program allows several results, and a pass may have chosen another")
+            }
             DoubtKind::Layout => ("addresses", "what the program does depends on how memory is laid out"),
         };
         let shown = self.show_culprit(culprit).fields;
         let mut reply = self.show_flaw(&doubt.flaw).with("shown_by", shown);
-        let place = format!("{}, at step {}", run_name(self, culprit.run), culprit.step);
+        let place = format!("{}, at step {}", culprit_name(self, culprit, "one"), culprit.step);
         reply.rows.extend([entry("shown by", place), entry("how", &culprit.how)]);
         (word, format!("No verdict: {reason}."), reply)
     }
 
     fn show_flaw(&mut self, flaw: &Flaw) -> Reply {
-        self.move_to(Position::end_of(self.journal(), 0));
+        let birth = self.journal().birth(flaw.node).expect("the record creates every node");
+        self.move_to(Position::end_of(self.journal(), self.journal().run_at(birth)));
         self.choose_function(self.graph().function_of(flaw.node));
         let (graph, source) = (self.graph(), &self.record().source);
         let mut rows = vec![entry("what", &flaw.what.message)];
@@ -109,6 +117,14 @@ impl Debugger {
             Some(_) => Position::after_edit(self.journal(), culprit.step),
             None => Position::end_of(self.journal(), culprit.run),
         });
+        if self.record().imported.is_some() {
+            let edited =
+                (self.journal().runs()[culprit.run].begin + 1..=culprit.step).map(|it| self.journal().edit(it).node());
+            let nodes = self.faults().first().map(|fault| fault.node).into_iter().chain(edited);
+            let mut functions = nodes.filter_map(|node| self.graph().function_of(node));
+            let function = culprit.function.or(functions.find(|it| self.functions.contains(it)));
+            self.choose_function(function);
+        }
         let (graph, record, journal) = (self.graph(), self.record(), self.journal());
         let mut reply = Reply { fields: self.arrival(None).fields, ..Reply::default() };
         reply.rows.push(entry("how", &culprit.how));
@@ -127,7 +143,7 @@ impl Debugger {
             reply.rows.extend(self.excerpt("source", rewrite.span));
             reply.rows.push(entry("made at", event::location(graph, rewrite.location)));
             reply = reply.with("line", record.source.line_of(rewrite.span));
-        } else if !matches!(culprit.how, Difference::Broken(_)) {
+        } else if record.imported.is_none() && !matches!(culprit.how, Difference::Broken(_)) {
             reply.rows.push(entry(
                 "rewrite",
                 format!("one of its {}; the program can be run only after them all", all.len()),
@@ -150,20 +166,27 @@ impl Debugger {
         let is_live = |node: &NodeId| graph.is_live(*node);
         reply.focus =
             warnings.map(|note| note.node).chain(nodes.iter().copied()).find(is_live).or(nodes.first().copied());
-        reply
+        let reply = reply
             .with("nodes", nodes.iter().map(|node| node.number()).collect::<Vec<_>>())
             .with("difference", describe(&culprit.how))
             .with("warnings", worded)
-            .with("first", culprit.is_first)
+            .with("first", culprit.is_first);
+        match &record.imported {
+            Some(imported) => self.show_dump(imported, culprit, reply),
+            None => reply,
+        }
     }
 
     fn node_entry(&self, name: &str, node: NodeId) -> Row {
+        self.remarked_entry(name, node, (!self.graph().is_live(node)).then_some("erased"))
+    }
+
+    pub(super) fn remarked_entry(&self, name: &str, node: NodeId, remark: Option<&str>) -> Row {
         let mut line = heading(name);
-        line.link(Tag::Id, node, node).plain(" ");
-        match self.graph().is_live(node) {
-            true => line.append(&print::node(self.graph(), node)),
-            false => line.append(&print::node(self.graph(), node)).push(Tag::Comment, "  (erased)"),
-        };
+        line.link(Tag::Id, node, node).plain(" ").append(&print::node(self.graph(), node));
+        if let Some(remark) = remark {
+            line.push(Tag::Comment, format_args!("  ({remark})"));
+        }
         Row::Text(line)
     }
 
@@ -183,8 +206,16 @@ impl Progress {
     }
 }
 
+/// A sentence starts with `one` if several share the blame.
+fn culprit_name(debugger: &Debugger, culprit: &Culprit, one: &str) -> String {
+    let last = run_name(debugger, culprit.run);
+    culprit.suspects.as_ref().map_or(last.clone(), |Suspects { runs, .. }| {
+        format!("{one} of the {} passes from {} to {last}", runs.len() + 1, run_name(debugger, runs[0]))
+    })
+}
+
 /// As in `gvn:2 on @main`.
-fn run_name(debugger: &Debugger, run: usize) -> String {
+pub(super) fn run_name(debugger: &Debugger, run: usize) -> String {
     let run = &debugger.journal().runs()[run];
     let function = run.function.map(|function| format!(" on {}", print::value(debugger.graph(), function)));
     debugger.record().name_of(run) + &function.unwrap_or_default()
@@ -196,7 +227,7 @@ fn heading(name: &str) -> Line {
     line
 }
 
-fn entry(name: &str, text: impl std::fmt::Display) -> Row {
+pub(super) fn entry(name: &str, text: impl std::fmt::Display) -> Row {
     let mut line = heading(name);
     line.plain(text);
     Row::Text(line)
@@ -210,6 +241,9 @@ fn describe(how: &Difference) -> Json {
         }
         Difference::Status { expected, actual } => {
             json!({ "kind": kind, "message": message, "expected": expected, "actual": actual })
+        }
+        Difference::Call { call, expected, actual } => {
+            json!({ "kind": kind, "message": message, "call": call, "expected": expected, "actual": actual })
         }
         _ => json!({ "kind": kind, "message": message }),
     }

@@ -10,7 +10,7 @@ use crate::pipeline::guard;
 use crate::source::Diagnostic;
 
 /// What one walk may cost, in steps of the program. It is not a time, so that a verdict is the same on any machine.
-const WALK_STEPS: u64 = 400_000_000;
+pub const WALK_STEPS: u64 = 400_000_000;
 /// What it costs to get a state ready to run, and for each of its nodes.
 const LOADING_STEPS: u64 = 20_000;
 const STEPS_PER_NODE: u64 = 10;
@@ -22,6 +22,7 @@ pub struct Search<'a> {
     trials: usize,
 }
 
+#[derive(Clone)]
 pub enum Finding {
     Same,
     Differs(Difference),
@@ -74,7 +75,8 @@ impl<'a> Search<'a> {
     fn within(&mut self, run: usize, how: Difference, is_first: bool) -> Result<Culprit, Cancelled> {
         let record = self.timeline.record.clone();
         let (journal, pass) = (&record.journal, &record.journal.runs()[run]);
-        let whole = Culprit { run, function: pass.function, rewrite: None, step: pass.end, how, is_first };
+        let whole =
+            Culprit { run, function: pass.function, rewrite: None, step: pass.end, how, is_first, suspects: None };
         let rewrites = journal.rewrites_of(pass);
         let blame =
             |rewrite: usize, rest| Culprit { rewrite: Some(rewrite), step: journal.rewrites()[rewrite].end, ..rest };
@@ -112,7 +114,15 @@ impl<'a> Search<'a> {
         });
         let rewrite = rewrite.filter(|rewrite| journal.rewrites_of(pass).contains(rewrite));
         let step = rewrite.map_or(pass.end, |rewrite| journal.rewrites()[rewrite].end);
-        Culprit { run, function: pass.function, rewrite, step, how: Difference::Broken(error), is_first }
+        Culprit {
+            run,
+            function: pass.function,
+            rewrite,
+            step,
+            how: Difference::Broken(error),
+            is_first,
+            suspects: None,
+        }
     }
 
     /// The state before the first of `steps` behaves. The walk takes in `landmark` and the last, whatever they cost.

@@ -189,6 +189,13 @@ impl Debugger {
     }
 
     fn runnable_step(&self) -> Result<Step, String> {
+        if self.record().imported.is_some() {
+            return Err(
+                "another compiler's dumps cannot be stepped through; `phiscope run --after PASS` runs a state, \
+                        and `phiscope compile --emit llvm --after PASS` writes one out, to be opened by itself"
+                    .to_owned(),
+            );
+        }
         self.journal().checkpoint_before(self.position.step).ok_or_else(|| match self.journal().runs()[0].is_sound {
             true => "there is nothing to run until the front end has finished; `next` runs it".to_owned(),
             false => "the IR has faults, so it cannot be run".to_owned(),

@@ -2,8 +2,9 @@
 
 use indexmap::IndexMap;
 
+use crate::analysis::Fault;
 use crate::import::{Extent, Unit};
-use crate::ir::{Map, NodeId, Site};
+use crate::ir::{Map, NodeId, Site, Snapshot};
 use crate::source::Diagnostic;
 
 #[derive(Debug, Default)]
@@ -17,6 +18,12 @@ pub struct Imported {
     pub stop: Option<Diagnostic>,
     /// For each function, the runs from whose end on it has each gap, or none.
     gaps: Map<NodeId, Vec<(usize, Option<Gap>)>>,
+    /// What a type, or else a target line, was before each run that changed it.
+    superseded: Map<(bool, String), Vec<(usize, String)>>,
+    /// Each global and declaration, as the first dump that showed it had it.
+    pub(super) first_lines: Map<NodeId, Snapshot>,
+    /// What the verifier has against each file.
+    pub(super) faults: Map<usize, Vec<Fault>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +32,19 @@ pub struct Origin {
     /// Where the dump starts.
     pub site: Site,
     pub bytes: Extent,
+    pub coverage: Coverage,
+    /// The dump is a file of its own, and no part of a log.
+    pub is_file: bool,
+}
+
+/// How much a run's dump shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Module,
+    /// All that the pass ran on, or that it changed nothing.
+    Unit,
+    /// The pass may have done more than it shows.
+    Part,
 }
 
 /// Why the graph does not hold a function as IR just as the compiler had it. Such a state is shown, but never run.
@@ -46,6 +66,34 @@ impl Imported {
         gaps[..gaps.partition_point(|it| it.0 <= run)].last().map_or(Some(Gap::NeverShown), |it| it.1)
     }
 
+    /// The last run, up to `run`, at whose end `function` has no gap.
+    pub fn last_complete(&self, function: NodeId, run: usize) -> Option<usize> {
+        let gaps = self.gaps.get(&function)?;
+        let starts = gaps[..gaps.partition_point(|it| it.0 <= run)].iter().rev().filter_map(|it| it.0.checked_sub(1));
+        std::iter::once(run).chain(starts).find(|&run| self.gap(function, run).is_none())
+    }
+
+    /// How many runs come before the first that leaves machine IR.
+    pub fn runs_of_ir(&self) -> usize {
+        let gaps = self.gaps.values().flatten();
+        gaps.filter(|it| it.1 == Some(Gap::MachineCode)).map(|it| it.0).min().unwrap_or(self.runs.len())
+    }
+
+    /// Only the state that a file holds is verified as it is read.
+    pub fn faults_after(&self, run: usize) -> &[Fault] {
+        self.faults.get(&run).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn first_line(&self, symbol: NodeId) -> Option<&Snapshot> {
+        self.first_lines.get(&symbol)
+    }
+
+    /// One of `types` or `targets` as it is at the end of `run`, or will first be.
+    pub fn line_at(&self, is_type: bool, name: &str, run: usize) -> &str {
+        let older = self.superseded.get(&(is_type, name.to_owned())).and_then(|it| it.iter().find(|it| it.0 > run));
+        older.map_or(if is_type { &self.types[name] } else { &self.targets[name] }, |it| &it.1)
+    }
+
     pub(super) fn latest_gap(&self, function: NodeId) -> Option<Gap> {
         self.gap(function, usize::MAX)
     }
@@ -60,7 +108,8 @@ impl Imported {
     pub(super) fn remember_line(&mut self, is_type: bool, name: &str, text: &str) {
         let lines = if is_type { &mut self.types } else { &mut self.targets };
         if lines.get(name).is_none_or(|known| known != text.trim()) {
-            lines.insert(name.to_owned(), text.trim().to_owned());
+            let Some(old) = lines.insert(name.to_owned(), text.trim().to_owned()) else { return };
+            self.superseded.entry((is_type, name.to_owned())).or_default().push((self.runs.len() - 1, old));
         }
     }
 }

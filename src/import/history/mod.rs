@@ -1,16 +1,18 @@
 //! Makes a run of each dump, and keeps account of how much of each function the dumps have shown.
 
+mod checks;
 mod imported;
 mod loops;
 mod symbols;
 
-pub use imported::{Gap, Imported};
+pub use imported::{Coverage, Gap, Imported};
+pub use symbols::NOT_SHOWN;
 
 use super::dump::{Dump, Shown, Unit};
 use super::infer::{self, Draft, Memory, Witness, WitnessKind};
 use super::verbatim::{self, Item, ItemKind, Reader, fingerprint};
 use crate::ir::print::{self, READ_HOLE};
-use crate::ir::{Editor, Map, NodeId, Op, PassRun, Set, Stage, Step, because};
+use crate::ir::{Editor, Map, NodeId, Op, PassRun, Set, Snapshot, Stage, Step, because};
 use crate::source::Diagnostic;
 use imported::Origin;
 use symbols::Symbols;
@@ -140,7 +142,20 @@ impl<'e, 'g> History<'e, 'g> {
         self.editor.begin_pass(PassRun { is_inferred: true, ..PassRun::new(dump.pass, stage) }, Step::MAX);
         let (file, line) = (self.editor.intern_text(dump.file), dump.line);
         let witness = Witness { file, line, kind: WitnessKind::Dump };
-        self.imported.runs.push(Origin { unit: dump.unit, site: witness.site(line), bytes: dump.bytes });
+        let coverage = match dump.shown {
+            Shown::Module(_) => Coverage::Module,
+            Shown::Nothing | Shown::Loop(_) => Coverage::Part,
+            _ => Coverage::Unit,
+        };
+        // In a log, a banner comes first.
+        let is_file = coverage == Coverage::Module && line <= 1;
+        self.imported.runs.push(Origin {
+            unit: dump.unit,
+            site: witness.site(line),
+            bytes: dump.bytes,
+            coverage,
+            is_file,
+        });
         let shown = match dump.shown {
             Shown::Unchanged | Shown::Nothing | Shown::Loop(_) => Vec::new(),
             Shown::Module(text) => self.show_items(text, true, witness),
@@ -170,7 +185,11 @@ impl<'e, 'g> History<'e, 'g> {
             self.editor.report_function(function);
         }
         self.latest = function.or(self.latest);
-        self.editor.end_pass(true);
+        if dump.unit == Unit::CallGraph && coverage == Coverage::Unit {
+            self.doubt_callers(dump.pass, &shown);
+        }
+        let is_first_broken = is_file && self.verify();
+        self.editor.end_pass(!is_first_broken);
     }
 
     fn leave_gap(&mut self, function: NodeId, gap: Gap) {
@@ -223,6 +242,7 @@ impl<'e, 'g> History<'e, 'g> {
         let (wording, named) = self.read(witness, |reader| reader.symbol_line(item.text));
         self.empty(node, witness);
         self.symbols.describe(self.editor, node, &with_attributes(wording, item), &named, witness);
+        self.imported.first_lines.entry(node).or_insert_with(|| Snapshot::of(self.editor, node));
     }
 
     /// Takes away the body of `symbol`, if it is a function that has one.

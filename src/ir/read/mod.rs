@@ -27,13 +27,22 @@ const MAX_ERRORS: usize = 20;
 
 /// Builds the module of `source`, or reports its errors in source order.
 pub fn read(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>> {
+    read_module(source, editor, false)
+}
+
+/// As `read`, for a part of a module: a function that is called and not declared takes the type of its first call.
+pub fn read_excerpt(source: &Source, editor: &mut Editor) -> Result<(), Vec<Diagnostic>> {
+    read_module(source, editor, true)
+}
+
+fn read_module(source: &Source, editor: &mut Editor, is_excerpt: bool) -> Result<(), Vec<Diagnostic>> {
     if source.is_recognised_by_text {
         let notice = Diagnostic::notice(Span::NONE, format!("{} is read as LLVM IR, since its text is", source.name()));
         editor.notice(notice.help("name it .ll, or choose the language with `--lang`"));
     }
     let mut errors = match parse::module(source, editor) {
         Ok(mut module) => {
-            runtime::settle_calls(&mut module, editor);
+            runtime::settle_calls(&mut module, editor, is_excerpt);
             build::module(module, source, editor)
         }
         Err(errors) => errors,

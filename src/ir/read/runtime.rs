@@ -29,7 +29,7 @@ fn signature_of(name: &str) -> Option<Signature> {
 
 /// Gives each run-time function that is called, and its calls, its true type. One with a call that the true type
 /// does not explain is left as it is written, for the verifier and the interpreter to judge.
-pub fn settle_calls(module: &mut Module, editor: &mut Editor) {
+pub fn settle_calls(module: &mut Module, editor: &mut Editor, is_excerpt: bool) {
     let mut declared: Set<Cow<str>> = module.symbols.iter().map(|symbol| symbol.name.text.clone()).collect();
     let mut unsettled = Set::default();
     let mut missing = Vec::new();
@@ -52,7 +52,7 @@ pub fn settle_calls(module: &mut Module, editor: &mut Editor) {
                     editor.intern_type(TypeKind::Function(signature))
                 }
                 // LLVM 19 declares its own functions from their calls too.
-                (None, Detail::Type(ty)) if Intrinsic::from_name(&name.text).is_some() => ty,
+                (None, Detail::Type(ty)) if is_excerpt || Intrinsic::from_name(&name.text).is_some() => ty,
                 _ => continue,
             };
             declared.insert(name.text.clone());

@@ -4,8 +4,23 @@ use super::{Pane, PaneRow, SELECTED, Target, View};
 use crate::debugger::assembly::ListingLine;
 use crate::draw::theme::Ui;
 use crate::tui::scroll::Scroll;
+use crate::tui::styled::Styled;
 
-pub struct Arm;
+const NARROWEST_CAVEAT: usize = 12;
+
+#[derive(Default)]
+pub struct Arm {
+    width: usize,
+}
+
+impl Arm {
+    /// It stands below the code, so that the code does not jump as it comes and goes.
+    fn caveat(&self, view: View) -> Vec<Styled> {
+        let caveat = view.session.arm.basis.as_ref().and_then(|basis| basis.caveat.as_ref());
+        let text = caveat.filter(|_| !lines(view).is_empty()).map(|it| Styled::new(it, view.theme.ui(Ui::Notice)));
+        text.map_or(Vec::new(), |text| text.wrap(self.width.max(NARROWEST_CAVEAT), 0))
+    }
+}
 
 fn lines<'a>(view: View<'a>) -> &'a [ListingLine] {
     view.session.arm.shown.as_ref().map_or(&[], |assembly| &assembly.listing.lines)
@@ -23,16 +38,21 @@ impl Pane for Arm {
         if assembly.growth != 0 {
             caption += &format!(" ({:+})", assembly.growth).replace('-', "−");
         }
-        match arm.basis().filter(|&basis| basis != view.debugger().position().step) {
+        match arm.basis.as_ref().map(|it| it.step).filter(|&basis| basis != view.debugger().position().step) {
             _ if arm.is_working() => caption + " …",
             Some(basis) => caption + &format!(" as at edit {basis}"),
             None => caption,
         }
     }
 
+    fn legend(&self, view: View) -> String {
+        view.session.arm.basis.as_ref().and_then(|basis| basis.brief).unwrap_or_default().to_owned()
+    }
+
     fn update(&mut self, _view: View, _scroll: &mut Scroll) {}
 
     fn reveal(&mut self, view: View, scroll: &mut Scroll, _is_sought: bool) {
+        self.width = scroll.width;
         let shown = view.session.arm.shown.as_ref().ok().zip(view.selection());
         if let Some(row) = shown.and_then(|(assembly, node)| assembly.listing.line_of(node)) {
             scroll.jump_to(row);
@@ -40,11 +60,14 @@ impl Pane for Arm {
     }
 
     fn row_count(&self, view: View) -> usize {
-        lines(view).len()
+        lines(view).len() + self.caveat(view).len()
     }
 
     fn row(&self, view: View, index: usize) -> PaneRow {
-        let line = &lines(view)[index];
+        let Some(line) = lines(view).get(index) else {
+            let text = self.caveat(view).into_iter().nth(index - lines(view).len()).unwrap_or_default();
+            return PaneRow { text, ..PaneRow::default() };
+        };
         let is_changed = view.session.arm.shown.as_ref().is_ok_and(|assembly| assembly.is_changed[index]);
         let is_related = comes_from_selection(view, line);
         let marks = [is_changed.then_some(('+', Ui::Added)), SELECTED.filter(|_| is_related)];

@@ -64,7 +64,7 @@ impl PaneId {
             PaneId::Chains => Box::<chains::DefUse>::default(),
             PaneId::Diff => Box::new(diff::Diff),
             PaneId::Cfg => Box::<cfg::Flow>::default(),
-            PaneId::Arm => Box::new(arm::Arm),
+            PaneId::Arm => Box::<arm::Arm>::default(),
             PaneId::Tree => Box::<tree::Tree>::default(),
             PaneId::Dag => Box::<dag::Dag>::default(),
             PaneId::Run => Box::<run::Run>::default(),

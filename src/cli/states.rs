@@ -1,0 +1,100 @@
+//! `run` and `compile` on one state of another compiler's pipeline.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::arguments::Emit;
+use super::program::Program;
+use super::{Failure, record, tell};
+use crate::debugger::Timeline;
+use crate::import::{Moment, Obstacle, Portion, State};
+use crate::ir::{Editor, PassRun, Stage, Step, print};
+use crate::pipeline::{self, Options};
+use crate::source::{Diagnostic, Span, bitcode};
+use crate::{arm, interp};
+
+pub fn run(program: &Program, after: Option<&str>, count: Option<&Cell<u64>>) -> Result<u8, Failure> {
+    with_state(program, after, Portion::Program, |moment, state, _| {
+        interp::run_on_host(&state.graph, count).map_err(|error| moment.locate(&state, &error))
+    })
+}
+
+pub fn compile(program: &Program, after: Option<&str>, emit: Emit) -> Result<Vec<u8>, Failure> {
+    with_state(program, after, Portion::Module, |moment, state, options| match emit {
+        Emit::Asm => assembly(moment, state, options.clone()).map(String::into_bytes),
+        Emit::Llvm => Ok(print::module(&state.graph).into_bytes()),
+        Emit::Bitcode => bitcode::assemble(&print::module(&state.graph)),
+    })
+}
+
+fn assembly(moment: Moment, mut state: State, mut options: Options) -> Result<String, Diagnostic> {
+    if let Some(refusal) = state.refusal() {
+        return Err(refusal.diagnostic(moment));
+    }
+    let middle_end = ..options.pipeline.middle_end_length();
+    options.pipeline.rows[middle_end].iter_mut().for_each(|row| row.is_enabled = false);
+    let (mut editor, mut set_aside) = (Editor::new(&mut state.graph, Arc::default()), Vec::new());
+    editor.begin_pass(PassRun::new("read", Stage::FrontEnd), Step::MAX);
+    let stop = pipeline::run_all(&mut editor, &options, &mut set_aside).err();
+    match stop.or(set_aside.into_iter().next().map(|it| it.why)) {
+        Some(stop) => Err(moment.locate(&state, &stop.errors[0])),
+        None => Ok(arm::asm::module(&state.graph, options.cpu)),
+    }
+}
+
+fn with_state<T>(
+    program: &Program,
+    after: Option<&str>,
+    portion: Portion,
+    work: impl FnOnce(Moment, State, &Options) -> Result<T, Diagnostic>,
+) -> Result<T, Failure> {
+    let (graph, record) = record(program, program.options()?)?;
+    let mut timeline = Timeline::new(graph, record);
+    let record = timeline.record.clone();
+    let runs = record.journal.runs();
+    let run = match after.filter(|&pass| pass != "end") {
+        None => last_complete(&mut timeline, portion),
+        Some(pass) => runs.iter().rposition(|run| record.name_of(run) == pass).ok_or_else(|| {
+            Diagnostic::new(format!("in --after: no run of a pass is called `{pass}`"))
+                .help("`phiscope debug --batch -x 'info passes'` lists them")
+        })?,
+    };
+    let moment = timeline.moment(run);
+    let outcome = moment.read(portion).map_err(|obstacle| {
+        let error = obstacle.diagnostic(moment);
+        Diagnostic { message: format!("after {}, {}", record.name_of(&runs[run]), error.message), ..error }
+    });
+    outcome.and_then(|state| work(moment, state, &record.options)).map_err(|it| Failure::located(&[it], &record.source))
+}
+
+/// The last run whose end is complete and not beyond us, with a notice if that is not the end. Failing that, the last
+/// that is complete, or else the last of the IR.
+fn last_complete(timeline: &mut Timeline, portion: Portion) -> usize {
+    let record = timeline.record.clone();
+    let (runs, count) = (record.journal.runs(), record.imported.as_ref().map_or(0, |it| it.runs_of_ir()));
+    let machine = (count < runs.len()).then(|| Diagnostic::new("what follows is LLVM's machine IR"));
+    let mut why = machine.or(record.errors().into_iter().next());
+    let (mut complete, mut refused_step) = (None, None);
+    let is_usable = |&run: &usize| {
+        if refused_step == Some(runs[run].end) {
+            return false;
+        }
+        let moment = timeline.moment(run);
+        let obstacle = match moment.read(portion).map(|state| state.refusal()) {
+            Ok(None) | Err(Obstacle::Invalid(_)) => return true,
+            Ok(Some(obstacle)) | Err(obstacle) => obstacle,
+        };
+        if matches!(obstacle, Obstacle::Beyond(_)) {
+            (complete, refused_step) = (complete.or(Some(run)), Some(runs[run].end));
+        }
+        let error = obstacle.diagnostic(moment);
+        why = Some(Diagnostic { message: format!("in the next, {}", error.message), ..error });
+        false
+    };
+    let Some(run) = (0..count).rev().find(is_usable) else { return complete.unwrap_or(count.saturating_sub(1)) };
+    if let Some(why) = why {
+        let message = format!("this is the state after {}, not the last: {}", record.name_of(&runs[run]), why.message);
+        tell(&[Diagnostic { message, is_notice: true, span: Span::NONE, ..why }], &record.source);
+    }
+    run
+}
