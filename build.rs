@@ -1,5 +1,7 @@
 //! Links phiscope at a fixed address on Linux, as compilers usually are. Relocating it at each start would take a
-//! fourteenth of the time to record a small program.
+//! fourteenth of the time to record a small program. Also compiles the little C that plugins need.
+
+const SHIELD: &str = "src/pipeline/plugin/shield.c";
 
 fn main() {
     let target = ["CARGO_CFG_TARGET_OS", "CARGO_CFG_TARGET_ENV"].map(|name| std::env::var(name).unwrap_or_default());
@@ -7,5 +9,9 @@ fn main() {
     if target == ["linux", "gnu"] && !is_static {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
+    if std::env::var_os("CARGO_CFG_UNIX").is_some() {
+        cc::Build::new().file(SHIELD).compile("phiscope-shield");
+    }
+    println!("cargo::rerun-if-changed={SHIELD}");
     println!("cargo::rerun-if-changed=build.rs");
 }

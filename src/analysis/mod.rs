@@ -36,7 +36,7 @@ pub use path_facts::PathFacts;
 pub use ranges::{LiveRanges, Segment};
 pub use reaching::{Reaching, ReachingDefinitions};
 pub use simple_loop::SimpleLoop;
-pub use verify::{Bypass, Fault, verify_function, verify_module};
+pub use verify::{Bypass, Fault, check_types, verify_function, verify_module};
 
 use crate::ir::{AnalysisSet, AnalysisUse, Graph, NodeId};
 

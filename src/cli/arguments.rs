@@ -11,6 +11,7 @@ use crate::arm::Cpu;
 use crate::debugger::ProgramInput;
 use crate::draw::theme::Theme;
 use crate::ir::Trap;
+use crate::pipeline::plugin::Plugin;
 use crate::pipeline::{Options, Provider, Recipe};
 use crate::source::{Diagnostic, Foreign, Input, Language, Preprocessing};
 
@@ -88,6 +89,12 @@ pub enum Command {
     Passes(super::passes::Listing),
     /// Print the C source of the SysY run time, which the assembly links with
     Runtime,
+    /// Print phiscope.h, which a plugin includes
+    PluginHeader {
+        /// Print phiscope.rs, the same for a plugin in Rust
+        #[arg(long)]
+        rust: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -169,7 +176,11 @@ pub struct Build {
 
 // The flags that bring passes of the user's own. Every command that names passes takes them.
 #[derive(Args)]
-pub struct OwnPasses {}
+pub struct OwnPasses {
+    /// Load passes from a shared library that is built against `phiscope plugin-header`
+    #[arg(long, value_name = "LIB")]
+    load_pass_plugin: Vec<PathBuf>,
+}
 
 impl OwnPasses {
     fn first_flag(&self) -> Option<&'static str> {
@@ -178,7 +189,8 @@ impl OwnPasses {
 
     /// One for each such flag.
     pub fn providers(&self) -> Result<Vec<Arc<dyn Provider>>, Diagnostic> {
-        let providers: Vec<Arc<dyn Provider>> = Vec::new();
+        let mut providers: Vec<Arc<dyn Provider>> = Vec::new();
+        providers.extend(self.load_pass_plugin.iter().map(|path| Arc::new(Plugin::new(path.clone())) as _));
         Ok(providers)
     }
 }

@@ -66,6 +66,7 @@ pub fn main() -> ExitCode {
             if usage.use_stderr() { failure } else { 0 }
         }
     };
+    pipeline::plugin::exit_if_tainted(status);
     ExitCode::from(status)
 }
 
@@ -97,6 +98,9 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Some(Command::Bisect(bisection)) => return bisect::run(&bisection),
         Some(Command::Reduce(reduction)) => return reduce::run(&reduction),
         Some(Command::Passes(listing)) => passes::run(&listing)?,
+        Some(Command::PluginHeader { rust }) => {
+            output::to_standard_output(|output| output.write_all(plugin_header(rust).as_bytes()))?;
+        }
         Some(Command::Runtime) => {
             output::to_standard_output(|output| output.write_all(crate::compare::runtime().as_bytes()))?
         }
@@ -269,4 +273,11 @@ fn print_passes(graph: &mut Graph, record: &Record, even_unchanged: bool) -> io:
         }
     }
     written.and(output.flush())
+}
+
+fn plugin_header(is_for_rust: bool) -> &'static str {
+    match is_for_rust {
+        true => include_str!("../../examples/plugins/phiscope.rs"),
+        false => include_str!("../../examples/plugins/phiscope.h"),
+    }
 }

@@ -155,20 +155,45 @@ impl<'g> Editor<'g> {
     /// Starts a rewrite whose new nodes come straight from the source.
     #[track_caller]
     pub fn rewrite_at(&mut self, span: Span, reason: Reason) -> Rewrite<'_, 'g> {
-        let step = self.journal.last_step();
-        self.control.step.store(step, Ordering::Relaxed);
-        self.control.offset.store(span.start, Ordering::Relaxed);
+        self.stop_if_interrupted();
+        self.begin_rewrite(span, reason, Location::caller())
+    }
+
+    /// As `rewrite`, but it never unwinds, which nothing may do through a plugin.
+    pub fn rewrite_regardless(&mut self, origin: NodeId, reason: Reason, site: Site) -> Rewrite<'_, 'g> {
+        let mut rewrite = self.begin_rewrite(self.span(origin), reason, Location::caller());
+        rewrite.also_from([origin]);
+        rewrite.decided_at(site);
+        rewrite
+    }
+
+    /// Adds to the latest rewrite, for a pass that cannot hold it open.
+    pub fn resume_rewrite(&mut self) -> Rewrite<'_, 'g> {
+        Rewrite::resume(self)
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        self.journal.last_step() > self.step_limit
+    }
+
+    pub fn stop_if_interrupted(&self) {
         if self.control.is_cancelled() {
             resume_unwind(Box::new(Interrupted::Cancelled));
         }
-        if step > self.step_limit {
+        if self.is_over_budget() {
             resume_unwind(Box::new(Interrupted::OverBudget));
         }
+    }
+
+    fn begin_rewrite(&mut self, span: Span, reason: Reason, location: &'static Location) -> Rewrite<'_, 'g> {
+        let step = self.journal.last_step();
+        self.control.step.store(step, Ordering::Relaxed);
+        self.control.offset.store(span.start, Ordering::Relaxed);
         if step >= self.next_release {
             crate::allocator::release_freed_pages();
             self.next_release = step.saturating_add(step / 4);
         }
-        Rewrite::begin(self, span, reason, Location::caller())
+        Rewrite::begin(self, span, reason, location)
     }
 
     /// Records why the running pass leaves `node` alone.

@@ -57,6 +57,11 @@ impl<'e, 'g> Rewrite<'e, 'g> {
         Rewrite { editor, entry }
     }
 
+    pub(super) fn resume(editor: &'e mut Editor<'g>) -> Self {
+        let entry = editor.journal.rewrites.pop().expect("there is a rewrite to resume");
+        Rewrite { editor, entry }
+    }
+
     /// Names more nodes that this rewrite's new nodes come from.
     pub fn also_from(&mut self, origins: impl IntoIterator<Item = NodeId>) {
         self.editor.journal.origins.extend(origins);

@@ -10,6 +10,8 @@ pub mod outline;
 #[cfg(test)]
 mod outside_tests;
 mod plan;
+#[cfg_attr(not(unix), path = "no_plugin.rs")]
+pub mod plugin;
 mod points;
 mod recipe;
 #[cfg(test)]
@@ -40,6 +42,18 @@ pub struct Options {
     pub verify_each: bool,
     /// Numbers the runs of passes that are not required, and skips all after this many.
     pub bisect_limit: Option<u32>,
+}
+
+impl Options {
+    /// The files that the user's own passes are read from.
+    pub fn pass_files(&self) -> Vec<std::path::PathBuf> {
+        self.pipeline.recipe.providers.iter().flat_map(|provider| provider.files()).collect()
+    }
+
+    /// These options, with those passes as their files are now.
+    pub fn refreshed(self) -> Result<Options, Diagnostic> {
+        if self.pass_files().is_empty() { Ok(self) } else { Ok(Options { pipeline: self.pipeline.rebuilt()?, ..self }) }
+    }
 }
 
 /// All that happened when a source was compiled.

@@ -61,8 +61,12 @@ impl Diagnostic {
     /// The first few of `errors`, one after another, and how many more there are.
     pub fn render_all(errors: &[Diagnostic], source: Option<&Source>) -> String {
         const MOST_SHOWN: usize = 20;
-        let shown = errors.iter().take(MOST_SHOWN).map(|error| error.render(source));
-        let rest = (errors.len() > MOST_SHOWN).then(|| format!("... and {} more", errors.len() - MOST_SHOWN));
+        Diagnostic::render_first(MOST_SHOWN, errors, source)
+    }
+
+    pub fn render_first(most: usize, errors: &[Diagnostic], source: Option<&Source>) -> String {
+        let shown = errors.iter().take(most).map(|error| error.render(source));
+        let rest = (errors.len() > most).then(|| format!("... and {} more", errors.len() - most));
         shown.chain(rest).collect::<Vec<_>>().join("\n")
     }
 

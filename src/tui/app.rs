@@ -30,6 +30,8 @@ pub struct App {
     /// The file that is being followed, unless the source is a sample or standard input.
     file: Option<Input>,
     watcher: Option<Watcher>,
+    /// One for each file of the user's own passes.
+    pass_watchers: Vec<Watcher>,
     pub(super) recording: Option<Job>,
     pub(super) latest_source: Option<Arc<Source>>,
     recording_began: SystemTime,
@@ -83,6 +85,7 @@ impl App {
             options,
             file: None,
             watcher: None,
+            pass_watchers: Vec::new(),
             recording: None,
             latest_source: None,
             recording_began: SystemTime::now(),
@@ -112,6 +115,10 @@ impl App {
             Ok(watcher) => self.watcher = watcher,
             Err(error) => self.say(Tone::Error, format!("cannot watch the file ({error}); press r after saving it")),
         }
+        match self.options.pass_files().iter().map(|path| Watcher::new(path, self.sender.clone())).collect() {
+            Ok(watchers) => self.pass_watchers = watchers,
+            Err(error) => self.say(Tone::Error, format!("cannot watch a plugin ({error}); press r after building it")),
+        }
         self.file = file;
         let source = Arc::new(source);
         self.record(source.clone());
@@ -137,6 +144,10 @@ impl App {
 
     pub(super) fn reload(&mut self) {
         match self.file.as_ref().map(Input::read) {
+            None if !self.options.pass_files().is_empty() => {
+                self.file_error = None;
+                self.record_again();
+            }
             None => self.say(Tone::Plain, "there is no file to read again"),
             Some(Ok(source)) => {
                 self.file_error = None;
@@ -172,6 +183,9 @@ impl App {
     fn show_recording(&mut self, recording: Recording) {
         self.recording = None;
         self.panes.record_changed();
+        if !self.options.pass_files().is_empty() {
+            self.options.pipeline = recording.0.record.options.pipeline.clone();
+        }
         let Some(old) = self.session.take() else {
             let mut session = Session::new(recording, self.sender.clone());
             session.debugger.set_input(std::mem::take(&mut self.first_input));

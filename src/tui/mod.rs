@@ -57,6 +57,7 @@ pub fn run(Launch { input, options, theme, commands, program_input }: Launch) ->
     if !io::stdout().is_terminal() {
         return Err(no_terminal("standard output is not one"));
     }
+    terminal::reserve();
     let (sender, messages) = mpsc::channel();
     let theme = Theme::named(&theme).expect("the command line checks the theme's name");
     let mut app = App::new(options, theme, commands, sender.clone());

@@ -1,6 +1,8 @@
 //! Takes over the terminal, and gives it back on every way out: quitting, a panic on any thread, or a signal.
 
-use std::io::{self, BufWriter, Stdout};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::sync::OnceLock;
 
 use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
@@ -14,7 +16,36 @@ use crate::pipeline;
 /// Rust's own status for a panic.
 const PANICKED: i32 = 101;
 
-type Backend = CrosstermBackend<BufWriter<Stdout>>;
+type Backend = CrosstermBackend<BufWriter<Output>>;
+
+static RESERVED: OnceLock<File> = OnceLock::new();
+
+/// Gives the screen a way of its own to the terminal, since standard output leads elsewhere while a plugin runs.
+pub fn reserve() {
+    #[cfg(unix)]
+    {
+        use std::os::fd::AsFd;
+        if let Ok(terminal) = io::stdout().as_fd().try_clone_to_owned() {
+            pipeline::plugin::share_terminal(RESERVED.get_or_init(|| terminal.into()).as_fd());
+        }
+    }
+}
+
+struct Output;
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut standard = io::stdout().lock();
+        match RESERVED.get() {
+            Some(mut terminal) => terminal.write(bytes),
+            None => standard.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
 
 pub struct Screen {
     terminal: Terminal<Backend>,
@@ -69,17 +100,17 @@ impl Drop for Screen {
 
 /// A frame goes out in one write, so that the terminal never shows half of it.
 fn backend() -> Backend {
-    CrosstermBackend::new(BufWriter::with_capacity(1 << 17, io::stdout()))
+    CrosstermBackend::new(BufWriter::with_capacity(1 << 17, Output))
 }
 
 fn take_over() -> io::Result<()> {
     enable_raw_mode()?;
-    execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)
+    execute!(Output, EnterAlternateScreen, EnableMouseCapture)
 }
 
 /// The terminal may be gone, and then there is nobody to tell.
 fn restore() {
-    _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
+    _ = execute!(Output, DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
     _ = disable_raw_mode();
 }
 

@@ -15,6 +15,9 @@ use crate::ir::{NodeId, Set, print};
 use crate::samples::SAMPLES;
 use crate::source::Diagnostic;
 
+/// Each line that a plugin prints is one.
+const MOST_NOTICES: usize = 2000;
+
 impl App {
     pub(super) fn show_rows(&mut self, title: String, kind: Kind, rows: &[Row]) {
         let Some(view) = self.view() else { return };
@@ -70,7 +73,8 @@ impl App {
         let stop = record.map(|record| Diagnostic::render_all(&record.errors(), Some(&record.source)));
         let stop = stop.filter(|errors| !errors.is_empty());
         let notices = self.session.as_ref().filter(|session| !session.notices.is_empty());
-        let notices = notices.map(|it| Diagnostic::render_all(&it.notices, Some(&it.debugger.record().source)));
+        let source = self.session.as_ref().map(|session| &*session.debugger.record().source);
+        let notices = notices.map(|session| Diagnostic::render_first(MOST_NOTICES, &session.notices, source));
         let errors = self.file_error.clone().or(stop).into_iter().chain(notices).collect::<Vec<_>>().join("\n");
         if errors.is_empty() {
             return self.say(Tone::Plain, "there are no errors or notices");

@@ -58,7 +58,8 @@ pub fn record(source: Arc<Source>, options: Options, sender: Sender<Message>) ->
     let control = Arc::new(Control::watched());
     let job = Job(control.clone());
     thread::spawn(move || {
-        let outcome = match pipeline::record(source.clone(), options, control.clone()) {
+        let options = options.refreshed().map_err(|error| vec![error]);
+        let outcome = match options.and_then(|options| pipeline::record(source.clone(), options, control.clone())) {
             Ok((graph, record)) => {
                 let timeline = Timeline::new(graph, record);
                 timeline.index();

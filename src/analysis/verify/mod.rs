@@ -3,6 +3,8 @@
 
 mod types;
 
+pub use types::check as check_types;
+
 use super::{BlockIndex, Cfg, Dominators};
 use crate::ir::{Graph, Level, Map, NodeId, Op, Value, print};
 
