@@ -188,6 +188,9 @@ impl<'a, 'g> Driver<'a, 'g> {
                 outcome = Err(describe_faults(self.editor, faults, Some(pass.name)));
             }
         }
+        if let Err(stop) = &mut outcome {
+            self.name_suspects(pass, None, stop);
+        }
         self.end_pass(outcome.is_ok());
         outcome
     }
@@ -222,8 +225,28 @@ impl<'a, 'g> Driver<'a, 'g> {
                 outcome = Err(describe_faults(self.editor, faults, Some(pass.name)));
             }
         }
+        if let Err(stop) = &mut outcome {
+            self.name_suspects(pass, Some(function), stop);
+        }
         self.end_pass(outcome.is_ok());
         outcome
+    }
+
+    /// What an outside pass leaves may get past the verifier, and still be more than a later pass expects.
+    fn name_suspects(&self, failed: &Pass, function: Option<NodeId>, stop: &mut Stop) {
+        let pipeline = &self.options.pipeline;
+        if failed.is_outside() || pipeline.catalogue.outside().is_empty() {
+            return;
+        }
+        let is_near = |run: &&PassRun| run.function.zip(function).is_none_or(|(its, ours)| its == ours);
+        let is_outside = |run: &&PassRun| run.row.is_some_and(|row| pipeline.rows[row].pass.is_outside());
+        let runs = self.editor.journal().runs().iter().filter(|run| run.end > run.begin);
+        let Some(suspect) = runs.filter(is_near).rfind(is_outside) else { return };
+        let name = &suspect.name;
+        for error in &mut stop.errors {
+            let advice = error.help.take().filter(|_| stop.is_refusal).map_or(String::new(), |it| format!("; or {it}"));
+            error.help = Some(format!("your pass `{name}` changed this code earlier, and may be the cause{advice}"));
+        }
     }
 
     /// Verifies each function that an outside pass has edited, its own or not, and forgets what is known of it.

@@ -5,6 +5,8 @@ mod bisect;
 mod commands;
 mod compare;
 mod debugger;
+#[cfg(unix)]
+mod plugin;
 mod points;
 mod reduce;
 #[cfg(unix)]

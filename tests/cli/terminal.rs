@@ -12,7 +12,7 @@ use crate::PHISCOPE;
 /// Only so that a failure ends; nothing here is timed.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-struct Terminal {
+pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
     pty: Box<dyn MasterPty + Send>,
     keyboard: Box<dyn Write + Send>,
@@ -27,10 +27,14 @@ fn modes(pty: &dyn MasterPty) -> String {
 
 impl Terminal {
     fn open(file: &Path) -> Terminal {
+        Terminal::start(&[std::path::absolute(file).unwrap().to_str().unwrap()])
+    }
+
+    pub fn start(arguments: &[&str]) -> Terminal {
         let pair = native_pty_system().openpty(PtySize { rows: 45, cols: 160, ..Default::default() }).unwrap();
         let modes_before = modes(&*pair.master);
         let mut command = CommandBuilder::new(PHISCOPE);
-        command.arg(std::path::absolute(file).unwrap());
+        command.args(arguments);
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
@@ -43,13 +47,13 @@ impl Terminal {
         Terminal { child, pty: pair.master, keyboard, output, emulator: vt100::Parser::new(45, 160, 0), modes_before }
     }
 
-    fn types(&mut self, keys: &str) -> &mut Terminal {
+    pub fn types(&mut self, keys: &str) -> &mut Terminal {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         self
     }
 
     #[track_caller]
-    fn sees(&mut self, text: &str) -> &mut Terminal {
+    pub fn sees(&mut self, text: &str) -> &mut Terminal {
         while !self.emulator.screen().contents().contains(text) {
             let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
                 panic!("no `{text}` on\n{}", self.emulator.screen().contents())
@@ -60,7 +64,7 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn ends_restored(&mut self) -> portable_pty::ExitStatus {
+    pub fn ends_restored(&mut self) -> portable_pty::ExitStatus {
         while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
             self.emulator.process(&bytes);
         }

@@ -3,7 +3,7 @@
 
 use super::forms;
 use crate::analysis::check_types;
-use crate::ir::{Condition, Graph, Level, NodeId, Op, Role, Type, Value, print};
+use crate::ir::{Condition, Graph, Level, NodeId, Op, Operand, Role, Type, Value, print};
 
 pub type Checked = Result<(), String>;
 
@@ -15,6 +15,18 @@ pub fn is_predicate(op: Op, condition: Condition) -> bool {
 /// Below the IR an address is an integer like any other.
 pub fn are_alike(one: Type, other: Type) -> bool {
     one == other || [one, other].iter().all(|&ty| ty == Type::PTR || ty == Type::I32)
+}
+
+/// The operands of `op` stand in the order of this number. A branch has its flags first, and a result comes last.
+pub fn rank(graph: &Graph, op: Op, operand: Operand) -> u8 {
+    match (operand.role, graph.value_type(operand.value)) {
+        (Role::Write, _) => 5,
+        (Role::ImplicitWrite, _) => 4,
+        (_, Type::FLAGS) if matches!(op, Op::ArmB | Op::ArmTable) => 0,
+        (Role::ImplicitRead, _) | (_, Type::CHAIN) => 3,
+        (_, Type::FLAGS) => 2,
+        (Role::Read, _) => 1,
+    }
 }
 
 /// Whether code at `level` has such an instruction.

@@ -58,7 +58,7 @@ impl Session<'_, '_> {
         let (place, at) = self.place(place, at, false)?;
         let mut operands =
             list.read(count)?.into_iter().map(|it| self.operand_for(at, it)).collect::<Answer<Vec<_>>>()?;
-        operands.sort_by_key(|operand| !operand.is_input());
+        operands.sort_by_key(|&operand| shapes::rank(self.editor, op, operand));
         let inputs: Vec<Value> = operands.iter().filter(|it| it.is_input()).map(|it| it.value).collect();
         shapes::check_opcode(op, self.level, inputs.len())?;
 

@@ -120,14 +120,18 @@ impl Session<'_, '_> {
         self.edit(Some(node), |rewrite| rewrite.move_to(node, place))
     }
 
+    fn rank(&self, node: NodeId, operand: Operand) -> u8 {
+        shapes::rank(self.editor, self.editor.op(node), operand)
+    }
+
     pub fn set_operand(&mut self, node: Handle, index: c_int, value: Handle) -> Answer<()> {
         let node = self.own(self.instruction(node)?)?;
         let (index, new) = (self.index(node, index)?, self.operand_for(node, value)?);
         let old = self.editor.operand(node, index);
         let new = if self.handles.operand(value).is_some() { new } else { Operand { value: new.value, ..old } };
-        if new.is_input() != old.is_input() {
-            let [old, new] = [old, new].map(words::role_name);
-            return Err(format!("operand {index} is a `{old}`, and cannot become a `{new}`").into());
+        if self.rank(node, new) != self.rank(node, old) {
+            let [old, new] = [old, new].map(|it| format!("{}, as `{}`", self.show(it.value), words::role_name(it)));
+            return Err(format!("operand {index} is {old}, which cannot give its place to {new}").into());
         }
         self.edit(Some(node), |rewrite| rewrite.set_operand(node, index, new))
     }
@@ -135,8 +139,7 @@ impl Session<'_, '_> {
     pub fn add_operand(&mut self, node: Handle, value: Handle) -> Answer<()> {
         let node = self.own(self.instruction(node)?)?;
         let new = self.operand_for(node, value)?;
-        // Inputs come before all other operands.
-        let others = self.editor.operands(node).rev().take_while(|it| new.is_input() && !it.is_input());
+        let others = self.editor.operands(node).rev().take_while(|&it| self.rank(node, it) > self.rank(node, new));
         let (others, count): (Vec<Operand>, _) = (others.collect(), self.editor.operand_count(node));
         self.edit(Some(node), |rewrite| {
             let mut moved = others.into_iter().chain([new]);
