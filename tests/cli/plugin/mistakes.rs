@@ -114,7 +114,7 @@ fn what_a_pass_leaves_is_checked() {
         ("WHY NEW(\"dag.split\", NULL, one);", "`dag.split` takes i64 or double"),
         ("WHY NEW(\"dag.call\", \"void\", f, one);", "a role for each argument"),
         ("WHY phi_add_operand(phi, add, phi_chain(phi, first));", "from another block"),
-        ("WHY NEW(\"dag.intrinsic smax\", \"i32\", add);", "changed this code earlier"),
+        ("WHY phi_replace(phi, add, NEW(\"dag.intrinsic smax\", \"i32\", one));", "changed this code earlier"),
     ]);
     check("machine", "pre-regalloc", &[
         ("WHY NEW(\"add\", NULL, add, one);", "there is no instruction `add` in machine code"),
