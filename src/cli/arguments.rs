@@ -12,7 +12,7 @@ use crate::debugger::ProgramInput;
 use crate::draw::theme::Theme;
 use crate::ir::Trap;
 use crate::pipeline::plugin::Plugin;
-use crate::pipeline::{Options, Provider, Recipe};
+use crate::pipeline::{Options, PassCommand, Provider, Recipe};
 use crate::source::{Diagnostic, Foreign, Input, Language, Preprocessing};
 
 /// A time-travel debugger for a compiler: step SSA passes forwards and backwards, with ARMv7 output live.
@@ -180,6 +180,13 @@ pub struct OwnPasses {
     /// Load passes from a shared library that is built against `phiscope plugin-header`
     #[arg(long, value_name = "LIB")]
     load_pass_plugin: Vec<PathBuf>,
+    /// Make a pass of a shell command that reads and writes IR; it runs last, unless --passes or --insert names it
+    #[arg(long, value_name = "NAME=COMMAND")]
+    pass_cmd: Vec<String>,
+    /// How long such a command may run
+    #[arg(long, value_name = "SECONDS", default_value_t = PassCommand::DEFAULT_SECONDS,
+          value_parser = clap::value_parser!(u64).range(1..))]
+    pass_cmd_timeout: u64,
 }
 
 impl OwnPasses {
@@ -191,6 +198,9 @@ impl OwnPasses {
     pub fn providers(&self) -> Result<Vec<Arc<dyn Provider>>, Diagnostic> {
         let mut providers: Vec<Arc<dyn Provider>> = Vec::new();
         providers.extend(self.load_pass_plugin.iter().map(|path| Arc::new(Plugin::new(path.clone())) as _));
+        for flag in &self.pass_cmd {
+            providers.push(Arc::new(PassCommand::parse(flag, self.pass_cmd_timeout)?));
+        }
         Ok(providers)
     }
 }

@@ -140,6 +140,11 @@ impl<'g> Editor<'g> {
         self.journal
     }
 
+    /// For a pass that waits a long time between edits.
+    pub fn is_cancelled(&self) -> bool {
+        self.control.is_cancelled()
+    }
+
     pub fn journal(&self) -> &Journal {
         &self.journal
     }

@@ -30,23 +30,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     if !editor.is_used(function) && editor.name(function) == "main" {
         return;
     }
-    let (mut kept, mut writer) = (PROMISES, None);
-    for node in editor.body(function) {
-        let broken = broken_by(editor, function, node);
-        writer = writer.or(broken.contains(Flags::WRITES_NOTHING).then_some(node));
-        kept -= broken;
-    }
-    if editor.signature(function).params.iter().any(|param| matches!(param.passing, Passing::ByVal { .. })) {
-        kept -= Flags::READS_NOTHING;
-    }
-    if kept.contains(Flags::READS_NOTHING | Flags::WRITES_NOTHING) {
-        kept |= Flags::ONLY_THROUGH_ARGUMENTS;
-    }
-    if kept.contains(Flags::WILL_RETURN) && has_cycle(editor, analyses) {
-        kept -= Flags::WILL_RETURN;
-    }
-    kept.set(Flags::NO_CAPTURE, only_borrows(editor, function));
-
+    let (kept, writer) = prove(editor, analyses);
     for (flag, meaning) in MEANINGS.into_iter().rev().filter(|&(flag, _)| kept.contains(flag)) {
         // LLVM has no way to say the first two together without the third, which has gone before them.
         editor.rewrite(function, because!("{} {}", function, meaning)).change(function, |it| it.flags |= flag);
@@ -54,6 +38,28 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     if let Some(writer) = writer {
         editor.note(function, because!("{} is not `readonly`: {} may have an effect outside it", function, writer));
     }
+}
+
+/// The promises that a function keeps, and the first instruction that may have an effect outside it.
+pub fn prove(graph: &Graph, analyses: &mut Analyses) -> (Flags, Option<NodeId>) {
+    let function = analyses.function();
+    let (mut kept, mut writer) = (PROMISES, None);
+    for node in graph.body(function) {
+        let broken = broken_by(graph, function, node);
+        writer = writer.or(broken.contains(Flags::WRITES_NOTHING).then_some(node));
+        kept -= broken;
+    }
+    if graph.signature(function).params.iter().any(|param| matches!(param.passing, Passing::ByVal { .. })) {
+        kept -= Flags::READS_NOTHING;
+    }
+    if kept.contains(Flags::READS_NOTHING | Flags::WRITES_NOTHING) {
+        kept |= Flags::ONLY_THROUGH_ARGUMENTS;
+    }
+    if kept.contains(Flags::WILL_RETURN) && has_cycle(graph, analyses) {
+        kept -= Flags::WILL_RETURN;
+    }
+    kept.set(Flags::NO_CAPTURE, only_borrows(graph, function));
+    (kept, writer)
 }
 
 fn broken_by(graph: &Graph, function: NodeId, node: NodeId) -> Flags {

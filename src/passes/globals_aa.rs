@@ -58,7 +58,7 @@ fn stays_in_sight(graph: &Graph, pointer: NodeId) -> bool {
 }
 
 /// Whether `node` lets no function of the module have the pointer that is its operand number `index`.
-fn only_accesses(graph: &Graph, node: NodeId, index: usize) -> bool {
+pub fn only_accesses(graph: &Graph, node: NodeId, index: usize) -> bool {
     match graph.op(node) {
         Op::Load | Op::ICmp => true,
         Op::Store => index == 1,

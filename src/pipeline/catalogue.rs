@@ -43,6 +43,8 @@ pub struct Catalogue {
     outside: Vec<&'static Pass>,
     /// The passes that run at a point without being asked to, in order.
     registered: Vec<(Point, &'static Pass)>,
+    /// Those that end the middle end, unless the user gives them a place.
+    pub(super) last_unless_named: Vec<&'static Pass>,
 }
 
 impl Catalogue {

@@ -181,10 +181,12 @@ impl<'a, 'g> Driver<'a, 'g> {
         if has_edits && !pass.properties.contains(Properties::KEEPS_CFG) {
             self.analyses.clear();
         }
-        if has_edits && (self.options.verify_each || pass.is_outside()) && outcome.is_ok() {
+        if has_edits && (pass.is_outside() || (self.options.verify_each && outcome.is_ok())) {
             let mut faults = verify_module(self.editor);
             faults.retain(|fault| !self.editor.function_of(fault.node).is_some_and(|it| self.lost.contains(&it)));
-            if !faults.is_empty() {
+            if let Err(stop) = &mut outcome {
+                stop.faults = faults;
+            } else if !faults.is_empty() {
                 outcome = Err(describe_faults(self.editor, faults, Some(pass.name)));
             }
         }

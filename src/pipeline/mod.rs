@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod claims;
+mod command;
 mod driver;
 mod guard;
 mod list;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use catalogue::{Catalogue, OutsidePass, ways_out_of_ssa};
+pub use command::PassCommand;
 pub use guard::{guard, is_guarding};
 pub use plan::Pipeline;
 pub use points::{Level, Point};

@@ -51,10 +51,14 @@ impl Recipe {
         let insertions = self.inserts.iter().map(|text| Insertion::parse(text, &catalogue));
         let insertions: Vec<Insertion> =
             insertions.collect::<Result<_, _>>().map_err(|why| format!("in --insert: {why}"))?;
-        let (list, label) = match &self.passes {
+        let (mut list, label) = match &self.passes {
             Some(list) => (list.clone(), "--passes".to_owned()),
             None => (format!("default<O{}>", self.level), format!("-O{}", self.level)),
         };
+        let lists = self.inserts.iter().filter_map(|text| Some(text.split_once('=')?.1)).chain(self.passes.as_deref());
+        let named: Vec<&str> = lists.flat_map(|list| list.split([',', '(', ')', '<'])).map(str::trim).collect();
+        let unnamed = catalogue.last_unless_named.iter().filter(|pass| !named.contains(&pass.name));
+        list.extend(unnamed.flat_map(|pass| [",", pass.name]));
         let is_o0 = self.passes.is_none() && self.level == 0;
         let left_out = if is_o0 { Properties::NOT_AT_O0 } else { Properties::empty() };
         let (rows, empty_points) = list::parse(&list, left_out, &catalogue, &insertions)?;

@@ -6,6 +6,8 @@ mod commands;
 mod compare;
 mod debugger;
 #[cfg(unix)]
+mod pass_commands;
+#[cfg(unix)]
 mod plugin;
 mod points;
 mod reduce;
