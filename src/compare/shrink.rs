@@ -22,6 +22,10 @@ pub fn shrink(trial: &mut Trial, case: Case, may_be_unfinished: bool) -> Case {
 pub fn while_it_differs(graph: &Graph, function: NodeId, case: Case, differs: impl FnMut(&Case) -> bool) -> Case {
     let types: Vec<Type> = graph.arguments(function).map(|parameter| graph.ty(parameter)).collect();
     let mut shrinker = Shrinker { case, differs };
+    // A count or an index that is small lets most of an array go at once.
+    for index in (0..shrinker.case.arguments.len()).filter(|&index| types[index] != Type::PTR) {
+        shrinker.number(Part::Argument(index), 0, types[index]);
+    }
     loop {
         let before = shrinker.case.clone();
         for (index, argument) in before.arguments.iter().enumerate() {

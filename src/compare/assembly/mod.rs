@@ -148,7 +148,7 @@ impl<'a> Checker<'a> {
             _ => "{} < /dev/null".to_owned(),
         };
         let input = wording::case(self.judge.graph, task.function, case, has_read_input);
-        let fault = stopped_at.and_then(|(pc, lr)| self.locate(pc, lr));
+        let fault = stopped_at.map(|(pc, lr)| self.locate(pc, lr));
         Ok(Difference { input, a: mismatch.a, b: mismatch.b, fault, culprit: None })
     }
 
@@ -165,14 +165,19 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn locate(&self, pc: u32, lr: u32) -> Option<Diagnostic> {
+    fn locate(&self, pc: u32, lr: u32) -> Diagnostic {
         let binary = &self.judge.binary;
         // `lr` is just after the call, and odd in Thumb code.
         let after_call = || {
             let message = format!("B is stopped outside its own code, at {pc:#x}; `lr` was last set by this call");
             Some(Diagnostic::notice(binary.line_at((lr & !1).wrapping_sub(2))?, message))
         };
-        binary.line_at(pc).map(|line| Diagnostic::notice(line, "B is stopped here")).or_else(after_call)
+        let here = binary.line_at(pc).map(|line| Diagnostic::notice(line, "B is stopped here"));
+        here.or_else(after_call).unwrap_or_else(|| {
+            let message = format!("B is stopped with pc = {pc:#x} and lr = {lr:#x}, which lead to no line of it");
+            Diagnostic::notice(Span::NONE, message)
+                .help("one cause is a return after a `pop` that does not match its `push`")
+        })
     }
 }
 
