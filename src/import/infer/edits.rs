@@ -225,6 +225,9 @@ impl<'a, 'g> Edits<'a, 'g> {
         let is_resized = operands.len() != was.operands.len();
         let is_renamed = self.is_renamed(index);
         let reason = match swapped.and_then(|(before, after)| before.value.node().zip(after.value.node())) {
+            Some((before, after)) if !is_resized && self.editor.name(before) == self.editor.name(after) => {
+                because!("inferred: {} uses the new {} in {}", node, after, words)
+            }
             Some((before, after)) if !is_resized => {
                 because!("inferred: {} has {} in place of {} in {}", node, after, before, words)
             }
