@@ -54,10 +54,10 @@ fn with_state<T>(
     let runs = record.journal.runs();
     let run = match after.filter(|&pass| pass != "end") {
         None => last_complete(&mut timeline, portion),
-        Some(pass) => runs.iter().rposition(|run| record.name_of(run) == pass).ok_or_else(|| {
-            Diagnostic::new(format!("in --after: no run of a pass is called `{pass}`"))
-                .help("`phiscope debug --batch -x 'info passes'` lists them")
-        })?,
+        Some(pass) => {
+            let lineup = record.lineup().expect("the passes are another compiler's");
+            lineup.find_last(pass).map_err(|message| Diagnostic::new(format!("in --after: {message}")))?
+        }
     };
     let moment = timeline.moment(run);
     let outcome = moment.read(portion).map_err(|obstacle| {

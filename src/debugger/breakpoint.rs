@@ -41,15 +41,26 @@ impl Trigger {
 }
 
 impl Breakpoint {
+    /// The passes that it names.
+    pub fn passes(&self) -> impl Iterator<Item = &str> {
+        let own = if let Trigger::Pass(name) = &self.trigger { Some(name.as_str()) } else { None };
+        own.into_iter().chain(self.condition.iter().flat_map(Condition::passes))
+    }
+
     /// `graph` stands at `position`.
-    pub fn is_hit(&self, record: &Record, graph: &Graph, position: Position, users: &mut KnownUsers) -> bool {
+    pub fn is_hit(&self, record: &Record, graph: &Graph, position: Position, search: &mut Search) -> bool {
+        let Search { users, named_runs } = search;
         let journal = &record.journal;
         let run = &journal.runs()[position.run];
         let edit = (position.at == At::Edit).then(|| journal.edit(position.step));
+        let is_pass = |name: &str| match named_runs.get(name) {
+            Some(runs) => runs.binary_search(&position.run).is_ok(),
+            None => is_called(&run.name, name),
+        };
         let is_triggered = match (&self.trigger, edit) {
             (Trigger::Pass(name), _) => {
                 let is_this_run = || run.row.is_some() && record.options.pipeline.find(name) == Ok(run.row);
-                position.at == At::Begin && (is_called(&run.name, name) || is_this_run())
+                position.at == At::Begin && (is_pass(name) || is_this_run())
             }
             (Trigger::Create(wanted), Some(&Edit::Create { node }))
             | (Trigger::Erase(wanted), Some(&Edit::Erase { node, .. })) => wanted.is_none_or(|wanted| wanted == node),
@@ -62,14 +73,30 @@ impl Breakpoint {
             }
             _ => false,
         };
-        let subject = || Subject { pass: &run.name, function: position.function(journal), node: edit.map(Edit::node) };
+        let subject =
+            || Subject { is_pass: &is_pass, function: position.function(journal), node: edit.map(Edit::node) };
         self.is_enabled && is_triggered && self.condition.as_ref().is_none_or(|it| it.holds(record, graph, &subject()))
+    }
+}
+
+/// What one search for a breakpoint keeps from one position to the next.
+pub struct Search {
+    users: KnownUsers,
+    /// In another compiler's pipeline, the runs that each name in a breakpoint stands for.
+    named_runs: Map<String, Vec<usize>>,
+}
+
+impl Search {
+    pub fn new(record: &Record, breakpoints: &[Breakpoint]) -> Search {
+        let look_up = |name: &str| Some((name.to_owned(), record.lineup()?.find_all(name).unwrap_or_default()));
+        let named_runs = breakpoints.iter().flat_map(Breakpoint::passes).filter_map(look_up).collect();
+        Search { users: KnownUsers::default(), named_runs }
     }
 }
 
 /// What one search has learnt of who uses a watched node, so that a wide phi is not read afresh at each of its edits.
 #[derive(Default)]
-pub struct KnownUsers(Map<[NodeId; 2], bool>);
+struct KnownUsers(Map<[NodeId; 2], bool>);
 
 impl KnownUsers {
     /// Whether `edit` gives `watched` a user, takes one away, or changes one. It must be shown every edit on the way.

@@ -22,7 +22,10 @@ pub enum Command {
     Break(Trigger, Option<Condition>),
     ListBreakpoints,
     ListFunctions,
-    ListPasses,
+    ListPasses {
+        is_all: bool,
+    },
+    ListChanges,
     ListTimes,
     /// With no numbers, these act on every breakpoint.
     Delete(Vec<u32>),
@@ -147,6 +150,7 @@ pub const COMMANDS: &[Spec] = &[
         ("#112", "Move to the edit that creates node 112"),
         ("erase 112", "Move to the edit that erases it"),
         ("gvn", "Move to the end of a pass on the current function; gvn:2 is its second run"),
+        ("pass 03", "Likewise for a pass whose name could be taken for something else"),
         ("start|end", "Move to the start or the end of the record"),
     ]),
     spec(&["where"], |it| bare(it, Command::Where), &[("", "Say where the cursor is")]),
@@ -164,6 +168,8 @@ pub const COMMANDS: &[Spec] = &[
         ("breakpoints", "List the breakpoints"),
         ("functions", "List the functions"),
         ("passes", "List the runs on this function, with the analyses that each computed, reused and invalidated"),
+        ("passes all", "List every run of another compiler's pipeline, on any function"),
+        ("changes", "List the globals and functions that the pass at the cursor has changed"),
         ("times", "List the time and the changes of each pass and manager, over all functions"),
     ]),
     spec(&["delete", "d"], |it| numbers(it).map(Command::Delete), &[("[N...]", "Delete these breakpoints, or all")]),
@@ -265,9 +271,12 @@ fn goto(arguments: &str) -> Result<Command, String> {
         "end" => Destination::End,
         _ if first_word(arguments).0 == "erase" => Destination::Erasure(node(first_word(arguments).1)?),
         _ if arguments.starts_with('#') => Destination::Creation(node(arguments)?),
-        _ if arguments.starts_with(|first: char| first.is_ascii_digit()) => {
-            Destination::Step(number(arguments, "a step")?)
+        _ if let ("pass", name) = first_word(arguments)
+            && !name.is_empty() =>
+        {
+            Destination::Pass(name.to_owned())
         }
+        _ if arguments.bytes().all(|byte| byte.is_ascii_digit()) => Destination::Step(number(arguments, "a step")?),
         pass => Destination::Pass(pass.to_owned()),
     }))
 }
@@ -335,13 +344,15 @@ fn info(arguments: &str) -> Result<Command, String> {
     let topics = [
         ("breakpoints", Command::ListBreakpoints),
         ("functions", Command::ListFunctions),
-        ("passes", Command::ListPasses),
+        ("passes", Command::ListPasses { is_all: false }),
+        ("passes all", Command::ListPasses { is_all: true }),
+        ("changes", Command::ListChanges),
         ("times", Command::ListTimes),
     ];
     let topic = topics.into_iter().find(|(name, _)| !arguments.is_empty() && name.starts_with(arguments));
     topic
         .map(|(_, command)| command)
-        .ok_or_else(|| "`info` takes `breakpoints`, `functions`, `passes` or `times`".to_owned())
+        .ok_or_else(|| "`info` takes `breakpoints`, `functions`, `passes`, `changes` or `times`".to_owned())
 }
 
 fn function(arguments: &str) -> Result<Command, String> {

@@ -1,10 +1,11 @@
 //! The `if` of a breakpoint: tests joined by `&&`, in alternatives joined by `||`.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
+use crate::import::names::nearest;
 use crate::ir::{Graph, NodeId, Op, print};
 use crate::pipeline::Record;
-use crate::pipeline::table;
 use crate::source::FileLine;
 
 #[derive(Clone, Debug)]
@@ -24,7 +25,7 @@ struct Test {
 enum Field {
     Id(u32),
     Line(FileLine),
-    Op(Op),
+    Op(String),
     Type(String),
     Pass(String),
     Function(String),
@@ -32,7 +33,8 @@ enum Field {
 
 /// What a condition is tested on.
 pub struct Subject<'a> {
-    pub pass: &'a str,
+    /// Whether the pass goes by this name.
+    pub is_pass: &'a dyn Fn(&str) -> bool,
     pub function: Option<NodeId>,
     pub node: Option<NodeId>,
 }
@@ -50,6 +52,10 @@ const OPERATORS: [(&str, &[Ordering]); 6] = {
     ]
 };
 
+/// LLVM's, which only dumps can have.
+const OTHER_OPCODES: [&str; 8] =
+    ["invoke", "resume", "landingpad", "callbr", "indirectbr", "atomicrmw", "cmpxchg", "fence"];
+
 impl Condition {
     pub fn parse(text: &str) -> Result<Condition, String> {
         let alternatives = text.split("||").map(|alternative| alternative.split("&&").map(Test::parse).collect());
@@ -64,7 +70,31 @@ impl Condition {
         })
     }
 
-    /// Likewise the passes.
+    /// Puts the symbol of each function in the place of what was typed for it.
+    pub fn resolve_functions(&mut self, symbol: impl Fn(&str) -> Result<String, String>) -> Result<(), String> {
+        self.alternatives.iter_mut().flatten().try_for_each(|test| match &mut test.field {
+            Field::Function(name) => symbol(name).map(|symbol| *name = symbol),
+            _ => Ok(()),
+        })
+    }
+
+    /// Refuses a test of an opcode or a type that could never be told in `record`.
+    pub fn check_nodes(&self, record: &Record, graph: &Graph) -> Result<(), String> {
+        let opcodes = || (1..).map_while(|number| graph.node_numbered(number)).map(|node| graph.mnemonic(node));
+        self.alternatives.iter().flatten().try_for_each(|test| match (&test.field, record.imported.is_some()) {
+            (Field::Op(name), _) if Op::from_name(name).is_some() => Ok(()),
+            (Field::Op(name), false) => Err(format!("there is no opcode `{name}`; ARM's are in capitals")),
+            (Field::Op(name), true) if !OTHER_OPCODES.contains(&&**name) && !opcodes().any(|it| it == name) => {
+                let guess = nearest(name, opcodes().collect::<BTreeSet<_>>().into_iter().map(String::from));
+                let guess = guess.map_or(String::new(), |it| format!("; did you mean `{it}`?"));
+                Err(format!("no line of the dumps has the opcode `{name}`{guess}"))
+            }
+            (Field::Type(_), true) => Err("`type` cannot be tested in dumps, whose lines are kept as text".to_owned()),
+            _ => Ok(()),
+        })
+    }
+
+    /// The passes that it names.
     pub fn passes(&self) -> impl Iterator<Item = &str> {
         self.alternatives.iter().flatten().filter_map(|test| match &test.field {
             Field::Pass(name) => Some(name.as_str()),
@@ -99,9 +129,7 @@ impl Test {
         let field = match name {
             "id" => Field::Id(value.trim_start_matches('#').parse().map_err(|_| no_number())?),
             "line" => Field::Line(FileLine::parse(value).ok_or_else(no_number)?),
-            "op" => Field::Op(
-                Op::from_name(value).ok_or_else(|| format!("there is no opcode `{value}`; ARM's are in capitals"))?,
-            ),
+            "op" => Field::Op(value.to_owned()),
             "type" => Field::Type(type_name(value)?),
             "pass" => Field::Pass(value.to_owned()),
             "function" => Field::Function(value.trim_start_matches('@').to_owned()),
@@ -114,13 +142,13 @@ impl Test {
     }
 
     /// What is not there, such as the node of a mark, equals nothing and is neither less nor greater.
-    fn holds(&self, record: &Record, graph: &Graph, &Subject { pass, function, node }: &Subject) -> bool {
+    fn holds(&self, record: &Record, graph: &Graph, &Subject { is_pass, function, node }: &Subject) -> bool {
         let outcome = match &self.field {
             Field::Id(id) => node.map(|node| node.number().cmp(id)),
             Field::Line(line) => node.and_then(|node| line.compare(&record.source, graph.span(node))),
-            Field::Op(op) => node.map(|node| graph.mnemonic(node).cmp(op.name())),
+            Field::Op(op) => node.map(|node| graph.mnemonic(node).cmp(op)),
             Field::Type(name) => node.map(|node| print::ty(graph, graph.ty(node)).cmp(name)),
-            Field::Pass(name) => Some(if table::is_called(pass, name) { Ordering::Equal } else { Ordering::Less }),
+            Field::Pass(name) => Some(if is_pass(name) { Ordering::Equal } else { Ordering::Less }),
             Field::Function(name) => function.map(|function| graph.name(function).cmp(name)),
         };
         outcome.map_or(self.accepted == [Ordering::Less, Ordering::Greater], |outcome| self.accepted.contains(&outcome))

@@ -59,7 +59,7 @@ impl Debugger {
     }
 
     fn nearest_dag(&self) -> Option<(NodeId, &'static str)> {
-        let function = self.function?;
+        let function = self.function.filter(|_| self.imported().is_none())?;
         match self.graph().level(function) {
             Level::Ir => Some((function, "dag-build")),
             Level::Dag => None,

@@ -16,6 +16,8 @@ pub struct DiffRow {
     pub step: Step,
     /// The node as it was, where that differs from what the graph holds.
     before: Option<Box<Snapshot>>,
+    /// If it is a function that has been erased with its body.
+    former_arguments: Option<Vec<NodeId>>,
 }
 
 /// A node that was edited in place has a `Removed` row and an `Added` one.
@@ -41,7 +43,7 @@ impl Change {
 
 impl DiffRow {
     pub(super) fn heading(block: NodeId) -> DiffRow {
-        DiffRow { node: block, change: Change::Context, step: 0, before: None }
+        DiffRow { node: block, change: Change::Context, step: 0, before: None, former_arguments: None }
     }
 
     pub fn line(&self, graph: &Graph) -> Line {
@@ -54,8 +56,11 @@ impl DiffRow {
     }
 
     fn printed(&self, graph: &Graph, print: fn(&Graph, &Snapshot) -> Line) -> Line {
-        let text =
-            self.before.as_ref().map_or_else(|| print(graph, &Snapshot::of(graph, self.node)), |it| print(graph, it));
+        let print = |snapshot: &Snapshot| match &self.former_arguments {
+            Some(arguments) => print::former_definition(graph, snapshot, arguments),
+            None => print(graph, snapshot),
+        };
+        let text = self.before.as_deref().map_or_else(|| print(&Snapshot::of(graph, self.node)), print);
         numbered(graph, self.node, &text)
     }
 }
@@ -66,7 +71,8 @@ pub(super) fn rows_of(timeline: &Timeline, begin: Step, node: NodeId) -> SmallVe
     let steps = timeline.lives().edits(node).skip_while(|&step| step > timeline.step());
     let mut steps = steps.take_while(|&step| step > begin).peekable();
     let Some(&step) = steps.peek() else { return SmallVec::new() };
-    let row = |change: Change, before: Option<Box<Snapshot>>| DiffRow { node, change, step, before };
+    let row =
+        |change: Change, before: Option<Box<Snapshot>>| DiffRow { node, change, step, before, former_arguments: None };
     if journal.birth(node) > Some(begin) {
         return graph.is_live(node).then(|| row(Change::Added, None)).into_iter().collect();
     }
@@ -93,13 +99,26 @@ pub(super) fn rows_of(timeline: &Timeline, begin: Step, node: NodeId) -> SmallVe
         _ => *before != Snapshot::of(graph, node),
     };
     match graph.is_live(node) {
-        false => smallvec![row(Change::Removed, before)],
+        false => smallvec![DiffRow {
+            former_arguments: former_arguments(timeline, node, step),
+            ..row(Change::Removed, before)
+        }],
         true if before.as_deref().is_some_and(differs) => {
             smallvec![row(Change::Removed, before), row(Change::Added, None)]
         }
         true if is_moved => smallvec![row(Change::Moved, None)],
         true => SmallVec::new(),
     }
+}
+
+/// The arguments of a function that is erased at `step`, if it had a body. Its parts go just before it, the last first.
+fn former_arguments(timeline: &Timeline, node: NodeId, step: Step) -> Option<Vec<NodeId>> {
+    let (graph, journal) = (timeline.graph(), timeline.journal());
+    let begin = (graph.op(node) == Op::Function).then(|| journal.rewrites()[journal.rewrite_at(step)].begin)?;
+    let erased = (begin + 1..step).rev().map(|step| journal.edit(step).node());
+    let mut parts = erased.take_while(|&part| graph.parent(part) == Some(node)).peekable();
+    let arguments = std::iter::from_fn(|| parts.next_if(|&part| graph.op(part) == Op::Argument)).collect();
+    parts.any(|part| graph.op(part) == Op::Block).then_some(arguments)
 }
 
 /// How many rows `rows_of` gives for a node that was live at some time from step `begin` on.

@@ -6,6 +6,7 @@ mod breakpoint;
 mod chains;
 pub mod command;
 mod condition;
+mod course;
 pub mod dag;
 mod diff;
 pub mod event;
@@ -16,6 +17,7 @@ mod lineage;
 mod methods;
 mod moves;
 mod overlay;
+mod partial;
 mod position;
 mod reload;
 mod reply;
@@ -24,6 +26,7 @@ mod runs;
 mod spans;
 mod stacks;
 mod states;
+mod symbols;
 mod timeline;
 mod tree;
 mod views;
@@ -39,11 +42,13 @@ use serde_json::json;
 
 pub use breakpoint::{Breakpoint, Trigger};
 pub use chains::Chains;
+pub use course::Course;
 pub use diff::{Change, DiffRow};
 pub use execution::{Execution, Pause};
 pub use input::ProgramInput;
 pub use methods::compare_methods;
 pub use overlay::Overlay;
+pub use partial::Partial;
 pub use position::{At, Position};
 pub use reload::Continued;
 pub use reply::Reply;
@@ -51,6 +56,7 @@ pub use runs::{describe_analyses, is_unasked};
 pub use spans::is_shown;
 pub use stacks::Stacks;
 pub use timeline::Timeline;
+pub use views::NO_DAG;
 pub use weave::Weave;
 
 use crate::analysis::{Fault, Reaching};
@@ -82,6 +88,7 @@ pub struct Debugger {
     tree: Arc<OnceLock<tree::Tree>>,
     /// Each of these is as it was when last asked for.
     weave: RefCell<Option<Weave>>,
+    course: RefCell<Option<Rc<Course>>>,
     walk: RefCell<Option<Rc<stacks::Walk>>>,
     taught: RefCell<Option<(Position, Rc<lesson::Taught>)>>,
     found_faults: RefCell<states::FoundFaults>,
@@ -95,7 +102,7 @@ impl Debugger {
         let functions = timeline.graph().functions_ever_defined();
         let notes = timeline.journal().notes().iter().enumerate();
         let warnings = notes.filter(|(_, note)| note.kind == NoteKind::Warning).map(|(index, _)| index).collect();
-        Debugger {
+        let mut debugger = Debugger {
             position: Position::last(timeline.journal()),
             function: functions.first().copied(),
             functions,
@@ -109,12 +116,15 @@ impl Debugger {
             recorded_dag: None,
             tree: Arc::default(),
             weave: RefCell::default(),
+            course: RefCell::default(),
             walk: RefCell::default(),
             taught: RefCell::default(),
             found_faults: RefCell::default(),
             input: ProgramInput::default(),
             runner: execution::Runner::default(),
-        }
+        };
+        debugger.choose_function(debugger.first_function_of_user());
+        debugger
     }
 
     pub fn execute(&mut self, text: &str) -> Result<Reply, String> {
@@ -142,18 +152,15 @@ impl Debugger {
                 chosen.for_each(|breakpoint| breakpoint.is_enabled = is_enabled);
                 acknowledge(if is_enabled { "enabled" } else { "disabled" }, numbers)
             }
-            Command::ListPasses => self.list_passes(),
+            Command::ListPasses { is_all } => self.list_passes(is_all)?,
             Command::ListTimes => self.list_times(),
-            Command::ListFunctions => {
-                let names: Vec<String> = self.functions.iter().map(|&function| self.graph().name(function)).collect();
-                let rows = self.functions.iter().map(|&function| Row::Text(rows::label(self.graph(), function)));
-                Reply::rows("functions".to_owned(), rows.collect()).with("functions", names)
-            }
+            Command::ListFunctions => self.list_functions(),
+            Command::ListChanges => self.list_changes(),
             Command::Function(name) => {
                 let function = self.function_named(&name)?;
                 self.visit(function);
                 Reply::status(format!("the current function is {}", print::value(self.graph(), function)))
-                    .with("function", name)
+                    .with("function", self.graph().name(function))
             }
             Command::Why(node) => self.why(self.existing(node)?),
             Command::Uses(node) => self.uses(self.existing(node)?),
@@ -219,6 +226,9 @@ impl Debugger {
 
     /// Makes `function` current. From a pass on another function, the cursor goes to the end of that pass on this one.
     pub fn visit(&mut self, function: NodeId) {
+        if self.imported().is_some() {
+            return self.visit_in_dumps(function);
+        }
         self.choose_function(Some(function));
         let is_last = self.position == Position::last(self.journal());
         let elsewhere =
@@ -227,6 +237,20 @@ impl Debugger {
             let (Ok(run) | Err(run)) = self.run_for(runs::Job::of(self.journal(), self.position.run));
             self.move_to(Position::end_of(self.journal(), run));
         }
+    }
+
+    /// A function that no dump has shown by then is met where one first does.
+    fn visit_in_dumps(&mut self, function: NodeId) {
+        let (trail, position) = (self.trail(), self.position);
+        self.choose_function(Some(function));
+        if position == Position::START || position == Position::last(self.journal()) {
+            return;
+        }
+        let same_pass = trail.filter(|_| !self.is_own(position.run)).map(|trail| self.end_of_trail(&trail));
+        let there = same_pass.map_or(position, |(Ok(run) | Err(run))| Position::end_of(self.journal(), run));
+        let is_in_module_pass = position.run == self.first_state().run && same_pass.is_none();
+        self.move_to(if is_in_module_pass { there } else { there.max(self.first_state()) });
+        self.choose_function(Some(function));
     }
 
     /// Does nothing unless `function` has a body.
@@ -259,7 +283,8 @@ impl Debugger {
         let (step, _) = self.graph().is_erased(function).then(|| self.lives().death(self.journal(), function))??;
         let pass = self.record().name_of(&self.journal().runs()[self.journal().run_at(step)]);
         let name = print::value(self.graph(), function);
-        Some(format!("{pass} has erased {name}, which nothing calls now; `prev` leads back to it"))
+        let cause = if self.imported().is_some() { "" } else { ", which nothing calls now" };
+        Some(format!("{pass} has erased {name}{cause}; `prev` leads back to it"))
     }
 
     /// The current function, once it has been made, with what the pass at the cursor has done to it so far.
@@ -298,11 +323,6 @@ impl Debugger {
         format!("there is no node {node}: the last that this record creates is #{}", self.graph().node_count())
     }
 
-    fn function_named(&self, name: &str) -> Result<NodeId, String> {
-        let found = self.functions.iter().copied().find(|&function| self.graph().name(function) == name);
-        found.ok_or_else(|| format!("no function `{name}` is defined; `info functions` lists them"))
-    }
-
     fn uses(&self, node: NodeId) -> Reply {
         let (graph, title) = (self.graph(), format!("uses {node}"));
         let chains = if graph.is_live(node) { Chains::of(graph, node) } else { Chains::default() };
@@ -316,7 +336,9 @@ impl Debugger {
             let (variable, definitions) = (it.variable.number(), numbers(&it.definitions));
             json!({ "variable": variable, "definitions": definitions, "may_be_unassigned": it.may_be_unassigned })
         };
-        Reply::rows(title, std::iter::once(Row::Node(node)).chain(rest).collect())
+        let reply = Reply::rows(title, std::iter::once(Row::Node(node)).chain(rest).collect());
+        let function = graph.function_of(node).filter(|&function| function != node);
+        (if let Some(function) = function { self.qualified(reply, function) } else { reply })
             .with("node", node.number())
             .with("live", graph.is_live(node))
             .with("operands", numbers(&chains.operands))
@@ -327,18 +349,29 @@ impl Debugger {
             .with("reaches", numbers(&chains.reached))
     }
 
-    fn add_breakpoint(&mut self, mut trigger: Trigger, condition: Option<Condition>) -> Result<Reply, String> {
+    fn add_breakpoint(&mut self, mut trigger: Trigger, mut condition: Option<Condition>) -> Result<Reply, String> {
         let source = &self.record().source;
+        let has_lines = matches!(trigger, Trigger::Line(_)) || condition.iter().any(|it| it.lines().next().is_some());
+        if has_lines && self.imported().is_some() && self.timeline.spans().starting_in(0..=u32::MAX).next().is_none() {
+            return Err("these dumps give no node a line of the source; `--llvm` on the source does".to_owned());
+        }
         match &trigger {
             Trigger::Line(line) => trigger = Trigger::Line(line.resolve(source)?),
+            Trigger::Pass(name) if let Some(lineup) = self.record().lineup() => lineup.find_all(name).map(drop)?,
             Trigger::Pass(name) if self.journal().runs().iter().any(|run| *run.name == **name) => {}
             Trigger::Pass(name) => self.record().options.pipeline.find(name).map(drop)?,
             _ => trigger.node().map_or(Ok(()), |node| self.existing(node).map(drop))?,
         }
-        condition.iter().flat_map(Condition::functions).try_for_each(|name| self.function_named(name).map(drop))?;
+        if let Some(condition) = &mut condition {
+            condition.resolve_functions(|name| Ok(self.graph().name(self.function_named(name)?)))?;
+            condition.check_nodes(self.record(), self.graph())?;
+        }
         let has_run = |name: &str| self.journal().runs().iter().any(|run| *run.name == *name);
         for name in condition.iter().flat_map(Condition::passes).filter(|name| !has_run(name)) {
-            self.record().options.pipeline.catalogue.find(name)?;
+            match self.record().lineup() {
+                Some(lineup) => lineup.find_all(name).map(drop)?,
+                None => self.record().options.pipeline.catalogue.find(name).map(drop)?,
+            }
         }
         condition.iter().flat_map(Condition::lines).try_for_each(|line| line.last_number(source).map(drop))?;
 

@@ -2,24 +2,29 @@
 
 use serde_json::{Value as Json, json};
 
-use super::breakpoint::KnownUsers;
+use super::breakpoint::Search;
 use super::command::{Destination, Unit};
 use super::event::{self, Event};
 use super::position::{At, Direction, Position};
 use super::rows::Row;
+use super::symbols::column_of;
 use super::{Debugger, Reply};
 use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Edit, PassRun};
+use crate::ir::{Op, PassRun};
 
 impl Debugger {
     pub(super) fn move_by(&mut self, unit: Unit, direction: Direction, count: u32) -> Reply {
         let journal = self.journal();
         let last_run = &journal.runs()[Position::last(journal).run];
         let is_wanted = |run: &PassRun| {
-            let is_ours = run.function.is_none() || run.function == self.function;
+            let is_ours = journal.runs().element_offset(run).is_some_and(|run| self.is_own(run));
             let ends_record = self.record().stop.is_some() && std::ptr::eq(run, last_run);
             let is_on_module = run.function.is_none() && run.row.is_some();
-            let changes_ours = || if is_on_module { self.tally(run) != [0; 3] } else { run.end > run.begin };
+            let changes_ours = || match self.imported() {
+                Some(_) => self.shows_a_change(run),
+                None if is_on_module => self.tally(run) != [0; 3],
+                None => run.end > run.begin,
+            };
             ends_record || (is_ours && (unit == Unit::Pass || !run.is_sound || changes_ours()))
         };
         let moved = (0..count).try_fold(self.position, |from, _| {
@@ -42,10 +47,10 @@ impl Debugger {
     pub(super) fn resume(&mut self, direction: Direction) -> Reply {
         let record = self.timeline.record.clone();
         let mut position = Some(self.position).filter(|_| self.breakpoints.iter().any(|it| it.is_enabled));
-        let mut users = KnownUsers::default();
+        let mut search = Search::new(&record, &self.breakpoints);
         while let Some(here) = position.and_then(|from| from.by_event(&record.journal, direction)) {
             self.timeline.seek(here.step);
-            if let Some(hit) = self.breakpoints.iter().find(|it| it.is_hit(&record, self.graph(), here, &mut users)) {
+            if let Some(hit) = self.breakpoints.iter().find(|it| it.is_hit(&record, self.graph(), here, &mut search)) {
                 let (number, watched, status) =
                     (hit.number, hit.trigger.node(), format!("breakpoint {}: {hit}", hit.number));
                 self.move_to(here);
@@ -135,6 +140,7 @@ impl Debugger {
             return line;
         }
         line.plain(match self.position.at {
+            At::Start if self.imported().is_some() => "before the first dump",
             At::Start => "before the front end",
             At::Begin => "the start of ",
             At::Edit | At::Lesson(_) => "",
@@ -149,16 +155,19 @@ impl Debugger {
         line
     }
 
+    /// Whether the diff of `run` can have a row: it edits the current function, or a global.
+    pub fn shows_a_change(&self, run: &PassRun) -> bool {
+        let (journal, graph) = (self.journal(), self.graph());
+        let mut rewrites = journal.rewrites()[journal.rewrites_of(run)].iter();
+        rewrites.any(|it| it.function == self.function || graph.op(journal.edit(it.end).node()) == Op::Global)
+    }
+
     /// How many nodes of the current function `run` creates and erases, and how many other edits it makes.
     pub fn tally(&self, run: &PassRun) -> [usize; 3] {
         let journal = self.journal();
         let rewrites = journal.rewrites()[journal.rewrites_of(run)].iter().filter(|it| it.function == self.function);
         rewrites.flat_map(|rewrite| rewrite.begin + 1..=rewrite.end).fold([0; 3], |mut tally, step| {
-            tally[match journal.edit(step) {
-                Edit::Create { .. } => 0,
-                Edit::Erase { .. } => 1,
-                _ => 2,
-            }] += 1;
+            tally[column_of(journal.edit(step))] += 1;
             tally
         })
     }

@@ -4,10 +4,13 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 
+use super::course::Trail;
 use super::position::{At, Position};
 use super::runs::Job;
 use super::{Breakpoint, Condition, Debugger, Timeline, Trigger};
-use crate::ir::{Map, NodeId, Step};
+use crate::import::infer::is_number;
+use crate::import::names::without_number;
+use crate::ir::{Graph, Map, NodeId, Step, print};
 use crate::source::{FileLine, Source};
 
 pub struct Continued {
@@ -22,12 +25,19 @@ pub struct Continued {
 #[derive(Clone)]
 pub struct Bookmark {
     function: Option<String>,
-    job: Job,
+    run: Landmark,
     at: At,
     /// Since the pass began.
     edits: Step,
     lessons: usize,
     is_last: bool,
+}
+
+#[derive(Clone)]
+enum Landmark {
+    Job(Job),
+    /// In another compiler's pipeline.
+    Trail(Trail),
 }
 
 impl Debugger {
@@ -38,7 +48,11 @@ impl Debugger {
         (new.function, new.overlay, new.input) = (function, old.overlay, old.input.clone());
         new.move_to(new.find(&bookmark));
         new.function = new.faults().first().and_then(|fault| new.graph().function_of(fault.node)).or(function);
-        new.postponed = new.record().stop.is_some().then_some((new.position, bookmark));
+        // A compiler that is still writing its dumps has yet to come to the place.
+        let is_lost =
+            new.find_run(&bookmark).is_err() || new.function.map(|it| new.graph().name(it)) != bookmark.function;
+        let is_unfinished = new.record().stop.is_some() || (new.imported().is_some() && is_lost);
+        new.postponed = is_unfinished.then_some((new.position, bookmark));
 
         let change = Change::new(old, &new);
         let (mut breakpoints, mut warnings) = (old.breakpoints.clone(), Vec::new());
@@ -61,6 +75,12 @@ impl Debugger {
             warnings
                 .extend(gone.map(|name| format!("breakpoint {number} tests for `{name}`, which is no longer defined")));
         }
+        for breakpoint in &breakpoints {
+            let is_gone = |name: &&str| new.record().lineup().is_some_and(|lineup| lineup.find_all(name).is_err());
+            let warn =
+                |name| format!("breakpoint {} names `{name}`, which the dumps no longer have", breakpoint.number);
+            warnings.extend(breakpoint.passes().filter(is_gone).map(warn));
+        }
         let chosen = chosen.and_then(|node| change.find_again(node));
         (new.breakpoints, new.breakpoints_made) = (breakpoints, old.breakpoints_made);
         new.take_over_program(old);
@@ -75,11 +95,12 @@ impl Debugger {
         let (Position { run, at, step }, journal) = (self.position, self.journal());
         Bookmark {
             function: self.function.map(|function| self.graph().name(function)),
-            job: Job::of(journal, run),
+            run: self.trail().map_or_else(|| Landmark::Job(Job::of(journal, run)), Landmark::Trail),
             at,
             edits: step - journal.runs()[run].begin,
             lessons: self.position.lessons_before(journal) - Position::begin_of(journal, run).lessons_before(journal),
-            is_last: self.position == Position::last(journal) && self.record().stop.is_none(),
+            is_last: self.position == Position::last(journal)
+                && if self.imported().is_some() { !self.is_own(run) } else { self.record().stop.is_none() },
         }
     }
 
@@ -90,9 +111,9 @@ impl Debugger {
         if bookmark.is_last {
             return Position::last(journal);
         }
-        let run = match self.run_for(bookmark.job) {
+        let run = match self.find_run(bookmark) {
             Ok(run) => run,
-            Err(earlier) => return Position::end_of(journal, earlier),
+            Err(earlier) => return Position::end_of(journal, earlier).max(self.first_state()),
         };
         let step = journal.runs()[run].begin + bookmark.edits;
         match bookmark.at {
@@ -104,6 +125,13 @@ impl Debugger {
                 Position::of_lesson(journal, index).filter(|it| it.run == run).unwrap_or(Position::end_of(journal, run))
             }
             _ => Position::end_of(journal, run),
+        }
+    }
+
+    fn find_run(&self, bookmark: &Bookmark) -> Result<usize, usize> {
+        match &bookmark.run {
+            Landmark::Job(job) => self.run_for(*job),
+            Landmark::Trail(trail) => self.end_of_trail(trail),
         }
     }
 
@@ -172,7 +200,11 @@ impl<'a> Change<'a> {
     fn find_again(&self, node: NodeId) -> Option<NodeId> {
         let graph = self.new.graph();
         let all = (1..).map_while(|number| graph.node_numbered(number));
-        graph.node_numbered(node.number()).into_iter().chain(all).find(|&candidate| self.is_same(node, candidate))
+        let same = graph.node_numbered(node.number()).into_iter().chain(all).filter(|&it| self.is_same(node, it));
+        let reads_alike = |&it: &NodeId| print::node(graph, it).text() == print::node(self.old.graph(), node).text();
+        let mut same = same.peekable();
+        let first = same.peek().copied();
+        if self.new.imported().is_some() { same.find(reads_alike).or(first) } else { first }
     }
 
     /// The same pass made both, with the same opcode, from the same text. The numbers in names shift as ids do.
@@ -188,9 +220,24 @@ impl<'a> Change<'a> {
             (old_place, new_place) => old_place == new_place,
         };
         let stem = |name: String| name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.').to_owned();
+        if new.imported().is_some() {
+            return self.is_same_line(was, is, is_same_place);
+        }
         old.graph().op(was) == new.graph().op(is)
             && is_same_place()
             && old.maker(was) == new.maker(is)
             && stem(old.graph().name(was)) == stem(new.graph().name(is))
+    }
+
+    /// In dumps a number says little, so a line with no other name must read the same or come from the same source.
+    fn is_same_line(&self, was: NodeId, is: NodeId, is_same_place: impl Fn() -> bool) -> bool {
+        let (old, new) = (self.old.graph(), self.new.graph());
+        let owner = |graph: &Graph, node| graph.function_of(node).map(|function| graph.name(function));
+        let has_its_name = || old.has_name(was) && !is_number(&old.name(was)) && old.name(was) == new.name(is);
+        let reads_alike = || print::node(old, was).text() == print::node(new, is).text();
+        old.mnemonic(was) == new.mnemonic(is)
+            && owner(old, was) == owner(new, is)
+            && self.old.maker(was).map(without_number) == self.new.maker(is).map(without_number)
+            && (has_its_name() || (self.old.place(was).is_some() && is_same_place()) || reads_alike())
     }
 }

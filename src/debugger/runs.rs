@@ -21,6 +21,12 @@ impl Debugger {
 
     /// The run on the current function that `gvn` or `gvn:2` names, unless the record ends before it.
     pub(super) fn run_called(&self, name: &str) -> Result<Option<usize>, String> {
+        if let Some(lineup) = self.record().lineup() {
+            return lineup.find(name, self.function).map(Some);
+        }
+        if name.starts_with(|first: char| first.is_ascii_digit()) {
+            return Err(format!("`{name}` is not a step"));
+        }
         let mut runs = self.journal().runs().iter();
         let unasked = runs.position(|run| run.row.is_none() && run.function == self.function && *run.name == *name);
         unasked.map_or_else(|| Ok(self.run_of(self.record().options.pipeline.find(name)?)), |run| Ok(Some(run)))
@@ -35,11 +41,14 @@ impl Debugger {
 
     /// The front end's run, and those on the current function.
     pub fn own_runs(&self) -> impl Iterator<Item = (usize, &PassRun)> {
-        self.journal()
-            .runs()
-            .iter()
-            .enumerate()
-            .filter(|(_, run)| run.function.is_none() || run.function == self.function)
+        self.journal().runs().iter().enumerate().filter(|&(run, _)| self.is_own(run))
+    }
+
+    pub(super) fn is_own(&self, run: usize) -> bool {
+        match self.record().lineup() {
+            Some(lineup) => lineup.is_on(run, self.function),
+            None => self.journal().runs()[run].function.is_none_or(|function| Some(function) == self.function),
+        }
     }
 
     /// The pipeline as it ran on the current function.
@@ -49,6 +58,10 @@ impl Debugger {
 
     pub(super) fn list_times(&self) -> Reply {
         let record = self.record();
+        if record.imported.is_some() {
+            return Reply::status("there are no times: dumps do not say how long a pass took".to_owned())
+                .with("times", json!([]));
+        }
         let describe = |entry: &Entry| {
             json!({
                 "name": entry.name, "depth": entry.depth, "manager": !entry.is_pass(),
@@ -61,7 +74,17 @@ impl Debugger {
             .with("times", entries.iter().map(describe).collect::<Json>())
     }
 
-    pub(super) fn list_passes(&self) -> Reply {
+    pub(super) fn list_passes(&self, is_all: bool) -> Result<Reply, String> {
+        match self.imported().zip(self.record().lineup()) {
+            Some((imported, lineup)) => Ok(self.list_inferred_passes(imported, lineup, is_all)),
+            None if is_all => {
+                Err("`all` is for dumps; `info times` lists our own passes over all functions".to_owned())
+            }
+            None => Ok(self.list_own_passes()),
+        }
+    }
+
+    fn list_own_passes(&self) -> Reply {
         let row = |entry: &Entry| {
             let name = format!("{}{}", "  ".repeat(entry.depth), entry.name);
             if matches!(entry.item, Item::EmptyPoint(_)) {

@@ -4,23 +4,31 @@ use super::command::View;
 use super::lesson::Taught;
 use super::overlay::{Overlay, mark_boxes};
 use super::rows::{Row, id_width};
-use super::{Debugger, Reply, assembly};
+use super::{Debugger, DiffRow, Reply, assembly};
 use crate::analysis::{Bypass, Cfg};
 use crate::draw::layout::{Drawing, Sketch, SketchBox, SketchEdge};
 use crate::ir::print::{self, Line, Tag};
 use crate::ir::{Graph, Map, NodeId, Op};
+
+pub const NO_DAG: &str = "dumps do not show the selection DAG";
 
 impl Debugger {
     pub(super) fn view(&mut self, view: View) -> Result<Reply, String> {
         let function = self.function.ok_or("the module defines no function")?;
         let graph = self.graph();
         let rows = match view {
+            View::Dag if self.imported().is_some() => return Err(NO_DAG.to_owned()),
+            View::Stacks if self.imported().is_some() => {
+                return Err("dumps do not show a pass's stacks; those are of phiscope's own mem2reg".to_owned());
+            }
             View::Dag => self.print_dag(function)?,
             View::Run | View::Output => return self.print_run(view == View::Output),
-            View::Tree => self.print_tree(function)?,
+            View::Tree => return Ok(Reply::rows(String::new(), self.print_tree(function)?)),
             _ if !graph.is_born(function) => {
                 let name = print::value(graph, function);
-                vec![Row::text(Tag::Comment, format_args!("; {name} is not created yet: `next` runs the front end"))]
+                let way =
+                    if self.imported().is_some() { "`next changed` leads to it" } else { "`next` runs the front end" };
+                vec![Row::text(Tag::Comment, format_args!("; {name} is not created yet: {way}"))]
             }
             View::Cfg | View::Asm | View::Overlay(_) if graph.is_erased(function) => self.listing(function),
             View::Ir if self.overlay.is_none() && self.execution().is_none() => self.listing(function),
@@ -31,20 +39,20 @@ impl Debugger {
                 };
                 self.listing(function).iter().map(annotate).collect()
             }
-            View::Diff => self
-                .diff()
-                .iter()
-                .map(|row| prefixed(format_args!("{} ", row.change.sign()), &row.full_line(graph)))
-                .collect(),
+            View::Diff => {
+                let doubt = self.doubt_about_diff().map(|doubt| Row::text(Tag::Comment, format_args!("; {doubt}")));
+                let row = |row: &DiffRow| prefixed(format_args!("{} ", row.change.sign()), &row.full_line(graph));
+                doubt.into_iter().chain(self.diff().iter().map(row)).collect()
+            }
             View::Cfg => {
                 let (sketch, legend) = self.marked_sketch(&Cfg::new(graph, function), None);
                 (Drawing::new(&sketch).to_text() + &legend).lines().map(|line| Row::text(Tag::Plain, line)).collect()
             }
             View::Stacks => return Ok(self.print_stacks()),
-            View::Asm => self.assembly(function)?,
-            View::Overlay(overlay) => return Ok(self.print_overlay(overlay, function)),
+            View::Asm => return Ok(Reply::rows(String::new(), self.assembly(function)?)),
+            View::Overlay(overlay) => return Ok(self.qualified(self.print_overlay(overlay, function), function)),
         };
-        Ok(Reply::rows(String::new(), rows))
+        Ok(self.qualified(Reply::rows(String::new(), rows), function))
     }
 
     /// Whether `listing` may have other rows than the function's own.
@@ -153,9 +161,12 @@ fn sketch(graph: &Graph, cfg: &Cfg) -> Sketch {
                 let entries = (0..graph.successors(block).count() - 1).map(|index| index.to_string());
                 std::iter::once("else".to_owned()).chain(entries).collect()
             }
+            Some(exit) if graph.mnemonic(exit) == "invoke" => vec!["ok".to_owned(), "unwind".to_owned()],
+            Some(exit) if graph.op(exit) == Op::OpaqueExit => Vec::new(),
             _ if graph.successors(block).count() == 2 => vec!["T".to_owned(), "F".to_owned()],
-            _ => vec![String::new()],
+            _ => Vec::new(),
         };
+        let labels = labels.into_iter().chain(std::iter::repeat(String::new()));
         let edges =
             graph.successors(block).zip(labels).filter_map(|(to, label)| Some(SketchEdge { to: cfg.find(to)?, label }));
         SketchBox { label: print::value(graph, block).text()[1..].to_owned(), edges: edges.collect() }

@@ -36,6 +36,12 @@ pub enum Unit {
     MachineFunction,
 }
 
+impl Unit {
+    pub fn word(self) -> &'static str {
+        ["module", "cgscc", "function", "loop", "machine"][self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Shown<'t> {
     /// The compiler says that the pass changed nothing.

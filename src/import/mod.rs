@@ -7,12 +7,15 @@ mod dump;
 mod folder;
 mod history;
 pub mod infer;
+mod lineup;
 mod log;
+pub mod names;
 mod state;
 mod verbatim;
 
 pub use dump::{Extent, Unit};
 pub use history::{Coverage, Gap, Imported};
+pub use lineup::{Lineup, numbered};
 pub use state::{Missing, Moment, Obstacle, Portion, State};
 
 use crate::ir::Editor;

@@ -31,7 +31,7 @@ pub use recipe::{Provider, Recipe};
 
 use crate::analysis::{Fault, verify_module};
 use crate::arm::Cpu;
-use crate::import::{self, Imported};
+use crate::import::{self, Imported, Lineup};
 use crate::ir::{Control, Editor, Graph, Journal, NodeId, NoteKind, PassRun, Set, Stage, Step, print};
 use crate::source::{Diagnostic, Language, Source};
 use driver::Driver;
@@ -137,7 +137,15 @@ impl Record {
 
     /// What `goto` would take to name `run`.
     pub fn name_of(&self, run: &PassRun) -> String {
-        run.row.map_or(run.name.to_string(), |row| self.options.pipeline.name_of(row))
+        match self.lineup().zip(self.journal.runs().element_offset(run)) {
+            Some((lineup, index)) => lineup.name_of(index),
+            None => run.row.map_or(run.name.to_string(), |row| self.options.pipeline.name_of(row)),
+        }
+    }
+
+    /// There if the passes are another compiler's.
+    pub fn lineup(&self) -> Option<&Lineup> {
+        Some(self.imported.as_ref()?.lineup(&self.journal))
     }
 
     /// The step at which the back end begins, or would have.

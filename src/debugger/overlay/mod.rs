@@ -17,7 +17,7 @@ use super::{Debugger, Reply};
 use crate::analysis::{BlockIndex, Cfg, LiveSets};
 use crate::draw::layout::Sketch;
 use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Graph, Level, NodeId, Op, Step};
+use crate::ir::{Detail, Graph, Level, NodeId, Op, Step};
 
 /// How many members all the live sets of a function, or all its frontiers, may have. They can grow as its square.
 const MOST_MEMBERS: usize = 500_000;
@@ -69,12 +69,18 @@ impl Overlay {
     }
 
     fn find(self, graph: &Graph, function: NodeId) -> Rc<dyn Findings> {
-        let cfg = Cfg::new(graph, function);
+        let (cfg, is_dump) = (Cfg::new(graph, function), matches!(graph.detail(function), Detail::Verbatim { .. }));
         let found: Option<Rc<dyn Findings>> = match self {
             Overlay::Dom => Some(Rc::new(control::Tree::new(cfg))),
             Overlay::Frontiers => control::Frontier::new(cfg).map(|it| Rc::new(it) as _),
             Overlay::Loops => Some(Rc::new(control::Loops::new(cfg))),
             Overlay::Critical => Some(Rc::new(control::Critical(cfg))),
+            Overlay::Interference if is_dump => {
+                return Rc::new(Unavailable("none: dumps do not say which values are equal"));
+            }
+            Overlay::Intervals if is_dump => {
+                return Rc::new(Unavailable("none: dumps do not show the allocator's intervals"));
+            }
             Overlay::Ranges | Overlay::Interference if graph.level(function) == Level::Dag => {
                 return Rc::new(Unavailable("none: a DAG has no order yet"));
             }

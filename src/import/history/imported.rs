@@ -1,10 +1,12 @@
 //! What a record of another compiler's pipeline knows beside its journal.
 
+use std::sync::OnceLock;
+
 use indexmap::IndexMap;
 
 use crate::analysis::Fault;
-use crate::import::{Extent, Unit};
-use crate::ir::{Map, NodeId, Site, Snapshot};
+use crate::import::{Extent, Lineup, Unit};
+use crate::ir::{Journal, Map, NodeId, Site, Snapshot};
 use crate::source::Diagnostic;
 
 #[derive(Debug, Default)]
@@ -16,6 +18,9 @@ pub struct Imported {
     pub types: IndexMap<String, String>,
     /// Why the dumps end early, if they do.
     pub stop: Option<Diagnostic>,
+    /// The functions that a run's dump shows, for each that is on neither one function nor the module.
+    pub cycles: Map<usize, Vec<NodeId>>,
+    lineup: OnceLock<Lineup>,
     /// For each function, the runs from whose end on it has each gap, or none.
     gaps: Map<NodeId, Vec<(usize, Option<Gap>)>>,
     /// What a type, or else a target line, was before each run that changed it.
@@ -92,6 +97,15 @@ impl Imported {
     pub fn line_at(&self, is_type: bool, name: &str, run: usize) -> &str {
         let older = self.superseded.get(&(is_type, name.to_owned())).and_then(|it| it.iter().find(|it| it.0 > run));
         older.map_or(if is_type { &self.types[name] } else { &self.targets[name] }, |it| &it.1)
+    }
+
+    /// The first run whose dump has the body of `function`.
+    pub fn first_showing(&self, function: NodeId) -> Option<usize> {
+        Some(self.gaps.get(&function)?.first()?.0)
+    }
+
+    pub fn lineup(&self, journal: &Journal) -> &Lineup {
+        self.lineup.get_or_init(|| Lineup::new(journal, self))
     }
 
     pub(super) fn latest_gap(&self, function: NodeId) -> Option<Gap> {

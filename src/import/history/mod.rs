@@ -184,6 +184,9 @@ impl<'e, 'g> History<'e, 'g> {
         if let Some(function) = function.filter(|_| stage != Stage::FrontEnd) {
             self.editor.report_function(function);
         }
+        if function.is_none() && dump.unit != Unit::Module {
+            self.imported.cycles.insert(self.imported.runs.len() - 1, shown.clone());
+        }
         self.latest = function.or(self.latest);
         if dump.unit == Unit::CallGraph && coverage == Coverage::Unit {
             self.doubt_callers(dump.pass, &shown);

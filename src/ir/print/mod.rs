@@ -26,6 +26,14 @@ pub fn snapshot(graph: &Graph, snapshot: &Snapshot) -> Line {
     Printer::brief(graph).line(|printer| printer.node(snapshot))
 }
 
+/// The first line of a function whose body has been erased, as it was with these arguments.
+pub fn former_definition(graph: &Graph, snapshot: &Snapshot, arguments: &[NodeId]) -> Line {
+    Printer::new(graph).line(|printer| match snapshot.traits.detail {
+        Detail::Verbatim { .. } => printer.node(snapshot),
+        _ => printer.header_with(snapshot.node, snapshot.traits.flags, true, arguments.iter().copied()),
+    })
+}
+
 /// A node as one line, however long.
 pub fn node_in_full(graph: &Graph, node: NodeId) -> Line {
     snapshot_in_full(graph, &Snapshot::of(graph, node))
@@ -202,8 +210,17 @@ impl<'g> Printer<'g> {
     }
 
     fn function_header(&mut self, function: NodeId, flags: Flags) {
-        let graph = self.graph;
-        let (signature, is_defined) = (graph.signature(function), graph.entry(function).is_some());
+        self.header_with(function, flags, self.graph.entry(function).is_some(), self.graph.arguments(function));
+    }
+
+    fn header_with(
+        &mut self,
+        function: NodeId,
+        flags: Flags,
+        is_defined: bool,
+        mut arguments: impl Iterator<Item = NodeId>,
+    ) {
+        let (graph, signature) = (self.graph, self.graph.signature(function));
         self.keyword(if is_defined { "define" } else { "declare" });
         if is_defined {
             self.linkage(flags);
@@ -211,7 +228,6 @@ impl<'g> Printer<'g> {
         self.result(signature.result);
         self.plain(" ");
         self.reference(function);
-        let mut arguments = graph.arguments(function);
         if graph.level(function) == Level::Ir {
             self.parameters(signature, |printer, param| {
                 printer.param(param);
