@@ -134,6 +134,9 @@ fn record_input(input: &Input, build: &Build, options: Options) -> Result<(Graph
     let recorded = pipeline::record(source.clone(), options, Control::with_trap(build.trap_at).into());
     let (mut graph, record) = recorded.map_err(|errors| Failure::located(&errors, &source))?;
     _ = print_numbered_runs(&graph, &record);
+    if let Some(command) = record.imported.as_ref().and_then(|it| it.command.as_ref()) {
+        _ = writeln!(io::stderr(), "{}", crate::source::printable(command));
+    }
     let mut notices = record.notices(&graph);
     notices.extend(build.trap_at.and_then(|trap| trap::notice(trap, graph.node_count(), &record)));
     if let Some(method) = build.out_of_ssa.as_ref().filter(|_| !record.options.pipeline.has_back_end()) {

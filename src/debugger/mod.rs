@@ -153,6 +153,7 @@ impl Debugger {
                 acknowledge(if is_enabled { "enabled" } else { "disabled" }, numbers)
             }
             Command::ListPasses { is_all } => self.list_passes(is_all)?,
+            Command::ListRemarks => self.list_remarks(),
             Command::ListTimes => self.list_times(),
             Command::ListFunctions => self.list_functions(),
             Command::ListChanges => self.list_changes(),

@@ -12,7 +12,7 @@ use super::rows::{Row, label, numbered};
 use super::{Debugger, Reply};
 use crate::arm::asm::{self, AsmLine};
 use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Edit, NodeId, NoteKind, Role, Set, Step};
+use crate::ir::{Edit, NodeId, Note, NoteKind, Role, Set, Step};
 use crate::source::printable;
 
 /// How far back and forth the story follows a line of replacements, and how many changes it tells of each node.
@@ -28,6 +28,18 @@ impl Debugger {
         let Story { rows, events, .. } = story;
         self.timeline.seek(self.position.step);
         Reply::rows(format!("why {node}"), rows).with("node", node.number()).with("events", events)
+    }
+
+    /// What the pass at the cursor says of the nodes, beside its edits.
+    pub(super) fn list_remarks(&self) -> Reply {
+        let (journal, run) = (self.journal(), self.position.run);
+        let mut story = Story { debugger: self, rows: Vec::new(), events: Vec::new() };
+        journal.notes().iter().filter(|note| note.run == run).for_each(|note| story.note(note));
+        let (Story { mut rows, events, .. }, pass) = (story, self.record().name_of(&journal.runs()[run]));
+        if rows.is_empty() {
+            rows.push(Row::text(Tag::Comment, format_args!("This run of {pass} makes no remark.")));
+        }
+        Reply::rows(format!("remarks of {pass}"), rows).with("events", events)
     }
 
     fn opening(&self, node: NodeId) -> Vec<Row> {
@@ -128,13 +140,7 @@ impl Story<'_> {
                 if !said.insert((pass, reason.text().to_owned())) {
                     continue;
                 }
-                let location = event::location(graph, note.location);
-                self.events.push(json!({
-                    "step": note.step, "pass": pass, "edit": null, "node": node.number(),
-                    "reason": reason.text(), "location": location, "warning": note.kind == NoteKind::Warning,
-                }));
-                let verb = if note.kind == NoteKind::Warning { "goes wrong at" } else { "leaves" };
-                self.entry(note.step, pass, verb, node, &reason, &location);
+                self.note(note);
             }
             match step {
                 Some(_) if omitted.contains(&index) && index == omitted.start => self.omitted(omitted.len()),
@@ -142,6 +148,22 @@ impl Story<'_> {
                 _ => {}
             }
         }
+    }
+
+    fn note(&mut self, note: &Note) {
+        let (graph, record) = (self.debugger.graph(), self.debugger.record());
+        let (pass, reason) =
+            (&*record.journal.runs()[note.run].name, print::reason(graph, &record.source, &note.reason));
+        let location = event::location(graph, note.location);
+        let mut event = json!({
+            "step": note.step, "pass": pass, "edit": null, "node": note.node.number(),
+            "reason": reason.text(), "location": location, "warning": note.kind == NoteKind::Warning,
+        });
+        if let Some(kind) = note.kind.remark() {
+            event["remark"] = kind.into();
+        }
+        self.events.push(event);
+        self.entry(note.step, pass, note.kind.verb(), note.node, &reason, &location);
     }
 
     fn event(&mut self, step: Step) {

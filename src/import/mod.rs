@@ -8,8 +8,11 @@ mod folder;
 mod history;
 pub mod infer;
 mod lineup;
+mod llvm;
+mod locations;
 mod log;
 pub mod names;
+mod remarks;
 mod state;
 mod verbatim;
 
@@ -23,7 +26,7 @@ use crate::source::{Diagnostic, Foreign, Source, bitcode};
 use history::History;
 
 pub fn read(foreign: &Foreign, source: &Source, editor: &mut Editor) -> Result<Imported, Diagnostic> {
-    let mut history = History::new(editor);
+    let mut history = History::new(editor, source);
     match foreign {
         Foreign::Dumps(paths) => match &paths[..] {
             [log] if !log.is_dir() && !bitcode::has_extension(log) => {
@@ -31,7 +34,10 @@ pub fn read(foreign: &Foreign, source: &Source, editor: &mut Editor) -> Result<I
             }
             paths => folder::read(paths, source, &mut history)?,
         },
-        Foreign::Llvm { .. } => return Err(Diagnostic::new("this build cannot run LLVM")),
+        Foreign::Llvm { program, flags, level, passes } => {
+            let (program, level, passes) = (program.as_deref(), level.unwrap_or('2'), passes.as_deref());
+            llvm::read(&llvm::Request { source, program, flags, level, passes }, &mut history)?
+        }
     }
     history.finish()
 }

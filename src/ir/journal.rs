@@ -141,6 +141,34 @@ pub enum NoteKind {
     Declined,
     /// That the node, which it made, is wrong.
     Warning,
+    /// One of LLVM's optimisation remarks.
+    Remark(RemarkKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RemarkKind {
+    Passed,
+    Missed,
+    Analysis,
+    /// `opt` and `llc` print all three alike.
+    Unsaid,
+}
+
+impl NoteKind {
+    /// What the pass does to the node.
+    pub fn verb(self) -> &'static str {
+        match self {
+            NoteKind::Declined | NoteKind::Remark(RemarkKind::Missed) => "leaves",
+            NoteKind::Warning => "goes wrong at",
+            NoteKind::Remark(RemarkKind::Passed) => "optimises",
+            NoteKind::Remark(_) => "remarks on",
+        }
+    }
+
+    pub fn remark(self) -> Option<&'static str> {
+        let NoteKind::Remark(kind) = self else { return None };
+        Some(["passed", "missed", "analysis", "remark"][kind as usize])
+    }
 }
 
 /// A step of an algorithm that edits nothing, as a mark between edits on which the cursor can stop.

@@ -26,7 +26,8 @@ pub use editor::{Control, Editor, Interrupted, Progress, Trap};
 pub use graph::{Edit, Graph, Snapshot, Use};
 pub use intrinsic::{Intrinsic, Shape};
 pub use journal::{
-    AnalysisSet, AnalysisUse, Journal, Lesson, Note, NoteKind, PassRun, Renaming, RewriteEntry, Stage, Step, Topic,
+    AnalysisSet, AnalysisUse, Journal, Lesson, Note, NoteKind, PassRun, RemarkKind, Renaming, RewriteEntry, Stage,
+    Step, Topic,
 };
 pub use machine::{Condition, FrameArea, FrameSlot, Register, Routine, Shift, ShiftKind};
 pub use name::{Name, Text};

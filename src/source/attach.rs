@@ -66,6 +66,11 @@ impl Source {
         self.attached().find(|file| (file.start..=file.span().end).contains(&offset)).unwrap_or(self)
     }
 
+    /// Counts `path`, which another program reads on our behalf, among the `dependencies`.
+    pub fn depend_on(&self, path: &Path) {
+        self.missed.lock().unwrap().insert(path.to_owned());
+    }
+
     /// The other paths on disk that the program depends on: those attached, and those looked for in vain.
     pub fn dependencies(&self) -> Vec<PathBuf> {
         let found = self.attached().filter(|file| !file.is_built_in).map(|file| file.path.clone());

@@ -108,7 +108,7 @@ pub struct Source {
     start: u32,
     /// The headers that this file includes, or the files that its debug locations name, in order of their offsets.
     attached: Box<boxcar::Vec<Source>>,
-    /// The paths that could not be attached.
+    /// The paths that could not be attached, or that only another program reads.
     missed: Mutex<IndexSet<PathBuf>>,
 }
 

@@ -10,6 +10,8 @@ const LONGEST_NAP: Duration = Duration::from_millis(20);
 /// How long to wait for pipes to close after the group is dead. Only a process that has left it can hold them open.
 const GRACE: Duration = Duration::from_secs(2);
 const CHUNK_BYTES: usize = 64 << 10;
+const SMALL_CHUNK_BYTES: usize = 4 << 10;
+const TIME_TO_GATHER: Duration = Duration::from_micros(500);
 /// A child that is this many chunks ahead of its reader has to wait.
 const MOST_CHUNKS: usize = 16;
 
@@ -58,7 +60,6 @@ pub fn run(command: Command, input: &[u8], limits: Limits, is_cancelled: &dyn Fn
 }
 
 /// The standard error of a child that runs for as long as it likes, until this is cancelled or dropped.
-/// Its standard output is thrown away.
 pub struct ErrorStream<F> {
     job: Job,
     is_cancelled: F,
@@ -67,8 +68,8 @@ pub struct ErrorStream<F> {
 }
 
 impl<F: Fn() -> bool> ErrorStream<F> {
-    pub fn start(command: Command, input: &[u8], is_cancelled: F) -> io::Result<ErrorStream<F>> {
-        let job = Job::start(command, input, Stdio::null(), Duration::MAX)?;
+    pub fn start(command: Command, input: &[u8], output: Stdio, is_cancelled: F) -> io::Result<ErrorStream<F>> {
+        let job = Job::start(command, input, output, Duration::MAX)?;
         Ok(ErrorStream { job, is_cancelled, chunk: io::Cursor::default(), status: None })
     }
 
@@ -211,7 +212,10 @@ fn forward(mut pipe: impl Read + Send + 'static, event: fn(Vec<u8>) -> Event, se
         loop {
             match pipe.read(&mut buffer) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Ok(length @ 1..) if sender.send(event(buffer[..length].to_vec())).is_ok() => {}
+                // LLVM writes a word at a time, and is slowed several times over if each word wakes us.
+                Ok(length @ 1..) if sender.send(event(buffer[..length].to_vec())).is_ok() => {
+                    std::thread::sleep(if length < SMALL_CHUNK_BYTES { TIME_TO_GATHER } else { Duration::ZERO })
+                }
                 _ => return,
             }
         }
@@ -296,7 +300,7 @@ mod tests {
         for (line, is_cancelled, expected, status) in
             [("echo a; echo b >&2; exit 1", false, "b\n", Status::Exit(1)), ("sleep 900", true, "", Status::Cancelled)]
         {
-            let mut stream = ErrorStream::start(shell(line), b"", || is_cancelled).unwrap();
+            let mut stream = ErrorStream::start(shell(line), b"", Stdio::null(), || is_cancelled).unwrap();
             assert_eq!((&*io::read_to_string(&mut stream).unwrap(), stream.status()), (expected, Some(status)));
         }
     }

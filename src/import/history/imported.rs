@@ -16,6 +16,8 @@ pub struct Imported {
     /// The `target` lines and the definitions of types, by name, as last seen. They are part of no step.
     pub targets: IndexMap<String, String>,
     pub types: IndexMap<String, String>,
+    /// What was run to make the dumps, as a line for a shell, if we ran it.
+    pub command: Option<String>,
     /// Why the dumps end early, if they do.
     pub stop: Option<Diagnostic>,
     /// The functions that a run's dump shows, for each that is on neither one function nor the module.

@@ -10,10 +10,12 @@ pub use symbols::NOT_SHOWN;
 
 use super::dump::{Dump, Shown, Unit};
 use super::infer::{self, Draft, Memory, Witness, WitnessKind};
+use super::locations::{Locations, Metadata};
+use super::remarks::{self, Remark};
 use super::verbatim::{self, Item, ItemKind, Reader, fingerprint};
 use crate::ir::print::{self, READ_HOLE};
 use crate::ir::{Editor, Map, NodeId, Op, PassRun, Set, Snapshot, Stage, Step, because};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Source};
 use imported::Origin;
 use symbols::Symbols;
 
@@ -27,6 +29,9 @@ pub struct History<'e, 'g> {
     editor: &'e mut Editor<'g>,
     imported: Imported,
     symbols: Symbols,
+    locations: Locations<'e>,
+    /// Those that wait for the dump of the pass that made them.
+    pub remarks: Vec<Remark>,
     types: Set<String>,
     functions: Map<NodeId, Function>,
     /// That of the latest dump that was of one. LLVM 14 to 17 do not say which function a loop is in.
@@ -42,14 +47,28 @@ struct Function {
     memory: Memory,
     /// Of the latest dump, if that was whole.
     fingerprint: Option<u64>,
+    /// That dump defined its debug locations.
+    is_located: bool,
     loops: Option<loops::Loops>,
     is_machine_code: bool,
 }
 
 impl<'e, 'g> History<'e, 'g> {
-    pub fn new(editor: &'e mut Editor<'g>) -> Self {
-        let (imported, symbols, types, functions) = Default::default();
-        History { editor, imported, symbols, types, functions, latest: None, bytes_before: 0, bytes_total: 0 }
+    pub fn new(editor: &'e mut Editor<'g>, source: &'e Source) -> Self {
+        let (imported, symbols, types, functions, remarks) = Default::default();
+        let locations = Locations::new(source);
+        History {
+            editor,
+            imported,
+            symbols,
+            locations,
+            remarks,
+            types,
+            functions,
+            latest: None,
+            bytes_before: 0,
+            bytes_total: 0,
+        }
     }
 
     pub fn editor(&mut self) -> &mut Editor<'g> {
@@ -74,7 +93,9 @@ impl<'e, 'g> History<'e, 'g> {
         if self.is_empty() {
             return self.start(dump);
         }
+        let remarks = std::mem::take(&mut self.remarks);
         self.add(dump);
+        self.remarks = remarks;
         if self.editor.withdraw_idle_pass() {
             self.imported.runs.pop();
         }
@@ -104,6 +125,10 @@ impl<'e, 'g> History<'e, 'g> {
         self.imported.stop.get_or_insert(why);
     }
 
+    pub fn set_command(&mut self, command: String) {
+        self.imported.command = Some(command);
+    }
+
     pub fn has_stopped(&self) -> bool {
         self.imported.stop.is_some()
     }
@@ -126,7 +151,9 @@ impl<'e, 'g> History<'e, 'g> {
         self.reach(0);
     }
 
-    pub fn finish(self) -> Result<Imported, Diagnostic> {
+    pub fn finish(mut self) -> Result<Imported, Diagnostic> {
+        let notices = self.locations.take_notice().into_iter().chain(remarks::notice_of_last(&self.remarks));
+        notices.for_each(|notice| self.editor.notice(notice));
         if self.functions.values().all(|it| it.fingerprint.is_none())
             && self.editor.defined_functions().next().is_none()
         {
@@ -187,6 +214,9 @@ impl<'e, 'g> History<'e, 'g> {
         if function.is_none() && dump.unit != Unit::Module {
             self.imported.cycles.insert(self.imported.runs.len() - 1, shown.clone());
         }
+        if stage != Stage::FrontEnd && !self.remarks.is_empty() {
+            remarks::attach(self.editor, &std::mem::take(&mut self.remarks), function, &mut self.locations, witness);
+        }
         self.latest = function.or(self.latest);
         if dump.unit == Unit::CallGraph && coverage == Coverage::Unit {
             self.doubt_callers(dump.pass, &shown);
@@ -203,7 +233,7 @@ impl<'e, 'g> History<'e, 'g> {
 
     /// Gives the functions that `text` defines.
     fn show_items(&mut self, text: &str, is_module: bool, witness: Witness) -> Vec<NodeId> {
-        let items = verbatim::items(text);
+        let (items, metadata) = (verbatim::items(text), Metadata::of(text));
         let items: Vec<(Item, String)> = items.into_iter().filter_map(|it| Some((it, it.name()?))).collect();
         let at = |item: &Item| Witness { line: witness.line + item.line, ..witness };
         let mut present = Vec::new();
@@ -214,12 +244,15 @@ impl<'e, 'g> History<'e, 'g> {
                     self.types
                         .extend((item.kind == ItemKind::Type && !self.types.contains(name)).then(|| name.clone()));
                 }
-                _ => present.push((item, self.symbols.introduce(self.editor, name, item, at(item)))),
+                _ => {
+                    let span = || self.locations.of_symbol(name, item, &metadata);
+                    present.push((item, self.symbols.introduce(self.editor, name, item, span, at(item))));
+                }
             }
         }
         for &(item, node) in &present {
             if item.kind == ItemKind::Definition {
-                self.show_function(node, item, at(item));
+                self.show_function(node, item, &metadata, at(item));
             } else {
                 self.show_symbol(node, item, at(item));
             }
@@ -255,19 +288,25 @@ impl<'e, 'g> History<'e, 'g> {
         }
     }
 
-    fn show_function(&mut self, function: NodeId, item: &Item, witness: Witness) {
+    fn show_function(&mut self, function: NodeId, item: &Item, metadata: &Metadata, witness: Witness) {
         let (known, text) = (self.functions.entry(function).or_default(), item.text.trim_end());
         let print = fingerprint(text) ^ fingerprint(item.attributes);
         // While LLVM generates code for one function, it still prints the IR of those that it has finished with.
         if known.is_machine_code {
             return;
         }
-        if known.fingerprint != Some(print) {
-            let shown = self.read(witness, |reader| reader.function(text));
+        if known.fingerprint != Some(print) || (!known.is_located && metadata.has_locations()) {
+            known.is_located = metadata.has_locations();
+            let mut shown = self.read(witness, |reader| reader.function(text));
             if !shown.is_closed {
                 return self.leave_gap(function, Gap::CutShort);
             }
+            self.locations.place_ir(&mut shown.draft, metadata);
+            if self.imported.runs.len() == 1 {
+                self.locations.place_as_written(&self.editor.name(function), &mut shown.draft, function);
+            }
             let nodes = self.update(function, &shown.draft, witness);
+            self.locations.remember(&shown.draft, &nodes);
             let mut arguments = nodes.iter().map(|&argument| print::value(self.editor, argument).to_string());
             let header = shown
                 .header
@@ -294,7 +333,7 @@ impl<'e, 'g> History<'e, 'g> {
         if known.fingerprint == Some(print) {
             return Some(function);
         }
-        let shown = self.read(witness, |reader| verbatim::machine_function(text, reader));
+        let mut shown = self.read(witness, |reader| verbatim::machine_function(text, reader));
         if !shown.is_closed {
             return Some(function);
         }
@@ -309,6 +348,7 @@ impl<'e, 'g> History<'e, 'g> {
             parts.into_iter().rev().for_each(|part| rewrite.erase(part));
         }
         self.imported.set_gap(function, Some(Gap::MachineCode));
+        self.locations.place_machine_code(&mut shown.draft);
         self.update(function, &shown.draft, witness);
         self.symbols.describe(self.editor, function, &shown.header, &[], witness);
         self.functions.entry(function).or_default().fingerprint = Some(print);

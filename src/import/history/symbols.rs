@@ -34,30 +34,37 @@ impl Symbols {
     }
 
     /// The node for an `item` that defines or declares `name`.
-    pub fn introduce(&mut self, editor: &mut Editor, name: &str, item: &Item, witness: Witness) -> NodeId {
+    pub fn introduce(
+        &mut self,
+        editor: &mut Editor,
+        name: &str,
+        item: &Item,
+        span: impl FnOnce() -> Span,
+        witness: Witness,
+    ) -> NodeId {
         let op = if item.kind == ItemKind::Global { Op::Global } else { Op::Function };
         match self.nodes.get(name) {
             Some(&node) if editor.op(node) == op => node,
-            _ => self.create(editor, name, op, Some(item), witness),
+            _ => self.create(editor, name, op, Some(span()), witness),
         }
     }
 
     /// A node of the same name was of the wrong kind: a function whose address was all that had been seen.
-    fn create(&mut self, editor: &mut Editor, name: &str, op: Op, item: Option<&Item>, witness: Witness) -> NodeId {
+    fn create(&mut self, editor: &mut Editor, name: &str, op: Op, shown_at: Option<Span>, witness: Witness) -> NodeId {
         let detail = verbatim(editor, op, "");
-        let reason = if item.is_some() {
+        let reason = if shown_at.is_some() {
             because!("this is the first dump that has it")
         } else {
             because!("this is the first dump that names it")
         };
-        let mut rewrite = editor.rewrite_at(Span::NONE, reason);
+        let mut rewrite = editor.rewrite_at(shown_at.unwrap_or(Span::NONE), reason);
         rewrite.decided_at(witness.site(witness.line));
         let node = rewrite.create(Place::Module, NewNode::new(op, Type::PTR).detail(detail).named_exactly(name));
         if let Some(mistaken) = self.nodes.insert(name.to_owned(), node) {
             rewrite.replace(mistaken, node);
         }
         drop(rewrite);
-        if item.is_none() {
+        if shown_at.is_none() {
             self.leave_undescribed(editor, node, witness);
         }
         node

@@ -27,6 +27,8 @@ pub struct Line {
     pub span: Span,
     /// A hash of its debug location, or 0.
     pub place: u64,
+    /// The node with that location in the function that it was inlined from, or in the IR that it was selected from.
+    pub origin: Option<NodeId>,
 }
 
 /// What becomes a `Detail::Verbatim`, but only if a node comes to need it. Most lines of most dumps are old news.
@@ -56,7 +58,7 @@ impl Line {
     pub fn like(traits: &Traits, name: String) -> Line {
         let is_numbered = is_number(&name);
         let (traits, operands) = (Traits { name: Name::NONE, ..*traits }, SmallVec::new());
-        Line { traits, wording: None, name, is_numbered, operands, number: 0, span: Span::NONE, place: 0 }
+        Line { traits, wording: None, name, is_numbered, operands, number: 0, span: Span::NONE, place: 0, origin: None }
     }
 
     /// Whether someone chose its name.

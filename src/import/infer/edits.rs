@@ -141,8 +141,12 @@ impl<'a, 'g> Edits<'a, 'g> {
         let old_node = |old: Option<usize>| old.map(|old| self.old_nodes[old]);
         let (forerunner, model) =
             (old_node(self.successions.forerunner[index]), old_node(self.successions.model[index]));
+        let origin = line.origin.filter(|_| model.is_none());
         let reason = match (forerunner, model) {
             _ if self.witness.kind == WitnessKind::FirstDump => because!("it is there in {}", words),
+            _ if let Some(origin) = origin => {
+                because!("inferred: it has the debug location of {}, and is new in {}", origin, words)
+            }
             (Some(gone), _) => because!("inferred: it takes the place of {} in {}", gone, words),
             (None, Some(model)) => {
                 because!("inferred: it has the debug location of {}, and is new in {}", model, words)
@@ -168,7 +172,8 @@ impl<'a, 'g> Edits<'a, 'g> {
             None => new.named_exactly(&line.name),
         };
         let waiting = self.waiting.remove(&index).unwrap_or_default();
-        let mut rewrite = self.rewrite(forerunner.or(model), span, line.number, reason);
+        let mut rewrite = self.rewrite(origin, span, line.number, reason);
+        rewrite.also_from(forerunner.or(model));
         let node = rewrite.create(place, new);
         waiting.into_iter().for_each(|(user, operand)| rewrite.set_input(user, operand, node));
         drop(rewrite);

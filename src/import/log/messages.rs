@@ -1,7 +1,8 @@
-//! What a compiler writes between its dumps: warnings, remarks, and its own output. Each stretch becomes a notice.
+//! What a compiler writes between its dumps: warnings, remarks, and its own output. All but remarks become notices.
 
 use super::banner::Banner;
 use crate::import::history::History;
+use crate::import::remarks::Remarks;
 use crate::source::{Diagnostic, Span};
 
 const MOST_NOTICES: usize = 12;
@@ -15,6 +16,7 @@ const CHATTER: [&str; 4] =
 pub struct Messages {
     /// Since the last banner.
     latest: String,
+    remarks: Remarks,
     first_line: u32,
     count: usize,
     first_left_out: u32,
@@ -23,7 +25,7 @@ pub struct Messages {
 impl Messages {
     pub fn take(&mut self, line: &str, number: u32) {
         let start = line.trim_start();
-        if start.is_empty() || CHATTER.iter().any(|it| start.starts_with(it)) {
+        if start.is_empty() || CHATTER.iter().any(|it| start.starts_with(it)) || self.remarks.take(line, number) {
             return;
         }
         if self.latest.is_empty() {
@@ -40,6 +42,7 @@ impl Messages {
 
     /// Makes a notice of what has come since the last banner.
     pub fn report(&mut self, file: &str, next: Option<&Banner>, history: &mut History) {
+        history.remarks.extend(self.remarks.drain());
         if self.latest.is_empty() {
             return;
         }

@@ -9,6 +9,7 @@ mod crash;
 mod lines;
 mod messages;
 mod runs;
+mod unprinted;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -69,6 +70,7 @@ pub struct Log {
     first: Option<Banner>,
     module_name: Option<String>,
     crash: Option<Crash>,
+    last_line: u32,
     /// Nothing more is to be read.
     is_over: bool,
 }
@@ -117,6 +119,7 @@ impl Log {
                 self.take(&line, lines.number(), name)?;
             }
         }
+        self.last_line = lines.number();
         let is_cut = self.crash.is_none() && (is_cut || self.is_short());
         if is_cut && !self.is_over {
             let dump = self.open.as_ref().filter(|_| !self.body.is_whole());
@@ -141,6 +144,15 @@ impl Log {
             crash.stop(name, running.as_deref(), history);
         }
         Ok(())
+    }
+
+    pub fn all_if_no_banner(&self) -> Option<&str> {
+        self.first.is_none().then_some(&self.preamble)
+    }
+
+    /// For a compiler that is known to have failed, which it may have done without a word.
+    pub fn end_badly(&mut self, how: &str) {
+        self.crash.get_or_insert_with(|| Crash::new(self.messages.take_latest(), self.last_line)).take(how);
     }
 
     fn is_short(&self) -> bool {

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use super::banner::{Banner, Event};
 use super::body::Form;
+use super::unprinted::Unprinted;
 use crate::import::dump::{Dump, Extent, Shown, Unit};
 use crate::import::history::{History, START};
 use crate::import::verbatim::{self, Item, ItemKind};
@@ -42,6 +43,7 @@ pub struct Runs {
     /// Whether the latest dump was of the whole module.
     was_module: bool,
     announced: Option<Banner>,
+    unprinted: Unprinted,
     selection: Selection,
     /// The log is phiscope's own, and has come as far as its back end.
     is_own: bool,
@@ -85,6 +87,10 @@ impl Selection {
 impl Runs {
     pub fn take(&mut self, mut banner: Banner, mut form: Form, text: &str, place: &Place, history: &mut History) {
         if banner.event == Event::Ignored {
+            // The manager of the call graph deletes dead functions itself.
+            if banner.unit == Some(Unit::Module) {
+                self.unprinted.release(None, history);
+            }
             return history.reach(place.bytes.end);
         }
         self.announced = None;
@@ -98,7 +104,9 @@ impl Runs {
             form => form,
         };
         self.complete(&mut banner, form, text);
+        let is_held = self.unprinted.take(&banner, form, text, place, history);
         match banner.event {
+            _ if is_held => {}
             Event::Start => {
                 self.selection.is_ruled_out = true;
                 history.catch_up(dump(START, &banner, shown(form, text), place));
@@ -130,6 +138,7 @@ impl Runs {
     pub fn finish(&mut self, name: &str, history: &mut History) -> Option<String> {
         let begun =
             self.held.get(&self.count).map(|it| &it.banner).or(self.announced.as_ref()).map(|it| it.pass.clone());
+        self.unprinted.release(None, history);
         for Held { banner, place } in std::mem::take(&mut self.held).into_values() {
             history.add(dump(&banner.pass, &banner, Shown::Nothing, &place));
         }
@@ -300,13 +309,13 @@ impl Runs {
     }
 }
 
-fn dump<'t>(pass: &'t str, banner: &'t Banner, shown: Shown<'t>, place: &'t Place) -> Dump<'t> {
+pub fn dump<'t>(pass: &'t str, banner: &'t Banner, shown: Shown<'t>, place: &'t Place) -> Dump<'t> {
     let function = if let [only] = &banner.functions[..] { Some(only.as_str()) } else { None };
     let (unit, Place { file, line, bytes }) = (banner.unit.unwrap_or(Unit::Module), place);
     Dump { pass, unit, function, shown, file, line: *line, bytes: *bytes }
 }
 
-fn shown(form: Form, text: &str) -> Shown<'_> {
+pub fn shown(form: Form, text: &str) -> Shown<'_> {
     match form {
         Form::Nothing => Shown::Nothing,
         Form::Module => Shown::Module(text),

@@ -12,7 +12,7 @@ use crate::source::{Diagnostic, Source, Span};
 /// A larger file is taken for no source file.
 const MAX_FILE_BYTES: u64 = 64 << 20;
 /// How many calls deep to look for a place, when the file of inlined code is missing.
-const MAX_INLINING: usize = 64;
+pub const MAX_INLINING: usize = 64;
 /// How far into a line to look for a name.
 const MAX_SEARCHED_BYTES: usize = 1024;
 
@@ -74,13 +74,8 @@ impl<'a> Locator<'a> {
         Locator { source, info, last_lines, files: Map::default(), complaints: Vec::new() }
     }
 
-    /// One notice for all the files that could not be used.
     pub fn into_notice(self) -> Option<Diagnostic> {
-        let others = self.complaints.len().checked_sub(1)?;
-        let mut notice = self.complaints.into_iter().next()?;
-        if others > 0 {
-            notice.message += &format!(" (and {others} more of the files cannot be used)");
-        }
+        let notice = one_notice(self.complaints)?;
         Some(notice.help("the source pane shows the IR in its place; compile again, or put the file beside the IR"))
     }
 
@@ -128,33 +123,47 @@ impl<'a> Locator<'a> {
             return known;
         }
         let named = self.info.files.get(&id)?;
-        let found = self.attach(named, self.last_lines[&id]).map_err(|why| {
-            let message = format!("the debug locations lead into {}, which {why}", named.name);
-            self.complaints.push(Diagnostic::notice(named.span, message));
-        });
+        let found = attach(self.source, named, self.last_lines[&id]).map_err(|notice| self.complaints.push(notice));
         self.files.insert(id, found.ok());
         found.ok()
     }
+}
 
-    /// Looks where the file was when it was compiled, and then beside the IR.
-    fn attach(&self, named: &NamedFile, last_line: usize) -> Result<&'a Source, &'static str> {
-        let (name, beside) = (Path::new(&named.name), self.source.path.parent().unwrap_or(Path::new("")));
-        let bare = name.file_name().unwrap_or_default();
-        let mut why = "cannot be found";
-        for path in [Path::new(&named.directory).join(name), beside.join(name), beside.join(bare)] {
-            let Some(bytes) = read_regular_file(&path) else { continue };
-            let lines = bytes.split_inclusive(|&byte| byte == b'\n').count();
-            if named.md5.as_ref().is_some_and(|sum| !sum.eq_ignore_ascii_case(&format!("{:x}", md5::compute(&bytes)))) {
-                why = "has changed since it was compiled";
-            } else if lines < last_line && !bytes.contains(&b'\r') {
-                why = TOO_SHORT;
-            } else {
-                let file = self.source.attach(&shortened(path), || Ok(bytes)).map_err(|_| "is too large")?;
-                return if file.line_count() < last_line { Err(TOO_SHORT) } else { Ok(file) };
-            }
-        }
-        Err(why)
+/// One notice for all the files that could not be used.
+pub fn one_notice(complaints: Vec<Diagnostic>) -> Option<Diagnostic> {
+    let others = complaints.len().checked_sub(1)?;
+    let mut notice = complaints.into_iter().next()?;
+    if others > 0 {
+        notice.message += &format!(" (and {others} more of the files cannot be used)");
     }
+    Some(notice)
+}
+
+/// Attaches the file that debug locations name, up to `last_line`, or else gives a notice of why not.
+pub fn attach<'a>(source: &'a Source, named: &NamedFile, last_line: usize) -> Result<&'a Source, Diagnostic> {
+    let complain =
+        |why| Diagnostic::notice(named.span, format!("the debug locations lead into {}, which {why}", named.name));
+    find(source, named, last_line).map_err(complain)
+}
+
+/// Looks where the file was when it was compiled, and then beside the IR.
+fn find<'a>(source: &'a Source, named: &NamedFile, last_line: usize) -> Result<&'a Source, &'static str> {
+    let (name, beside) = (Path::new(&named.name), source.path.parent().unwrap_or(Path::new("")));
+    let bare = name.file_name().unwrap_or_default();
+    let mut why = "cannot be found";
+    for path in [Path::new(&named.directory).join(name), beside.join(name), beside.join(bare)] {
+        let Some(bytes) = read_regular_file(&path) else { continue };
+        let lines = bytes.split_inclusive(|&byte| byte == b'\n').count();
+        if named.md5.as_ref().is_some_and(|sum| !sum.eq_ignore_ascii_case(&format!("{:x}", md5::compute(&bytes)))) {
+            why = "has changed since it was compiled";
+        } else if lines < last_line && !bytes.contains(&b'\r') {
+            why = TOO_SHORT;
+        } else {
+            let file = source.attach(&shortened(path), || Ok(bytes)).map_err(|_| "is too large")?;
+            return if file.line_count() < last_line { Err(TOO_SHORT) } else { Ok(file) };
+        }
+    }
+    Err(why)
 }
 
 const TOO_SHORT: &str = "has fewer lines than they name";
@@ -173,7 +182,7 @@ fn shortened(path: PathBuf) -> PathBuf {
 }
 
 /// The token at the place's column; or else its name, where the line has it; or else the line.
-fn span_in(file: &Source, place: &Place) -> Span {
+pub fn span_in(file: &Source, place: &Place) -> Span {
     let line = file.line_span(place.line);
     let text = file.slice(line);
     let within =

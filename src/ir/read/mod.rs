@@ -7,7 +7,7 @@
 mod build;
 #[cfg(test)]
 mod clang_tests;
-mod debug;
+pub mod debug;
 mod dialect;
 pub mod lexer;
 mod numbering;
