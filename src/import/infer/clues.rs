@@ -7,18 +7,22 @@ use smallvec::SmallVec;
 
 use super::draft::{Draft, Line, Target, is_number};
 use crate::import::verbatim::fingerprint;
-use crate::ir::{Op, Value};
+use crate::ir::{NodeId, Op, Value};
 
 bitflags::bitflags! {
     /// Two lines are always of one kind to match. These are what more they may have to share.
     #[derive(Clone, Copy, Debug)]
     pub struct Clues: u8 {
-        /// All that the line says but the names of local values.
+        /// All that the line says but its metadata and the names of local values.
         const TEXT = 1;
-        const OPERANDS = 1 << 1;
-        const USERS = 1 << 2;
+        /// The operands that are not blocks.
+        const VALUES = 1 << 1;
+        const OPERANDS = Self::VALUES.bits() | 1 << 2;
+        const USERS = 1 << 3;
         /// The debug location.
-        const PLACE = 1 << 3;
+        const PLACE = 1 << 4;
+        /// How many loops it seems to be in. Of a line and a copy of it before the loop, this tells the original.
+        const DEPTH = 1 << 5;
     }
 }
 
@@ -33,6 +37,7 @@ pub struct Side<'d> {
     /// What never changes about a node: its opcode, and whom it calls.
     pub kind: Vec<u64>,
     pub text: Vec<u64>,
+    depth: Vec<i32>,
     is_old: bool,
 }
 
@@ -52,7 +57,7 @@ impl<'d> Side<'d> {
         }
         let kind: Vec<u64> = lines.iter().map(kind).collect();
         let text = lines.iter().zip(&kind).map(|(line, &kind)| text(line, kind)).collect();
-        Side { lines, partner: vec![None; lines.len()], block, users, kind, text, is_old }
+        Side { lines, partner: vec![None; lines.len()], depth: depths(lines, &users), block, users, kind, text, is_old }
     }
 
     /// A number that a matched line shares with its partner alone.
@@ -68,8 +73,9 @@ impl<'d> Side<'d> {
     pub fn key(&self, index: usize, clues: Clues) -> u64 {
         let line = &self.lines[index];
         let mut key = if clues.contains(Clues::TEXT) { self.text[index] } else { self.kind[index] };
-        if clues.contains(Clues::OPERANDS) {
+        if clues.contains(Clues::VALUES) {
             key = line.operands.iter().fold(key, |key, (_, target)| match target {
+                Target::Line(target) if self.lines[*target].is_block() && !clues.contains(Clues::OPERANDS) => key,
                 Target::Line(target) => hash((key, self.description(*target))),
                 Target::Value(Value::Node(symbol)) => hash((key, symbol)),
                 Target::Outside { name, .. } if !is_number(name) => hash((key, name)),
@@ -80,13 +86,21 @@ impl<'d> Side<'d> {
             let users = self.users[index].iter().map(|&user| self.description(user));
             key = hash((key, users.fold(0, u64::wrapping_add)));
         }
-        if clues.contains(Clues::PLACE) { hash((key, line.place)) } else { key }
+        hash((
+            key,
+            clues.contains(Clues::PLACE).then_some(line.place),
+            clues.contains(Clues::DEPTH).then(|| self.depth[index]),
+        ))
     }
 
     /// The identities of the matched values that `line` uses, and of its matched users.
     pub fn neighbours(&self, line: usize) -> [impl Iterator<Item = usize>; 2] {
         let operands = self.lines[line].targets().filter(|&target| !self.lines[target].is_block()).collect();
         [operands, self.users[line].clone()].map(|lines| lines.into_iter().filter_map(|line| self.identity(line)))
+    }
+
+    pub fn callee(&self, line: usize) -> Option<NodeId> {
+        callee(&self.lines[line])
     }
 
     /// A `br` with one target looks like every other, and so is known only by the blocks that it joins.
@@ -105,27 +119,47 @@ impl<'d> Side<'d> {
     }
 }
 
+/// A loop is taken to run from a block to the last branch back to it, which is near enough in most layouts.
+fn depths(lines: &[Line], users: &[SmallVec<[usize; 2]>]) -> Vec<i32> {
+    let mut changes = vec![0; lines.len() + 1];
+    for header in (0..lines.len()).filter(|&line| lines[line].is_block()) {
+        if let Some(latch) = users[header].iter().rfind(|&&user| user > header && lines[user].traits.op.is_terminator())
+        {
+            changes[header] += 1;
+            changes[latch + 1] -= 1;
+        }
+    }
+    (1..lines.len()).for_each(|line| changes[line] += changes[line - 1]);
+    changes
+}
+
+/// The function that `line` calls by name.
+fn callee(line: &Line) -> Option<NodeId> {
+    let is_call =
+        line.wording.as_ref().map_or(line.traits.op == Op::Call, |it| matches!(&*it.mnemonic, "call" | "invoke"));
+    match line.operands.first() {
+        Some((_, Target::Value(callee))) if is_call => callee.node(),
+        _ => None,
+    }
+}
+
 fn kind(line: &Line) -> u64 {
     let op = line.traits.op;
-    let first_symbol =
-        || line.operands.iter().find_map(|it| if let Target::Value(it) = it.1 { it.node() } else { None });
     match &line.wording {
-        Some(_) if !op.is_instruction() => hash(op),
-        Some(wording) => {
-            let callee = matches!(&*wording.mnemonic, "call" | "invoke").then(first_symbol);
-            hash((op, &wording.mnemonic, callee, (op == Op::Br).then_some(line.operands.len())))
-        }
-        None if matches!(op, Op::Phi | Op::Switch) || !op.is_instruction() => hash(op),
+        _ if !op.is_instruction() => hash(op),
+        Some(wording) => hash((op, &wording.mnemonic, callee(line), (op == Op::Br).then_some(line.operands.len()))),
+        None if matches!(op, Op::Phi | Op::Switch) => hash(op),
         // Halfway through a change, such a node must still be one that can be printed.
         None => {
             let roles: SmallVec<[_; 4]> = line.operands.iter().map(|it| it.0).collect();
-            hash((op, line.traits.ty, roles, (op == Op::Call).then(first_symbol)))
+            hash((op, line.traits.ty, roles, callee(line)))
         }
     }
 }
 
 fn text(line: &Line, kind: u64) -> u64 {
-    let wording = line.wording.as_ref().map(|wording| fingerprint(&wording.text));
+    // Metadata comes and goes, and `!llvm.loop` moves from one branch to another.
+    let wording = line.wording.as_ref().and_then(|wording| wording.text.split(", !").next()).map(fingerprint);
     line.operands.iter().fold(hash((kind, line.traits, wording)), |text, (role, target)| match target {
         Target::Value(value) => hash((text, role, value)),
         _ => hash((text, role)),

@@ -11,6 +11,7 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use super::clues::{Clues, Side, hash};
 use super::draft::{Draft, Line, Target};
 use crate::ir::{Map, Op, Set};
+use Search::{Anywhere, InOrder};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Search {
@@ -20,28 +21,37 @@ enum Search {
     InOrder,
 }
 
-const LADDER: &[(Search, Clues)] = {
-    use Search::{Anywhere, InOrder};
-    const TEXT: Clues = Clues::TEXT;
-    const OPERANDS: Clues = Clues::OPERANDS;
-    const USERS: Clues = Clues::USERS;
-    const PLACE: Clues = Clues::PLACE;
-    &[
-        (Anywhere, Clues::all()),
-        (InOrder, Clues::all()),
-        (InOrder, TEXT.union(OPERANDS).union(USERS)),
-        (InOrder, TEXT.union(OPERANDS).union(PLACE)),
-        (InOrder, TEXT.union(OPERANDS)),
-        (Anywhere, TEXT.union(OPERANDS).union(USERS)),
-        (InOrder, TEXT.union(USERS)),
-        (InOrder, TEXT.union(OPERANDS)),
-        (Anywhere, TEXT.union(OPERANDS)),
-        (InOrder, OPERANDS),
-        (InOrder, USERS),
-        (InOrder, TEXT),
-        (InOrder, Clues::empty()),
-    ]
-};
+const TEXT: Clues = Clues::TEXT;
+const VALUES: Clues = Clues::VALUES;
+const OPERANDS: Clues = Clues::OPERANDS;
+const USERS: Clues = Clues::USERS;
+const PLACE: Clues = Clues::PLACE;
+const DEPTH: Clues = Clues::DEPTH;
+
+type Rung = (Search, &'static [Clues]);
+
+const LADDER: &[Rung] = &[
+    (Anywhere, &[TEXT, OPERANDS, USERS, PLACE, DEPTH]),
+    (InOrder, &[TEXT, OPERANDS, USERS, PLACE, DEPTH]),
+    (InOrder, &[TEXT, OPERANDS, USERS, DEPTH]),
+    (InOrder, &[TEXT, OPERANDS, PLACE, DEPTH]),
+    (Anywhere, &[TEXT, VALUES, USERS, DEPTH]),
+    (Anywhere, &[TEXT, USERS, DEPTH]),
+    (InOrder, &[TEXT, OPERANDS, USERS]),
+    (InOrder, &[TEXT, OPERANDS]),
+    (Anywhere, &[TEXT, OPERANDS, USERS]),
+    (Anywhere, &[TEXT, VALUES, USERS]),
+    (InOrder, &[TEXT, VALUES]),
+    (Anywhere, &[TEXT, VALUES]),
+    (InOrder, &[TEXT, USERS]),
+    (InOrder, &[VALUES]),
+    (InOrder, &[USERS]),
+    (Anywhere, &[TEXT, USERS]),
+    (Anywhere, &[TEXT, VALUES]),
+];
+
+/// For what is left in blocks that are known to be the same.
+const LAST_RUNGS: &[Rung] = &[(InOrder, &[TEXT]), (InOrder, &[])];
 
 pub struct Matching<'d> {
     pub old: Side<'d>,
@@ -67,18 +77,27 @@ impl<'d> Matching<'d> {
         if is_whole {
             matching.pair_by_position();
         }
-        for &(search, clues) in LADDER {
-            if ![&matching.old, &matching.new].iter().all(|side| (0..side.lines.len()).any(|it| side.is_open(it))) {
-                break;
+        matching.descend(LADDER);
+        matching.vote(true);
+        matching.pair_jumps(false);
+        matching.descend(LAST_RUNGS);
+        matching.vote(true);
+        matching.pair_jumps(false);
+        matching.pair_jumps(true);
+        matching
+    }
+
+    fn descend(&mut self, rungs: &[Rung]) {
+        for &(search, clues) in rungs {
+            if ![&self.old, &self.new].iter().all(|side| (0..side.lines.len()).any(|line| side.is_open(line))) {
+                return;
             }
-            let candidates = if search == Search::Anywhere { matching.unique(clues) } else { matching.aligned(clues) };
-            if matching.pair_those_that_hold(candidates, search, clues) && search == Search::InOrder {
-                matching.vote(false);
+            let clues = clues.iter().copied().collect();
+            let candidates = if search == Anywhere { self.unique(clues) } else { self.aligned(clues) };
+            if self.pair_those_that_hold(candidates, search, clues) {
+                self.vote(false);
             }
         }
-        matching.vote(true);
-        matching.pair_jumps();
-        matching
     }
 
     /// How many lines a diff would show.
@@ -89,7 +108,7 @@ impl<'d> Matching<'d> {
     }
 
     fn differ(&self, old: usize, new: usize) -> bool {
-        self.old.key(old, Clues::TEXT | Clues::OPERANDS) != self.new.key(new, Clues::TEXT | Clues::OPERANDS)
+        self.old.key(old, TEXT | OPERANDS) != self.new.key(new, TEXT | OPERANDS)
     }
 
     fn pair(&mut self, old: usize, new: usize) -> bool {
@@ -184,7 +203,7 @@ impl<'d> Matching<'d> {
 
     /// To call two nodes one would hide the pass that made the second, so weak clues need support.
     fn is_plausible(&self, old: usize, new: usize, search: Search, clues: Clues) -> bool {
-        if clues.contains(Clues::TEXT | Clues::OPERANDS | Clues::USERS) {
+        if clues.contains(TEXT | OPERANDS | USERS) {
             return true;
         }
         if self.have_other_names(old, new) {
@@ -193,26 +212,31 @@ impl<'d> Matching<'d> {
         let (from, to) = (self.old.block[old], self.new.block[new]);
         let (goes_to, comes_from) = (from.and_then(|it| self.old.partner[it]), to.and_then(|it| self.new.partner[it]));
         let has_moved = goes_to != to && goes_to.is_some() && comes_from.is_some();
-        if search == Search::InOrder && has_moved {
+        if search == InOrder && has_moved {
             return false;
         }
-        let has_neighbours = self.old.neighbours(old).into_iter().flatten().next().is_some();
-        let is_alone = !has_neighbours || self.new.neighbours(new).into_iter().flatten().next().is_none();
         let mut neighbours = self.old.neighbours(old).into_iter().zip(self.new.neighbours(new));
         let shares_one = neighbours.any(|(before, mut after)| {
             let before: Set<usize> = before.collect();
             after.any(|neighbour| before.contains(&neighbour))
         });
+        if shares_one || search == Anywhere {
+            let is_merged = |from: usize| self.old.users[from].iter().any(|&jump| self.old.block[jump] == comes_from);
+            return shares_one || (clues.contains(TEXT | USERS) && goes_to.is_none() && from.is_some_and(is_merged));
+        }
+        let is_alone =
+            [self.old.neighbours(old), self.new.neighbours(new)].map(|it| it.into_iter().flatten().count() == 0);
+        let reads_the_same = clues.contains(TEXT)
+            && (clues.contains(OPERANDS) || is_alone == [true; 2] || (goes_to == to && is_alone != [false; 2]));
         let ends_same_block = self.old.lines[old].traits.op.is_terminator() && goes_to == to;
-        shares_one
-            || ends_same_block
-            || (search == Search::InOrder
-                && clues.contains(Clues::TEXT)
-                && (is_alone || clues.contains(Clues::OPERANDS)))
+        reads_the_same || ends_same_block || (self.old.callee(old).is_some() && goes_to == to)
     }
 
     fn have_other_names(&self, old: usize, new: usize) -> bool {
-        self.trusts_names && self.old.lines[old].is_named() && self.new.lines[new].is_named()
+        let (old, new) = (&self.old.lines[old], &self.new.lines[new]);
+        // instcombine turns `%cmp` round in place, and calls it `%cmp.not`.
+        let is_derived = || new.name.strip_prefix(&old.name).is_some_and(|suffix| suffix.starts_with(".not"));
+        self.trusts_names && old.is_named() && new.is_named() && !is_derived()
     }
 
     /// Pairs the blocks, variables and arguments that matched instructions are in or name. A block that is both reached
@@ -255,27 +279,25 @@ impl<'d> Matching<'d> {
 
     /// A jump goes with the instruction before it, or else with its block. Where it led to a block that has no partner,
     /// and still does, those are one, which is how a chain of empty blocks is followed.
-    fn pair_jumps(&mut self) {
+    fn pair_jumps(&mut self, may_lead_elsewhere: bool) {
         let jump_of = |side: &Side, block: usize| side.contents(block).next_back().filter(|&last| side.is_jump(last));
         let target = |side: &Side, jump: usize| side.lines[jump].targets().next();
-        for may_lead_elsewhere in [false, false, true] {
-            for block in (0..self.new.lines.len()).filter(|&line| self.new.lines[line].is_block()) {
-                let Some(new) = jump_of(&self.new, block).filter(|&it| self.new.partner[it].is_none()) else {
-                    continue;
-                };
-                let to = target(&self.new, new);
-                let by_contents = (block..new).rev().find_map(|line| self.old.block[self.new.partner[line]?]);
-                // An empty block that is merged into this one leaves only its jump.
-                let homes = by_contents.into_iter().chain(self.new.partner[block]);
-                let jumps: Vec<usize> = homes.filter_map(|home| jump_of(&self.old, home)).collect();
-                for old in jumps {
-                    let targets = target(&self.old, old).zip(to);
-                    let agrees = targets.is_none_or(|(from, to)| {
-                        self.old.partner[from] == Some(to) || (!self.have_other_names(from, to) && self.pair(from, to))
-                    });
-                    if (agrees || may_lead_elsewhere) && self.pair(old, new) {
-                        break;
-                    }
+        for block in (0..self.new.lines.len()).filter(|&line| self.new.lines[line].is_block()) {
+            let Some(new) = jump_of(&self.new, block).filter(|&it| self.new.partner[it].is_none()) else {
+                continue;
+            };
+            let to = target(&self.new, new);
+            let by_contents = (block..new).rev().find_map(|line| self.old.block[self.new.partner[line]?]);
+            // An empty block that is merged into this one leaves only its jump.
+            let homes = by_contents.into_iter().chain(self.new.partner[block]);
+            let jumps: Vec<usize> = homes.filter_map(|home| jump_of(&self.old, home)).collect();
+            for old in jumps {
+                let targets = target(&self.old, old).zip(to);
+                let agrees = targets.is_none_or(|(from, to)| {
+                    self.old.partner[from] == Some(to) || (!self.have_other_names(from, to) && self.pair(from, to))
+                });
+                if (agrees || may_lead_elsewhere) && self.pair(old, new) {
+                    break;
                 }
             }
         }

@@ -3,6 +3,8 @@
 //! `matching` decides which lines of the new `Draft` are nodes that the graph already has, and `edits` makes the few
 //! edits that lead there. So a renumbering is no change, and a node keeps its id from one dump to the next.
 
+#[cfg(test)]
+mod accuracy;
 mod clues;
 mod draft;
 mod edits;
