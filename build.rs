@@ -10,7 +10,9 @@ fn main() {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
     if std::env::var_os("CARGO_CFG_UNIX").is_some() {
-        cc::Build::new().file(SHIELD).compile("phiscope-shield");
+        // With no unwind tables there, a plugin's uncaught exception aborts where it is thrown.
+        let flags = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"];
+        cc::Build::new().file(SHIELD).flags(flags).compile("phiscope-shield");
     }
     println!("cargo::rerun-if-changed={SHIELD}");
     println!("cargo::rerun-if-changed=build.rs");

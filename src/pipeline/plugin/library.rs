@@ -15,7 +15,7 @@ use crate::source::Diagnostic;
 const ENTRY: &CStr = c"phiscope_plugin";
 const HOW_TO_BUILD: &str = "build it with `cc -g -shared -fPIC pass.c -o pass.so`";
 
-pub type Start = unsafe extern "C" fn(&'static Table);
+pub type Start = unsafe extern "C-unwind" fn(&'static Table);
 
 /// The header's `PhiPlugin`.
 #[repr(C)]

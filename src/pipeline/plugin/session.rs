@@ -9,7 +9,7 @@ use super::handles::{Handle, Handles};
 use super::table::Text;
 use super::{audit, words};
 use crate::analysis::Analyses;
-use crate::ir::{self, Editor, Level, Map, NodeId, Op, Operand, Place, Reason, Rewrite, Set, Site, Value, print};
+use crate::ir::{self, Editor, Level, NodeId, Op, Operand, Place, Reason, Rewrite, Set, Site, Value, print};
 
 pub struct Session<'e, 'g> {
     pub editor: &'e mut Editor<'g>,
@@ -27,7 +27,6 @@ pub struct Session<'e, 'g> {
     pub touched: IndexMap<NodeId, Site, rustc_hash::FxBuildHasher>,
     /// Of the function that was last asked about, until the CFG changes.
     pub analyses: Option<Analyses>,
-    pub symbols: Option<Map<String, NodeId>>,
     pub audit: audit::Progress,
     strings: Set<CString>,
     file: Option<(Vec<u8>, ir::Text)>,
@@ -55,7 +54,6 @@ impl<'e, 'g> Session<'e, 'g> {
             decision: None,
             touched: IndexMap::default(),
             analyses: None,
-            symbols: None,
             audit: audit::Progress::default(),
             strings: Set::default(),
             file: None,
@@ -200,10 +198,8 @@ impl<'e, 'g> Session<'e, 'g> {
         for step in before + 1..=graph.journal().last_step() {
             let node = graph.journal().edit(step).node();
             self.touched.insert(node, self.site);
-            match graph.op(node) {
-                op if op == Op::Block || op.is_terminator() => self.analyses = None,
-                Op::Function | Op::Global => self.symbols = None,
-                _ => {}
+            if graph.op(node) == Op::Block || graph.op(node).is_terminator() {
+                self.analyses = None;
             }
             decision.home = if goes_on { decision.home } else { Some(home) };
         }

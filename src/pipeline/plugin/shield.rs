@@ -17,7 +17,7 @@ use crate::source::printable;
 
 unsafe extern "C" {
     safe static phiscope_is_answering: AtomicI32;
-    fn phiscope_shield(work: extern "C" fn(*mut c_void), data: *mut c_void) -> c_int;
+    fn phiscope_shield(work: extern "C-unwind" fn(*mut c_void), data: *mut c_void) -> c_int;
     fn phiscope_escape() -> !;
     safe fn phiscope_catch_exit();
     fn phiscope_set_last_words(words: *const c_char);
@@ -117,7 +117,8 @@ pub fn on_plugin_thread<T>(is_unwanted: impl Fn() -> bool, work: impl FnOnce() -
 
 /// On the plugins' thread, runs `work`, which must own nothing: its frames may be jumped over.
 pub fn shielded(mut work: impl FnMut()) -> Ending {
-    extern "C" fn call(work: *mut c_void) {
+    /// The search for a C++ handler passes through here, and fails at the shield. So nothing does unwind.
+    extern "C-unwind" fn call(work: *mut c_void) {
         // SAFETY: it is the pointer that is passed below.
         unsafe { (*work.cast::<&mut dyn FnMut()>())() }
     }
@@ -208,7 +209,8 @@ pub fn set_screen(terminal: BorrowedFd<'static>) {
 
 /// Ends the process at once, with no destructors, if a plugin is still running or has been cut short.
 pub fn exit_if_tainted(status: u8) {
-    if IS_TAINTED.load(Ordering::SeqCst) || WORKER.try_lock().is_err() {
+    // The lock is kept, so that no call begins while the destructors run.
+    if WORKER.try_lock().map(std::mem::forget).is_err() || IS_TAINTED.load(Ordering::SeqCst) {
         _ = std::io::Write::flush(&mut std::io::stdout());
         // SAFETY: it only ends the process.
         unsafe { libc::_exit(status.into()) }

@@ -9,7 +9,7 @@ pub const ABI_VERSION: u32 = 1;
 /// More than any name, reason or list needs. A count above it is taken for a mistake.
 const LONGEST: usize = 1 << 20;
 
-pub type Run = unsafe extern "C" fn(&'static Table, Handle);
+pub type Run = unsafe extern "C-unwind" fn(&'static Table, Handle);
 
 /// Each row names who answers it, by a method of the same name.
 macro_rules! table {

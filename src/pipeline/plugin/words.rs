@@ -61,6 +61,9 @@ pub fn other_case(word: &str) -> String {
 /// The flag called `word`, if there is one, provided that a node with `op` can have it.
 pub fn flag_for(op: Op, word: &str) -> Answer<Option<Flags>> {
     match FLAGS.iter().find(|row| row.0 == word) {
+        Some(&(_, Flags::VOLATILE, _)) if op.is_arm() && op.reads_memory() != op.writes_memory() => {
+            Ok(Some(Flags::VOLATILE))
+        }
         Some((_, _, ops)) if !ops.contains(&op) => Err(format!("`{word}` cannot be set on `{}`", op.name()).into()),
         row => Ok(row.map(|row| row.1)),
     }

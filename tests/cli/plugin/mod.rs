@@ -125,6 +125,21 @@ fn a_rust_plugins_panic_has_its_message_and_line() {
 }
 
 #[test]
+#[ignore = "needs a C++ compiler"]
+fn a_plugin_in_cpp_works_and_its_exception_is_a_crash() {
+    const CXX: &str = "clang++-19 -x c++ -std=c++11 -pedantic -Wall -Wextra -Werror -shared -fPIC -I examples/plugins";
+    let library = Library::built(CXX, "examples/plugins/tour.c");
+    assert_eq!(library.given_to("run", &["--passes", "mem2reg,my-cse,split-edges,my-dce"]).succeeds(), OUTPUT);
+    let source = r#"#include <vector>
+        #include "phiscope.h"
+        PHI_PLUGIN(phi) {
+            phi_add_pass(phi, "throws", "ir", "", [](const Phi *, PhiValue) { (void)std::vector<int>().at(1); });
+        }"#;
+    library.build(CXX, &library.file("throws.cpp", source));
+    library.given_to("compile", &["--passes", "throws"]).fails(2, &["out_of_range", "`throws` of", "SIGABRT"]);
+}
+
+#[test]
 fn the_tours_passes_do_what_they_say() {
     let library = Library::built(STRICT_CC, "examples/plugins/tour.c");
     let count = |passes, word| {
@@ -149,6 +164,17 @@ fn every_instruction_can_be_made_again_at_every_level() {
     {
         assert!(phiscope(&["compile", program, LOAD, &library.path]).succeeds().contains("main:"));
     }
+}
+
+#[test]
+fn a_pass_can_erase_a_function_add_a_call_to_the_dag_and_predicate_an_instruction() {
+    let library = Library::built(&format!("{CC} -I examples/plugins"), "tests/cli/plugins/rest.c");
+    let run = |insertion| library.given_to("run", &["--after", "end", "--insert", insertion]).succeeds();
+    assert_eq!(run("early-as-possible=on-module"), "125 156 -10000000000 0\n");
+    assert_eq!(run("pre-legalize=on-dag"), format!("!!!{OUTPUT}"));
+    assert_eq!(run("pre-emit=on-machine-code"), OUTPUT.replace("156", "313"));
+    let assembly = library.given_to("compile", &["--insert", "pre-emit=on-machine-code"]).succeeds();
+    assert!(assembly.contains("addeq r0, ip, r0, lsl #2"), "{assembly}");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Lists, neighbours, and questions about the CFG.
 
+use std::collections::BTreeMap;
 use std::ffi::c_int;
+use std::sync::{Mutex, PoisonError};
 
 use crate::analysis::Analyses;
 use crate::ir::{Graph, NodeId, Op, Value};
@@ -102,10 +104,16 @@ impl Session<'_, '_> {
         Ok(self.symbol_named(name.read("name")?).into())
     }
 
-    pub(super) fn symbol_named(&mut self, name: &str) -> Option<NodeId> {
-        let graph: &Graph = self.editor;
-        let index = || graph.functions().chain(graph.globals()).map(|node| (graph.name(node), node)).collect();
-        self.symbols.get_or_insert_with(index).get(name).copied()
+    pub(super) fn symbol_named(&self, name: &str) -> Option<NodeId> {
+        /// Guesses that outlast a run, so that a pass need not search the module once for each function.
+        static LAST_SEEN: Mutex<BTreeMap<String, NodeId>> = Mutex::new(BTreeMap::new());
+        let (graph, mut guesses): (&Graph, _) = (self.editor, LAST_SEEN.lock().unwrap_or_else(PoisonError::into_inner));
+        let is_it = |&node: &NodeId| graph.is_live(node) && graph.parent(node).is_none() && graph.name(node) == name;
+        let guess = |guesses: &BTreeMap<_, NodeId>| graph.node_numbered(guesses.get(name)?.number()).filter(is_it);
+        guess(&guesses).or_else(|| {
+            *guesses = graph.functions().chain(graph.globals()).map(|node| (graph.name(node), node)).collect();
+            guess(&guesses)
+        })
     }
 
     /// Of the function that holds `node`.
