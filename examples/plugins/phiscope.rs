@@ -211,6 +211,9 @@ pub fn start(table: &'static Table, register: fn(&Phi)) {
     panic::set_hook(Box::new(|panic| {
         let (file, line) = panic.location().map_or(("", 0), |at| (at.file(), at.line()));
         let message = format!("it panicked: {}", panic.payload_as_str().unwrap_or("with no message"));
+        if cfg!(panic = "abort") {
+            eprintln!("{file}:{line}: {message}");
+        }
         _ = PANIC.lock().map(|mut latest| *latest = Some((file.held(), line, message.as_str().held())));
     }));
     catching_panics(table, register);

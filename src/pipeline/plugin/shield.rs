@@ -132,8 +132,8 @@ pub fn shielded(mut work: impl FnMut()) -> Ending {
     ending
 }
 
-/// Runs `work` in a copy of the process, and tells how it ended there. A crash in the dynamic loader cannot be survived,
-/// since it leaves a lock held that every new thread needs.
+/// Runs `work` in a copy of the process, and tells how it ended there. A crash in the dynamic loader cannot be
+/// survived, since it leaves a lock held that every new thread needs.
 pub fn rehearsed(work: impl FnMut(), output: BorrowedFd) -> std::io::Result<Ending> {
     const RETURNED: c_int = 100;
     let mut status = 0;

@@ -37,8 +37,10 @@ pub const FLAGS: [(&str, Flags, &[Op]); 16] = [
     ("post-indexed", Flags::POST_INDEXED, &[]),
 ];
 
+type PlaceAt = fn(NodeId) -> Place;
+
 /// How to make the place from its node, and whether it is inside that node.
-pub fn place(number: c_int) -> Answer<(fn(NodeId) -> Place, bool)> {
+pub fn place(number: c_int) -> Answer<(PlaceAt, bool)> {
     Ok(match number {
         1 => (Place::Before, false),
         2 => (Place::After, false),

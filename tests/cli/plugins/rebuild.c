@@ -15,7 +15,8 @@ static PhiValue like(const Phi *phi, PhiValue node) {
         (is_call && (*phi_get(phi, node, "align") || strstr(phi_text(phi, node), "byval"))))
         return phi_clone(phi, PHI_BEFORE(node), node);
     snprintf(op, sizeof op, "%s %s %s %s %s", phi_op(phi, node), phi_get(phi, node, "predicate"),
-             is_call ? "" : phi_get(phi, node, "intrinsic"), phi_get(phi, node, "condition"), phi_get(phi, node, "shift"));
+             is_call ? "" : phi_get(phi, node, "intrinsic"), phi_get(phi, node, "condition"),
+             phi_get(phi, node, "shift"));
     for (int i = 0; i < 5; i++)
         if (phi_is(phi, node, flags[i]))
             strcat(strcat(op, " "), flags[i]);

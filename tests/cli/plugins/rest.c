@@ -27,9 +27,11 @@ static void on_module(const Phi *phi, PhiValue module) {
 static void on_dag(const Phi *phi, PhiValue function) {
     if (strcmp(phi_name(phi, function), "twice"))
         return;
-    PhiValue end = phi_last(phi, phi_last(phi, function)), mark = phi_with_role(phi, phi_integer(phi, "i32", '!'), "r0");
+    PhiValue end = phi_last(phi, phi_last(phi, function));
+    PhiValue mark = phi_with_role(phi, phi_integer(phi, "i32", '!'), "r0");
     phi_rewrite(phi, end, "it is announced", PHI_EMPTY);
-    PhiValue call = phi_create(phi, PHI_BEFORE(end), "dag.call", "void", PHI_LIST(phi_declare(phi, "putch", "void (i32)"), mark));
+    PhiValue putch = phi_declare(phi, "putch", "void (i32)");
+    PhiValue call = phi_create(phi, PHI_BEFORE(end), "dag.call", "void", PHI_LIST(putch, mark));
     phi_add_operand(phi, end, phi_chain(phi, call));
     assert(phi_node_of(phi, phi_operand(phi, end, 1)) == call && phi_count(phi, phi_chain(phi, call), "users") == 1);
     IS(phi_role(phi, end, 0), "r0");
@@ -43,9 +45,11 @@ static void on_machine_code(const Phi *phi, PhiValue function) {
         phi_rewrite(phi, shift, "{} takes the long way", PHI_LIST(shift));
         PhiValue ip = phi_physical(phi, "ip"), flags = phi_physical(phi, "cpsr"), one = phi_integer(phi, "i32", 1);
         PhiValue source = phi_operand(phi, shift, 0), target = phi_operand(phi, shift, 2);
-        PhiValue test = phi_create(phi, PHI_BEFORE(shift), "CMP", NULL, PHI_LIST(ip, one, phi_with_role(phi, flags, "implicit-write")));
-        phi_move(phi, PHI_BEFORE(test), phi_create(phi, PHI_AFTER(test), "MOV32", NULL, PHI_LIST(phi_with_role(phi, ip, "write"), one)));
-        PhiValue sum = phi_create(phi, PHI_BEFORE(shift), "ADD", NULL, PHI_LIST(ip, source, phi_with_role(phi, target, "write")));
+        PhiValue to_flags = phi_with_role(phi, flags, "implicit-write"), to_ip = phi_with_role(phi, ip, "write");
+        PhiValue test = phi_create(phi, PHI_BEFORE(shift), "CMP", NULL, PHI_LIST(ip, one, to_flags));
+        phi_move(phi, PHI_BEFORE(test), phi_create(phi, PHI_AFTER(test), "MOV32", NULL, PHI_LIST(to_ip, one)));
+        PhiValue to_target = phi_with_role(phi, target, "write");
+        PhiValue sum = phi_create(phi, PHI_BEFORE(shift), "ADD", NULL, PHI_LIST(ip, source, to_target));
         phi_set(phi, sum, "shift", "lsl #2");
         phi_set(phi, sum, "condition", "eq");
         phi_add_operand(phi, sum, phi_with_role(phi, flags, "implicit-read"));

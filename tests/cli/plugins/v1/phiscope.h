@@ -115,7 +115,7 @@ struct Phi {
      *   shift       of its last operand: "lsl #3", or "lsl" if one more operand gives the amount */
     const char *(*get)(PHI_AT, PhiValue node, const char *key);
     /* Counted from 0, in the order that the screen shows. A call starts with its callee, and an ARM branch with its
-     * flags. A phi has a value and a block for each edge. Then come chains, implicit registers and written variables. */
+     * flags. A phi has a value and a block for each edge. Chains, implicit registers and writes come last. */
     PhiValue (*operand)(PHI_AT, PhiValue node, int index);
     /* "read", "write", "implicit-read", "implicit-write" or "chain"; or, before regalloc, the register that the calling
      * convention wants it in. */
