@@ -5,6 +5,7 @@ mod bisect;
 mod commands;
 mod compare;
 mod debugger;
+mod identity;
 #[cfg(unix)]
 mod pass_commands;
 #[cfg(unix)]

@@ -46,7 +46,13 @@ impl<'a, 'g> Edits<'a, 'g> {
             spare_borders(&mut matching, old_nodes, part);
         }
         let nodes = matching.new.partner.iter().map(|old| old.map(|old| old_nodes[old])).collect();
-        let (successions, span) = (Successions::of(&matching), editor.span(function));
+        let is_left_out = |block: usize| {
+            matching.old.partner[block].is_none() && part.is_some_and(|it| it.borders.contains(&old_nodes[block]))
+        };
+        let is_gone =
+            |line: usize| matching.old.partner[line].is_none() && !matching.old.block[line].is_some_and(is_left_out);
+        let successions = Successions::of(&matching, (0..old_nodes.len()).map(is_gone).collect());
+        let span = editor.span(function);
         let (waiting, outside, taken) = Default::default();
         Edits {
             editor,
@@ -255,13 +261,10 @@ impl<'a, 'g> Edits<'a, 'g> {
     }
 
     fn erase(&mut self, old: usize) {
-        let (side, node) = (&self.matching.old, self.old_nodes[old]);
-        let is_left_out = side.block[old].is_some_and(|block| {
-            side.partner[block].is_none() && self.part.is_some_and(|it| it.borders.contains(&self.old_nodes[block]))
-        });
-        if side.partner[old].is_some() || is_left_out {
+        if !self.successions.is_gone[old] {
             return;
         }
+        let node = self.old_nodes[old];
         let (heir, words) = (self.successions.heir[old].map(|line| self.node(line)), self.witness.words());
         let reason = match heir {
             Some(heir) => because!("inferred: {} has given way to {} in {}", node, heir, words),
@@ -288,11 +291,7 @@ impl<'a, 'g> Edits<'a, 'g> {
             let Some(old) = self.matching.new.partner[user] else { continue };
             let is_alike = self.matching.old.text[old] == self.matching.new.text[user];
             let stays_outside = |target: &Target| match *target {
-                Target::Line(line) => self.matching.old.block[line].is_some_and(|block| {
-                    self.matching.old.partner[line].is_none()
-                        && self.matching.old.partner[block].is_none()
-                        && part.borders.contains(&self.old_nodes[block])
-                }),
+                Target::Line(line) => self.matching.old.partner[line].is_none() && !self.successions.is_gone[line],
                 Target::Outside { .. } => true,
                 Target::Value(_) => false,
             };

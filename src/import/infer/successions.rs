@@ -5,6 +5,8 @@ use super::matching::Matching;
 use crate::ir::{Map, Op};
 
 pub struct Successions {
+    /// For each old line. One that has no partner may only lie outside what the dump shows.
+    pub is_gone: Vec<bool>,
     /// For an old line that is gone, the new line that does its job.
     pub heir: Vec<Option<usize>>,
     /// For a line that is new, the old one whose place it takes.
@@ -14,10 +16,10 @@ pub struct Successions {
 }
 
 impl Successions {
-    pub fn of(matching: &Matching) -> Successions {
+    pub fn of(matching: &Matching, is_gone: Vec<bool>) -> Successions {
         let Matching { old, new, trusts_names } = matching;
         let (heir, none) = (vec![None; old.lines.len()], vec![None; new.lines.len()]);
-        let mut successions = Successions { heir, forerunner: none.clone(), model: none };
+        let mut successions = Successions { is_gone, heir, forerunner: none.clone(), model: none };
         let arrivals = || (0..new.lines.len()).filter(|&line| new.partner[line].is_none());
         let departures = || (0..old.lines.len()).filter(|&line| old.partner[line].is_none());
 
@@ -60,7 +62,7 @@ impl Successions {
 
     fn note(&mut self, Matching { old, new, .. }: &Matching, gone: usize, line: usize) {
         let is_block = [&old.lines[gone], &new.lines[line]].map(|line| line.traits.op == Op::Block);
-        if old.partner[gone].is_none() && self.heir[gone].is_none() && is_block[0] == is_block[1] {
+        if self.is_gone[gone] && self.heir[gone].is_none() && is_block[0] == is_block[1] {
             self.heir[gone] = Some(line);
             if new.partner[line].is_none() {
                 self.forerunner[line].get_or_insert(gone);
