@@ -7,7 +7,7 @@ use crate::debugger::{Debugger, Position, Timeline};
 use crate::ir::{Graph, print};
 use crate::pipeline::{self, Options, Pipeline, Record};
 use crate::samples::SAMPLES;
-use crate::source::{Diagnostic, Language, Source};
+use crate::source::{Diagnostic, Foreign, Language, Source};
 
 /// The reader, and then all passes on whatever it takes. What is printed must read back.
 pub fn ir(bytes: &[u8]) {
@@ -39,6 +39,30 @@ pub fn commands(bytes: &[u8]) {
     for command in String::from_utf8_lossy(bytes).lines() {
         _ = debugger.execute(command).map(|reply| reply.text(debugger.graph()));
     }
+}
+
+/// A log of another compiler's dumps. Whatever it shows can be printed at each run.
+pub fn dumps(bytes: &[u8]) {
+    let log = tempfile::NamedTempFile::new().expect("there is room for a file");
+    std::fs::write(log.path(), bytes).expect("there is room for a file");
+    match record_dumps(&[log.path()]) {
+        Ok((mut graph, record)) => {
+            Diagnostic::render_all(&[record.errors(), record.notices(&graph)].concat(), Some(&record.source));
+            for run in record.journal.runs().iter().rev() {
+                graph.defined_functions().for_each(|function| _ = print::function(&graph, function));
+                record.journal.seek(&mut graph, run.end, run.begin);
+            }
+        }
+        Err(error) => assert!(!error.render(None).starts_with("error: `import` crashed"), "{}", error.message),
+    }
+}
+
+pub(crate) fn record_dumps(paths: &[&Path]) -> Result<(Graph, Record), Diagnostic> {
+    let mut source = decode(Language::Llvm, b"");
+    source.foreign = Some(Foreign::Dumps(paths.iter().map(|&path| path.to_owned()).collect()));
+    let options =
+        Options { pipeline: Pipeline::default(), cpu: Default::default(), verify_each: false, bisect_limit: None };
+    pipeline::record(Arc::new(source), options, Default::default()).map_err(|mut errors| errors.remove(0))
 }
 
 fn decode(language: Language, bytes: &[u8]) -> Source {
@@ -83,6 +107,36 @@ mod tests {
                 println!("{}", file.display());
                 target(&std::fs::read(file).unwrap());
             }
+        }
+    }
+
+    #[test]
+    fn no_cut_or_garbled_log_is_a_crash() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/logs");
+        let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "log"));
+        paths.sort();
+        let logs: Vec<String> = paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+        let cases = std::env::var("PHISCOPE_CASES").map_or(200, |cases| cases.parse().unwrap());
+        for seed in 0..cases {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let lines_of = |log: usize| logs[log].split_inclusive('\n').map(Vec::from).collect::<Vec<_>>();
+            let [mut lines, others] = [(); 2].map(|()| lines_of(random.usize(..logs.len())));
+            for _ in 0..random.usize(1..30) {
+                let (at, other) = (random.usize(..lines.len()), random.choice(&others).unwrap());
+                let column = random.usize(..=lines[at].len());
+                match random.u8(..6) {
+                    0 => lines[at].clear(),
+                    1 => lines[at].truncate(column),
+                    2 => lines[at].insert(column, random.choice(*b"\"%@{}[](),=:;*# \n\0\x1b\xe4").unwrap()),
+                    3 => lines[at] = other.clone(),
+                    4 => _ = lines[at].drain(column / 2..column),
+                    _ => lines.insert(at, other.clone()),
+                }
+            }
+            let log = lines.concat();
+            println!("seed {seed}");
+            dumps(&log[..if random.bool() { log.len() } else { random.usize(..log.len()) }]);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::dump::{Dump, Extent, Shown, Unit};
+use super::dump::{Extent, Dump, Shown, Unit};
 use super::history::History;
 use super::log::{self, Log};
 use super::verbatim::{self, ItemKind};
@@ -123,7 +123,7 @@ fn list(folder: &Path, source: &Source) -> Result<Vec<(PathBuf, Kind)>, Diagnost
     let entries = folder.read_dir().map_err(|error| unreadable(folder, &error))?;
     let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     // `a.ll` comes before `a-1.ll`, and under `-ir-dump-directory` a pass's `before` comes before its `after`.
-    let key = |path: &Path| file_name(path).replace("-before.ll", ".ll").replace(".ll", "\0");
+    let key = |path: &Path| file_name(path).replace("-before.ll", ".ll").replace('.', "\0");
     paths.sort_by(|one, other| alphanumeric_sort::compare_str(key(one), key(other)).then_with(|| one.cmp(other)));
     let judged = |path: PathBuf| {
         let kind = if is_litter(&file_name(&path)) { None } else { kind_of(&path, source).ok() };
@@ -187,4 +187,54 @@ fn some_names(paths: &[&Path]) -> String {
 
 fn unreadable(path: &Path, error: &std::io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot read {}: {error}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fuzzing::record_dumps;
+
+    const MODULE: &str = "define i32 @main() {\n  ret i32 0\n}\n";
+
+    /// `expected` is the runs' names, and then each message, with no folder.
+    #[track_caller]
+    fn check(files: &[(&str, &str)], expected: &str) {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        let words: Vec<String> = match record_dumps(&[folder.path()]) {
+            Ok((graph, record)) => {
+                let messages = [record.notices(&graph), record.errors()].concat().into_iter().map(|it| it.message);
+                record.journal.runs().iter().map(|run| run.name.to_string()).chain(messages).collect()
+            }
+            Err(error) => vec![error.message],
+        };
+        let place = folder.path().display().to_string();
+        assert_eq!(words.join(" | ").replace(&format!("{place}/"), "").replace(&place, "."), expected);
+    }
+
+    #[test]
+    fn files_are_passes_in_natural_order() {
+        check(&[("10-dce.ll", MODULE), ("2-gvn.txt", MODULE), ("1", MODULE)], "1 | 2-gvn | 10-dce");
+        check(&[("a.ll.10", MODULE), ("a.ll.9", MODULE), ("a.ll", MODULE)], "a.ll | a.ll.9 | a.ll.10");
+        check(&[("a-1.ir", MODULE), ("a.ir", MODULE), ("a_2.ir", MODULE)], "a | a-1 | a_2");
+    }
+
+    #[test]
+    fn what_is_no_dump_is_skipped() {
+        let others = [(".0.ll", MODULE), ("1.ll~", MODULE), ("a.c", "int main() {}\n"), ("a.in", ""), ("a.o", "\0")];
+        check(&[&others[..], &[("1.ll", MODULE)]].concat(), "1 | skipped, as no dumps: .0.ll, 1.ll~, a.c, a.in, a.o");
+        check(&others[2..], "there is no LLVM IR in ., only a.c, a.in, a.o");
+    }
+
+    #[test]
+    fn a_file_that_is_half_written_ends_the_record() {
+        let cuts = [
+            ("", "is empty"),
+            ("@g = global i32 0\n", "ends before any function"),
+            ("define i32 @main() {\n  ret i3", "breaks off at line 2"),
+            ("define void @f() {\n  ret void\n}\ndefi", "breaks off at line 4"),
+        ];
+        for (text, fault) in cuts {
+            check(&[("1.ll", MODULE), ("2.ll", text), ("3.ll", MODULE)], &format!("1 | 2.ll {fault}"));
+        }
+    }
 }

@@ -4,6 +4,8 @@
 //! and `infer` works out the edits. `docs/dumps.md` says what is read, and how far the result can be trusted.
 
 mod dump;
+#[cfg(test)]
+mod fidelity;
 mod folder;
 mod history;
 pub mod infer;

@@ -8,6 +8,8 @@ mod symbols;
 pub use imported::{Coverage, Gap, Imported};
 pub use symbols::NOT_SHOWN;
 
+use std::sync::Arc;
+
 use super::dump::{Dump, Shown, Unit};
 use super::infer::{self, Draft, Memory, Witness, WitnessKind};
 use super::locations::{Locations, Metadata};
@@ -33,6 +35,8 @@ pub struct History<'e, 'g> {
     /// Those that wait for the dump of the pass that made them.
     pub remarks: Vec<Remark>,
     types: Set<String>,
+    /// A log may have a million runs, which share a few names.
+    pass_names: Set<Arc<str>>,
     functions: Map<NodeId, Function>,
     /// That of the latest dump that was of one. LLVM 14 to 17 do not say which function a loop is in.
     latest: Option<NodeId>,
@@ -64,6 +68,7 @@ impl<'e, 'g> History<'e, 'g> {
             locations,
             remarks,
             types,
+            pass_names: Set::default(),
             functions,
             latest: None,
             bytes_before: 0,
@@ -106,6 +111,10 @@ impl<'e, 'g> History<'e, 'g> {
         if let Some(function) = self.symbols.find(name) {
             self.leave_gap(function, Gap::Unseen);
         }
+    }
+
+    pub fn knows(&self, name: &str) -> bool {
+        self.symbols.find(name).is_some()
     }
 
     pub fn has_shown(&self, name: &str) -> bool {
@@ -166,7 +175,10 @@ impl<'e, 'g> History<'e, 'g> {
     }
 
     fn run(&mut self, dump: Dump, stage: Stage) {
-        self.editor.begin_pass(PassRun { is_inferred: true, ..PassRun::new(dump.pass, stage) }, Step::MAX);
+        let mut run = PassRun { is_inferred: true, ..PassRun::new(dump.pass, stage) };
+        run.name = self.pass_names.get(dump.pass).cloned().unwrap_or(run.name);
+        self.pass_names.insert(run.name.clone());
+        self.editor.begin_pass(run, Step::MAX);
         let (file, line) = (self.editor.intern_text(dump.file), dump.line);
         let witness = Witness { file, line, kind: WitnessKind::Dump };
         let coverage = match dump.shown {

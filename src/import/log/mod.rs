@@ -9,6 +9,8 @@ mod crash;
 mod lines;
 mod messages;
 mod runs;
+#[cfg(test)]
+mod tests;
 mod unprinted;
 
 use std::fs::File;

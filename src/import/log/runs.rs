@@ -40,6 +40,8 @@ pub struct Runs {
     owed: Map<String, String>,
     /// The function of the latest banner. LLVM 14 to 18 do not say which one a loop is in.
     latest: Option<String>,
+    /// Whether a loop pass can come next.
+    is_among_loops: bool,
     /// Whether the latest dump was of the whole module.
     was_module: bool,
     announced: Option<Banner>,
@@ -103,7 +105,7 @@ impl Runs {
             Form::Machine if !text.contains("bb.") => Form::Nothing,
             form => form,
         };
-        self.complete(&mut banner, form, text);
+        self.complete(&mut banner, form, text, history);
         let is_held = self.unprinted.take(&banner, form, text, place, history);
         match banner.event {
             _ if is_held => {}
@@ -182,7 +184,17 @@ impl Runs {
     }
 
     /// Fills in what the banner leaves unsaid.
-    fn complete(&mut self, banner: &mut Banner, form: Form, text: &str) {
+    fn complete(&mut self, banner: &mut Banner, form: Form, text: &str, history: &History) {
+        // LLVM 15 to 18 give a loop just the name of its header, as if it were a function.
+        let is_function = |name: &String| match form {
+            Form::Loop => false,
+            Form::Module => history.has_shown(name) || definitions(text).iter().any(|it| it.0 == *name),
+            Form::Nothing => self.latest.is_none() || history.knows(name) || !self.is_among_loops,
+            Form::Functions | Form::Machine => true,
+        };
+        if banner.unit == Some(Unit::Function) && !banner.functions.iter().all(is_function) {
+            (banner.unit, banner.functions) = (Some(Unit::Loop), Vec::new());
+        }
         if form == Form::Functions && matches!(banner.unit, None | Some(Unit::CallGraph)) {
             banner.functions = definitions(text).into_iter().map(|it| it.0).collect();
         } else if let Some(name) = verbatim::machine_function_name(text) {
@@ -196,6 +208,7 @@ impl Runs {
             Form::Nothing if ["Loop", "LICM", "IndVar"].iter().any(|it| banner.pass.contains(it)) => Unit::Loop,
             _ => Unit::CallGraph,
         });
+        self.is_among_loops = unit == Unit::Loop || banner.pass == "LCSSAPass";
         match &banner.functions[..] {
             [] if unit == Unit::Loop => banner.functions.extend(self.latest.clone()),
             [only] if self.latest.as_ref() != Some(only) => self.latest = Some(only.clone()),
