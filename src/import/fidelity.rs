@@ -28,6 +28,7 @@ fn clang_s_logs_are_kept_whole() {
     programs.retain(|path| path.extension().is_some_and(|extension| extension == "c" || extension == "sy"));
     programs.sort();
     let (mut logs, mut states) = (0, 0);
+    let mut failures = 0;
     for program in &programs {
         // SysY is taken for C++, in which a `const` may bound an array.
         let is_sysy = program.extension().is_some_and(|extension| extension == "sy");
@@ -43,13 +44,16 @@ fn clang_s_logs_are_kept_whole() {
                     "-Wno-incompatible-function-pointer-types",
                     "-Wno-implicit",
                 ]);
-                states += check_clang(command.args(["-target", target]).arg(program));
+                command.args(["-target", target]).arg(program);
+                let checked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check_clang(&mut command)));
+                (states, failures) =
+                    (states + checked.as_ref().unwrap_or(&0), failures + usize::from(checked.is_err()));
                 logs += 1;
             }
         }
     }
-    println!("{} programs, {logs} logs, {states} states of functions", programs.len());
-    assert!(states > 0);
+    println!("{} programs, {logs} logs, {states} states of functions, {failures} failures", programs.len());
+    assert!(states > 0 && failures == 0);
 }
 
 #[test]
@@ -87,7 +91,10 @@ fn check_command(command: &mut Command) -> usize {
 fn check(path: &Path, name: &str) -> usize {
     let log = String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
     let (mut graph, record) = record_dumps(&[path]).unwrap_or_else(|error| panic!("{name}: {}", error.message));
-    assert_eq!([record.errors(), record.notices(&graph)].concat(), [], "{name}");
+    // The reader's own notices give a line of the log, which it has taken for no part of a dump.
+    let mut notices = record.notices(&graph);
+    notices.retain(|notice| notice.message.starts_with(&*path.to_string_lossy()));
+    assert_eq!([record.errors(), notices].concat(), [], "{name}");
     let (journal, imported) = (&record.journal, record.imported.as_ref().unwrap());
     let dumps: Vec<&str> = log.split("*** IR Dump After ").skip(1).collect();
     assert_eq!(journal.runs().len(), 1 + dumps.len(), "{name}");

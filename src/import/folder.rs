@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::dump::{Extent, Dump, Shown, Unit};
+use super::dump::{Dump, Extent, Shown, Unit};
 use super::history::History;
 use super::log::{self, Log};
 use super::verbatim::{self, ItemKind};
@@ -144,7 +144,7 @@ fn kind_of(path: &Path, source: &Source) -> Result<Kind, Diagnostic> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(GLANCE_BYTES).read_to_end(&mut bytes));
     read.map_err(|error| unreadable(path, &error))?;
-    let text = source.default_encoding.decode(&bytes).0;
+    let text = source.default_encoding.decode(&bytes).0.replace('\r', "\n");
     let is_program = matches!(Language::from_extension(path), Some(Language::C | Language::SysY));
     Ok(match () {
         _ if bitcode::has_magic(&bytes) => Kind::Module,

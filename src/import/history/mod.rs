@@ -38,6 +38,8 @@ pub struct History<'e, 'g> {
     /// A log may have a million runs, which share a few names.
     pass_names: Set<Arc<str>>,
     functions: Map<NodeId, Function>,
+    /// Those that have a gap from the next run on.
+    doubted: Vec<NodeId>,
     /// That of the latest dump that was of one. LLVM 14 to 17 do not say which function a loop is in.
     latest: Option<NodeId>,
     /// The size of the files that have been read, and of all of them, which is 0 if it is not known.
@@ -70,6 +72,7 @@ impl<'e, 'g> History<'e, 'g> {
             types,
             pass_names: Set::default(),
             functions,
+            doubted: Vec::new(),
             latest: None,
             bytes_before: 0,
             bytes_total: 0,
@@ -106,7 +109,12 @@ impl<'e, 'g> History<'e, 'g> {
         }
     }
 
-    /// Something of which there is no dump may have changed the function `name`.
+    /// Something of which there is no dump may change the function `name` before the next run.
+    pub fn doubt_next(&mut self, name: &str) {
+        self.doubted.extend(self.symbols.find(name));
+    }
+
+    /// The latest run may have changed the function `name`, which its dump does not show.
     pub fn doubt(&mut self, name: &str) {
         if let Some(function) = self.symbols.find(name) {
             self.leave_gap(function, Gap::Unseen);
@@ -195,6 +203,7 @@ impl<'e, 'g> History<'e, 'g> {
             coverage,
             is_file,
         });
+        std::mem::take(&mut self.doubted).into_iter().for_each(|function| self.leave_gap(function, Gap::Unseen));
         let shown = match dump.shown {
             Shown::Unchanged | Shown::Nothing | Shown::Loop(_) => Vec::new(),
             Shown::Module(text) => self.show_items(text, true, witness),

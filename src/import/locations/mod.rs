@@ -105,7 +105,9 @@ impl<'s> Locations<'s> {
         for line in &mut draft.lines {
             let Some(wording) = &line.wording else { continue };
             let comment = wording.text.split_once("debug-location !").and_then(|it| it.1.split_once("; "));
-            let parts = comment.into_iter().flat_map(|it| it.1.split(" @[ "));
+            // That of a `DBG_VALUE` ends in the line of its variable.
+            let comment = comment.and_then(|it| it.1.split(" line no:").next());
+            let parts = comment.into_iter().flat_map(|it| it.split(" @[ "));
             let chain: Chain = parts.map_while(|part| Location::parse(part.trim_end_matches([' ', ']']))).collect();
             (line.span, line.place) = self.span_and_place(&chain, &metadata);
             let sign = SIGNS.iter().find(|sign| wording.text.contains(sign.0)).map(|sign| hash(sign.1));

@@ -85,12 +85,15 @@ impl Banner {
     fn new(event: Event, words: &str, is_machine: bool) -> Banner {
         // A legacy pass has words for a name, which may end in its flag, as in `Machine code sinking (machine-sink)`.
         let is_legacy = |pass: &str| pass.split('<').next().is_some_and(|it| it.contains(' ') && !it.contains("::"));
+        let ends_in_flag = words.strip_suffix(')').and_then(|it| it.rsplit_once(" (")).is_some_and(|(name, flag)| {
+            !name.ends_with(" on") && flag.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it))
+        });
         let (pass, subject) = match words.split_once(" on ") {
-            _ if is_machine => (words, None),
+            _ if is_machine || ends_in_flag => (words, None),
             Some((pass, subject)) if !is_legacy(pass) => (pass, Some(subject)),
             _ if let Some(at) = words.find(") on ") => (&words[..=at], Some(&words[at + ") on ".len()..])),
-            Some((pass, subject)) if !words.ends_with(')') => (pass, Some(subject)),
-            _ => (words, None),
+            Some((pass, subject)) => (pass, Some(subject)),
+            None => (words, None),
         };
         let one = |name: &str| vec![name.to_owned()];
         let (unit, functions) = match subject {
@@ -121,7 +124,8 @@ impl Banner {
         match self.event {
             Event::Start => "the first dump".to_owned(),
             Event::Before | Event::BeforeCrash => format!("the dump before `{}`", self.pass),
-            _ => format!("the dump after `{}`", self.pass),
+            Event::After => format!("the dump after `{}`", self.pass),
+            _ => format!("the banner of `{}`", self.pass),
         }
     }
 }

@@ -91,6 +91,10 @@ impl<R: BufRead> Lines<R> {
         let text = plain.map_or_else(|| self.encoding.decode_without_bom_handling(&self.bytes).0, Into::into);
         self.was_ended = text.ends_with('\n');
         push_without_colours(text.trim_end_matches(['\n', '\r']), line);
+        // A web page that a log is copied from may have made its spaces unbreakable.
+        if !line.is_ascii() {
+            *line = line.replace('\u{a0}', " ");
+        }
         Ok(true)
     }
 

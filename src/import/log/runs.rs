@@ -318,7 +318,7 @@ impl Runs {
             _ if banner.functions.is_empty() => self.latest.iter().cloned().collect(),
             _ => banner.functions.clone(),
         };
-        names.iter().for_each(|name| history.doubt(name));
+        names.iter().for_each(|name| history.doubt_next(name));
     }
 }
 

@@ -100,6 +100,10 @@ fn the_work_of_passes_that_are_not_printed_is_not_blamed_on_one_that_is() {
         "start | A* f | A* f | log seems to show only chosen passes, so a dump may hold the work of others too",
     );
     check(
+        "Running pass 1 A on f\n After A on f = f1\n Running pass 2 B on f\n Running pass 3 C on g\n After C on g = g1",
+        "start | A* f | C* g",
+    );
+    check(
         "At Start = module f1 g1\n After A on f filtered out =\n After M on [module] = g2",
         "start* | A f Unseen | M*",
     );

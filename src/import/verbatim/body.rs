@@ -106,6 +106,7 @@ impl Reader<'_> {
                 let is_entry = !lines.last().is_some_and(|last| last.traits.op.is_terminator());
                 let name = match is_label {
                     true => tokens.name(statement.start),
+                    false if is_entry && !names.is_whole => unlabelled_preheader(tokens, &written),
                     false if !written.contains(&implied) && (is_entry || targets.contains(&implied)) => implied,
                     false => String::new(),
                 };
@@ -194,6 +195,15 @@ impl Reader<'_> {
             None => Some(Target::Outside { name, is_block }),
         }
     }
+}
+
+/// The entry block has no label, and its number follows those of the arguments, which a loop's dump leaves out. The
+/// header's first phi has it.
+fn unlabelled_preheader(tokens: &Tokens, written: &Set<String>) -> String {
+    let phi = (0..tokens.len()).skip_while(|&at| tokens.word(at) != "phi");
+    let blocks =
+        phi.filter(|&at| tokens.kind(at) == Kind::Local && tokens.before(at) == "," && tokens.word(at + 1) == "]");
+    blocks.map(|at| tokens.name(at)).find(|name| is_number(name) && !written.contains(name)).unwrap_or_default()
 }
 
 fn op_of(mnemonic: &str) -> Op {

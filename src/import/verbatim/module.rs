@@ -50,11 +50,12 @@ pub fn items(text: &str) -> Vec<Item<'_>> {
         match (kind_of(line), open.zip(items.last_mut())) {
             (Some(kind), _) if !(is_in_body && kind == ItemKind::Type) => {
                 items.push(Item { kind, text: whole, line: number, attributes: std::mem::take(&mut attributes) });
-                open = (kind == ItemKind::Definition || is_unfinished(whole)).then_some(start);
+                open = (if kind == ItemKind::Definition { !ends_body(line, 0) } else { is_unfinished(whole) })
+                    .then_some(start);
             }
             (_, Some((start, item))) => {
                 item.text = &text[start..offset];
-                let is_over = if is_in_body { line.starts_with('}') } else { line.trim().is_empty() };
+                let is_over = if is_in_body { ends_body(line, 1) } else { line.trim().is_empty() };
                 open = open.filter(|_| !is_over);
             }
             _ => attributes = line.strip_prefix("; Function Attrs: ").unwrap_or_default().trim_end(),
@@ -74,6 +75,12 @@ fn kind_of(line: &str) -> Option<ItemKind> {
         b'%' if is_type() => Some(ItemKind::Type),
         _ => None,
     }
+}
+
+/// Whether `line` closes a function, with `depth` braces open before it. A student's may have more on that line.
+fn ends_body(line: &str, depth: usize) -> bool {
+    let is_balanced = || !line.contains([';', '/']) && line.matches('{').count() + depth == line.matches('}').count();
+    line.starts_with('}') || (line.trim_ascii_end().ends_with('}') && is_balanced())
 }
 
 /// Whether the line leaves a bracket open, as the first row of a student's large array may.
