@@ -1,4 +1,4 @@
-//! The time and memory that it takes to open a log of about 200 MB, in a batch and on the screen.
+//! The time and memory that it takes to open large logs of clang's.
 //!
 //! `cargo bench --bench logs -- WORD...` measures only the logs whose names hold a WORD. The logs stay in `target/tmp`.
 //! It needs Linux, `clang-19` and GNU `time`.
@@ -11,10 +11,10 @@ const PHISCOPE: &str = env!("CARGO_BIN_EXE_phiscope");
 
 /// A log's name, the flag that makes it, and how many functions of how many pieces its program has.
 const LOGS: [(&str, &str, usize, usize); 4] = [
-    ("small-all", "-print-after-all", 400, 1),
-    ("small-changed", "-print-changed", 1600, 1),
-    ("huge-all", "-print-after-all", 1, 400),
-    ("huge-changed", "-print-changed", 1, 1600),
+    ("small-all", "-print-after-all", 480, 1),
+    ("small-changed", "-print-changed", 120, 1),
+    ("huge-all", "-print-after-all", 1, 100),
+    ("huge-changed", "-print-changed", 1, 100),
 ];
 
 fn main() -> ExitCode {
@@ -24,7 +24,7 @@ fn main() -> ExitCode {
         println!("the figures for logs are measured by `cargo bench`");
         return ExitCode::SUCCESS;
     }
-    println!("| Log | Size | Time | Memory |\n|---|--:|--:|--:|");
+    println!("| Log | Size | Edits | Time | Memory |\n|---|--:|--:|--:|--:|");
     for (name, flag, functions, pieces) in LOGS {
         if !words.is_empty() && !words.iter().any(|word| name.contains(word)) {
             continue;
@@ -73,7 +73,9 @@ fn measure(log: &Path) -> std::io::Result<String> {
     match report.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>().as_deref() {
         Ok(&[user, system, kibibytes]) if done.status.success() => {
             let (size, memory) = (log.metadata()?.len() as f64 / 1e6, kibibytes * 1024.0 / 1e6);
-            Ok(format!("{size:.0} MB | {:.1} s | {memory:.0} MB", user + system))
+            let answer = String::from_utf8_lossy(&done.stdout);
+            let edits = answer.split("step ").nth(1).and_then(|it| it.split(':').next()).unwrap_or("?");
+            Ok(format!("{size:.0} MB | {edits} | {:.1} s | {memory:.0} MB", user + system))
         }
         _ => Err(std::io::Error::other(report)),
     }

@@ -63,7 +63,7 @@ fn every_target_and_language_is_kept_whole() {
         ("clang-14", "vector.cpp", ""),
         ("clang-19", "vector.cpp", "-g"),
         ("clang-14", "vector.cpp", "-flegacy-pass-manager"),
-        ("clang-19", "sum.c", "-target aarch64 -fglobal-isel"),
+        ("clang-19", "sum.c", "-target aarch64 -fglobal-isel -Wno-global-isel"),
         ("clang-19", "sum.c", "-target riscv64 -mllvm -print-module-scope"),
     ];
     for (clang, file, flags) in rows {

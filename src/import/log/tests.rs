@@ -146,7 +146,7 @@ fn each_kind_of_log_of_one_compilation_tells_the_same_story() {
     logs.map(outline).iter().for_each(|outline| assert!(outline.contains(story), "{outline}"));
     let before = outline(include_str!("../../../tests/logs/before-19.log"));
     assert!(before.starts_with("start* | SROAPass* sum | LoopSimplifyPass sum | LCSSAPass* sum Loop"), "{before}");
-    assert!(before.contains("LoopRotatePass* sum | InlinerPass twice | InlinerPass* sum"), "{before}");
+    assert!(before.contains("LoopRotatePass* sum | InlinerPass twice Unseen | InlinerPass* sum"), "{before}");
 }
 
 #[test]
