@@ -12,7 +12,7 @@ use super::rows::{Row, label, numbered};
 use super::{Debugger, Reply};
 use crate::arm::asm::{self, AsmLine};
 use crate::ir::print::{self, Line, Tag};
-use crate::ir::{Edit, NodeId, Note, NoteKind, Role, Set, Step};
+use crate::ir::{Edit, NodeId, Note, NoteKind, RemarkKind, Role, Set, Step};
 use crate::source::printable;
 
 /// How far back and forth the story follows a line of replacements, and how many changes it tells of each node.
@@ -81,6 +81,10 @@ impl Story<'_> {
         }
         self.heading("Who made it");
         self.event(birth(node));
+        // What LLVM says it has done is said of what was there before.
+        let (run, is_done) = (journal.run_at(birth(node)), NoteKind::Remark(RemarkKind::Passed));
+        let remarks = journal.notes().iter().filter(|note| note.run == run && note.kind == is_done);
+        remarks.filter(|note| origins(journal, node).contains(&note.node)).for_each(|note| self.note(note));
 
         self.heading("What became of it");
         let (mut current, mut since, rows_before) = (node, birth(node), self.rows.len());

@@ -7,6 +7,8 @@ mod compare;
 mod debugger;
 mod identity;
 #[cfg(unix)]
+mod llvm;
+#[cfg(unix)]
 mod pass_commands;
 #[cfg(unix)]
 mod plugin;

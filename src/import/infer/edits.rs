@@ -149,6 +149,9 @@ impl<'a, 'g> Edits<'a, 'g> {
             (old_node(self.successions.forerunner[index]), old_node(self.successions.model[index]));
         let origin = line.origin.filter(|_| model.is_none());
         let reason = match (forerunner, model) {
+            _ if self.witness.kind == WitnessKind::FirstDump && self.editor.journal().runs().len() == 1 => {
+                because!("it is there before the first pass")
+            }
             _ if self.witness.kind == WitnessKind::FirstDump => because!("it is there in {}", words),
             _ if let Some(origin) = origin => {
                 because!("inferred: it has the debug location of {}, and is new in {}", origin, words)

@@ -149,6 +149,9 @@ fn stream(
         let error = match failure {
             None if !history.is_empty() => return Ok(()),
             None => Diagnostic::new(format!("`{program}` ran no pass")),
+            Some(failure) if said.contains("-opaque-pointers") => {
+                Diagnostic::new(failure).help("this IR is of LLVM 15 or later: name that release, as in --llvm=19")
+            }
             Some(failure) => Diagnostic::new(failure),
         };
         return Err(error.quoting("it says", said.as_bytes()));

@@ -3,8 +3,8 @@
 use crate::ir::Set;
 
 /// Arithmetic wraps, literals are single precision, and a function may have the name of one in C's library.
-const FLAGS: [&str; 8] =
-    ["-x", "c", "-w", "-fwrapv", "-ffp-contract=off", "-fno-builtin", "-Xclang", "-cl-single-precision-constant"];
+const FLAGS: &str =
+    "-x c -w -fwrapv -ffp-contract=off -fno-builtin -fbracket-depth=20000 -Xclang -cl-single-precision-constant";
 
 /// Arrays of any rank are passed to these, so their parameters have no type.
 const RUN_TIME: [(&str, &str, &str); 14] = [
@@ -28,7 +28,7 @@ const TIMERS: [&str; 2] = ["starttime", "stoptime"];
 
 pub fn flags(text: &str) -> impl Iterator<Item = String> {
     let timers = TIMERS.into_iter().filter(|timer| text.contains(timer));
-    FLAGS.map(String::from).into_iter().chain(timers.map(|timer| format!("-D{timer}()=_sysy_{timer}(__LINE__)")))
+    FLAGS.split(' ').map(String::from).chain(timers.map(|timer| format!("-D{timer}()=_sysy_{timer}(__LINE__)")))
 }
 
 /// Declares, in one line, those functions of the run time that `text` names and does not declare itself.

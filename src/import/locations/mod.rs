@@ -69,13 +69,14 @@ impl<'s> Locations<'s> {
         Some(notice.help("to see the source, make the dumps again, or put the file beside them"))
     }
 
-    /// Where a function or a global is declared.
+    /// Where a function or a global is defined.
     pub fn of_symbol(&mut self, name: &str, item: &Item, metadata: &Metadata) -> Span {
+        if item.kind == ItemKind::Declaration {
+            return Span::NONE;
+        }
         let declared = metadata::attached(item.text.lines().next().unwrap_or_default());
         let span = declared.and_then(|id| metadata.declaration(id)).map(|(at, name)| self.span(at, name, metadata));
-        span.filter(|span| !span.is_none())
-            .or_else(|| self.written.symbol(name).filter(|_| item.kind != ItemKind::Declaration))
-            .unwrap_or(Span::NONE)
+        span.filter(|span| !span.is_none()).or_else(|| self.written.symbol(name)).unwrap_or(Span::NONE)
     }
 
     /// For the first dump of a function whose source is IR, if no debug location leads anywhere.

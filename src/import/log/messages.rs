@@ -25,7 +25,15 @@ pub struct Messages {
 impl Messages {
     pub fn take(&mut self, line: &str, number: u32) {
         let start = line.trim_start();
-        if start.is_empty() || CHATTER.iter().any(|it| start.starts_with(it)) || self.remarks.take(line, number) {
+        if start.is_empty() || CHATTER.iter().any(|it| start.starts_with(it)) {
+            return;
+        }
+        if self.remarks.take(line, number) {
+            // These lead to the remark's place.
+            while let Some(last) = self.latest.lines().next_back().filter(|it| it.starts_with("In file included from "))
+            {
+                self.latest.truncate(self.latest.len() - last.len() - 1);
+            }
             return;
         }
         if self.latest.is_empty() {

@@ -30,7 +30,8 @@ pub fn attach(
     for remark in remarks.iter().take(MOST_IN_RUN).filter(|it| said.insert((&it.place, &it.text))) {
         let span = remark.location().map(|it| locations.span_at(it)).filter(|span| !span.is_none());
         let found = span.and_then(|span| candidates.get(&span)).and_then(|nodes| {
-            let node = *nodes.iter().rev().max_by_key(|&&node| fitness(editor, node, &remark.text))?;
+            let possible = nodes.iter().rev().filter(|&&node| may_be_subject(editor, node, &remark.text));
+            let node = *possible.max_by_key(|&&node| fitness(editor, node, &remark.text))?;
             Some(header_for(editor, node, &remark.text, &mut analyses).unwrap_or(node))
         });
         let text = match (found, remark.location()) {
@@ -45,6 +46,13 @@ pub fn attach(
         let reason = because!("{} more remarks of this run are left out", remarks.len() - MOST_IN_RUN);
         editor.add_note(NoteKind::Remark(RemarkKind::Unsaid), first, reason, witness.site(next.line));
     }
+}
+
+/// A remark on inlining starts with the callee, and is about a call of that alone.
+fn may_be_subject(graph: &Graph, node: NodeId, remark: &str) -> bool {
+    let Some((callee, _)) = remark.split_once(' ').filter(|it| it.1.contains("inlined into ")) else { return true };
+    let is_callee = |it: NodeId| graph.op(it) == Op::Function && graph.name(it) == callee.trim_matches('\'');
+    matches!(graph.mnemonic(node), "call" | "invoke") && graph.inputs(node).filter_map(|it| it.node()).any(is_callee)
 }
 
 /// Best is an instruction that has a location of its own, and is of the sort that the remark speaks of. Among equals
