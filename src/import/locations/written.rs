@@ -3,8 +3,6 @@
 
 use std::cell::OnceCell;
 
-use logos::Logos;
-
 use crate::import::infer::Draft;
 use crate::import::verbatim::{self, Item, ItemKind, Reader};
 use crate::ir::{Map, NodeId, Set};
@@ -14,18 +12,6 @@ pub struct Written<'s> {
     source: &'s Source,
     items: OnceCell<Map<String, Item<'s>>>,
     names: OnceCell<Map<&'s str, Span>>,
-}
-
-#[derive(Logos, PartialEq)]
-#[logos(skip(r"(//|#)[^\n]*", allow_greedy = true))]
-#[logos(skip r#"/\*([^*]|\*+[^*/])*\*+/|"([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)*'"#)]
-enum Piece {
-    #[regex(r"[a-zA-Z_0-9]+")]
-    Word,
-    #[regex(r"[({]")]
-    Open,
-    #[regex(r"[)}]")]
-    Close,
 }
 
 impl<'s> Written<'s> {
@@ -68,16 +54,36 @@ impl<'s> Written<'s> {
 
 /// Where each name first stands outside all brackets, which for a global is its declaration.
 fn outermost_names(text: &str) -> Map<&str, Span> {
-    let (mut names, mut depth) = (Map::default(), 0usize);
-    for (piece, range) in Piece::lexer(text).spanned() {
-        match piece {
-            Ok(Piece::Open) => depth += 1,
-            Ok(Piece::Close) => depth = depth.saturating_sub(1),
-            Ok(Piece::Word) if depth == 0 => {
-                _ = names.entry(&text[range.clone()]).or_insert(Span::new(range.start, range.end))
-            }
+    let is_word = |it: char| it.is_alphanumeric() || it == '_';
+    let (mut names, mut depth, mut at) = (Map::default(), 0usize, 0);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let length = match first {
+            '/' if rest.starts_with("/*") => rest[2..].find("*/").map(|length| length + 4),
+            '/' if rest.starts_with("//") => rest.find('\n'),
+            '#' => rest.find('\n'),
+            '"' | '\'' => length_of_literal(rest),
+            _ if is_word(first) => rest.find(|it| !is_word(it)),
+            _ => Some(first.len_utf8()),
+        };
+        let end = length.map_or(text.len(), |length| at + length);
+        match first {
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth = depth.saturating_sub(1),
+            _ if depth == 0 && is_word(first) => _ = names.entry(&text[at..end]).or_insert(Span::new(at, end)),
             _ => {}
         }
+        at = end;
     }
     names
+}
+
+fn length_of_literal(text: &str) -> Option<usize> {
+    let (quote, mut is_escaped) = (text.as_bytes()[0], false);
+    let is_last = |byte: u8| {
+        let was_escaped = is_escaped;
+        is_escaped = byte == b'\\' && !was_escaped;
+        !was_escaped && (byte == quote || byte == b'\n')
+    };
+    text.bytes().skip(1).position(is_last).map(|length| length + 2)
 }
