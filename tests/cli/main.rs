@@ -14,6 +14,7 @@ mod pass_commands;
 mod plugin;
 mod points;
 mod reduce;
+mod states;
 #[cfg(unix)]
 mod terminal;
 

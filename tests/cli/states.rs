@@ -1,0 +1,283 @@
+//! Another compiler's states: `bisect`, `run`, `compile`, the ARM listing and the verifier's marks.
+
+use std::process::Command;
+
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+use super::{GCD, Outcome, phiscope, phiscope_given};
+
+const BELOW: &str = "define i32 @below(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %a = phi i32 [ 1, %entry ], [ %b, %loop ]
+  %b = phi i32 [ 1, %entry ], [ %sum, %loop ]
+  %sum = add i32 %a, %b
+  %more = icmp ult i32 %sum, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %b
+}
+";
+/// The copy into `%b` happens on the way out too.
+const NAIVE: &str = "define i32 @below(i32 %n) {
+entry:
+  move i32 %a, 1
+  move i32 %b, 1
+  br label %loop
+loop:
+  %sum = add i32 %a, %b
+  %more = icmp ult i32 %sum, %n
+  move i32 %a, %b
+  move i32 %b, %sum
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %b
+}
+";
+const MAIN: &str = "define i32 @main() {
+  %1 = call i32 @getint()
+  %2 = call i32 @below(i32 %1)
+  call void @putint(i32 %2)
+  ret i32 0
+}
+";
+
+const COUNT: &str = "define i32 @main() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, 7
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %next
+}
+";
+
+struct Dumps(TempDir, String);
+
+fn folder(files: &[(&str, &str)]) -> Dumps {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let path = folder.path().to_str().unwrap().to_owned();
+    Dumps(folder, path)
+}
+
+/// Each dump is given with the end of its banner.
+fn log(dumps: &[(&str, &str)]) -> Dumps {
+    let dump = |&(banner, text): &(&str, &str)| {
+        let head = if banner.ends_with("[module]") { "; ModuleID = 'a.c'\n" } else { "" };
+        format!("; *** IR Dump After {banner} ***\n{head}{text}")
+    };
+    let Dumps(folder, path) = folder(&[("a.log", &dumps.iter().map(dump).collect::<String>())]);
+    Dumps(folder, path + "/a.log")
+}
+
+/// The loop of `COUNT` or a variant of it, as LLVM dumps one.
+fn loop_of(function: &str) -> String {
+    let body = function.split_once("{\n").unwrap().1.trim_end_matches("}\n");
+    format!(
+        "\n; Preheader:\n{}",
+        body.replace("loop:\n", "\n; Loop:\nloop:\n").replace("done:\n", "\n; Exit blocks\ndone:\n")
+    )
+}
+
+impl Dumps {
+    fn ask(&self, command: &str, options: &[&str]) -> Outcome {
+        phiscope_given(&[&[command, "--dumps", &self.1], options].concat(), b"100")
+    }
+
+    fn debug(&self, commands: &[&str]) -> Outcome {
+        let commands = commands.iter().flat_map(|&command| ["-x", command]);
+        self.ask("debug", &commands.chain(["--batch"]).collect::<Vec<_>>())
+    }
+
+    #[track_caller]
+    fn bisect(&self, status: i32, words: &[&str]) {
+        let outcome = self.ask("bisect", &[]);
+        let text = format!("{}{}", outcome.output, outcome.errors);
+        assert!(outcome.status == status && words.iter().all(|it| text.contains(it)), "{}: {text}", outcome.status);
+    }
+}
+
+#[test]
+fn a_students_wrong_phi_elimination_is_named() {
+    let (before, after) = (format!("{BELOW}{MAIN}"), format!("{NAIVE}{MAIN}"));
+    let dumps = folder(&[("1_ssa.ll", &before), ("2_dce.ll", &before), ("3_phis.ll", &after), ("4_same.ll", &after)]);
+    let inputs = folder(&[("in", "100")]);
+    let input = format!("{}/in", inputs.1);
+    let outcome = dumps.ask("bisect", &["--input", &input, "--json"]);
+    let verdict: Json = serde_json::from_str(&outcome.output).unwrap();
+    assert_eq!((outcome.status, &verdict["function"]), (1, &"below".into()), "{outcome:?}");
+    assert_eq!(verdict["dump"], dumps.0.path().join("3_phis.ll").to_str().unwrap());
+    assert_eq!((&verdict["difference"]["expected"], &verdict["difference"]["actual"]), (&"89".into(), &"144".into()));
+    let open = format!("phiscope debug --dumps {} --input {input} -x 'goto {}'", dumps.1, verdict["step"]);
+    assert_eq!(verdict["open"], open);
+    assert!(verdict["text"].as_str().unwrap().contains("move i32 %b, %sum  (new)"), "{verdict}");
+
+    assert_eq!(dumps.ask("run", &[]), Outcome { status: 0, output: "144".into(), errors: String::new() });
+    assert_eq!(dumps.ask("run", &["--after", verdict["suspects"][0].as_str().unwrap()]).succeeds(), "144");
+    assert_eq!(dumps.ask("run", &["--after", "2_dce"]).succeeds(), "89");
+    dumps.ask("run", &["--after", "gvn"]).fails(125, &["in --after", "gvn"]);
+
+    let ir = dumps.ask("compile", &["--emit", "llvm", "--after", "2_dce"]).succeeds();
+    assert!(ir.contains("%b = phi i32 [ 1, %entry ], [ %sum, %loop ]"), "{ir}");
+    let own = phiscope_given(&["compile", "-", "--lang", "llvm", "--passes", ""], after.as_bytes()).succeeds();
+    assert_eq!(dumps.ask("compile", &[]).succeeds(), own);
+    phiscope(&["compile", GCD, "--after", "gvn"]).fails(2, &["only with --dumps or --llvm"]);
+}
+
+#[test]
+fn a_folder_is_judged_file_by_file() {
+    let not_dominated = COUNT.replace("  br label %loop\n", "  br i1 true, label %loop, label %done\n");
+    let atomic = COUNT.replace("  ret", "  fence seq_cst\n  ret");
+    let wrong = COUNT.replace(", 7", ", 8");
+    let overflows = COUNT.replace("  ret", "  %big = add nsw i32 %next, 2147483647\n  ret");
+    let size = |fields: &str| {
+        let body = "%1 = getelementptr %s, ptr null, i32 1\n%2 = ptrtoint ptr %1 to i32\nret i32 %2";
+        format!("%s = type {{ {fields} }}\ndefine i32 @main() {{\n{body}\n}}\n")
+    };
+    let float =
+        |line: &str| format!("define i32 @main() {{\n%x = {line}\n%n = fptosi float %x to i32\nret i32 %n\n}}\n");
+    let cases: [(&[&str], i32, &[&str]); 13] = [
+        (&[COUNT, &COUNT.replace("slt", "ne")], 0, &["behaves the same from p0 as far as p1"]),
+        (&[COUNT, &wrong, COUNT], 1, &["p1 changes what", "the exit status was 7, and is now 8"]),
+        (&[COUNT, &not_dominated, COUNT], 1, &["p1 breaks", "%next does not dominate", "p1.ll"]),
+        (&[COUNT, &COUNT.replace("ret i32 %next", "ret i32 %gone")], 1, &["p1 breaks", "%gone is not", "p1.ll:10"]),
+        (&[&format!("{BELOW}{MAIN}"), MAIN], 1, &["p1 breaks", "@below is not defined"]),
+        (&[&not_dominated, COUNT], 2, &["the first complete state cannot be run", "does not dominate"]),
+        (&[COUNT, &atomic, &COUNT.replace("slt", "ne")], 0, &["skipped   after p1", "fence"]),
+        (&[COUNT, &atomic, &wrong], 1, &["One of the 2 passes from p1 to p2", "fence"]),
+        (&[&overflows, &overflows.replace(", 7", ", 8")], 3, &["may have relied", "shown by  p1"]),
+        (&[&size("i32"), &size("i32, i32").replace("%2 =", "%x = add i32 0, 0\n%2 =")], 1, &["was 4, and is now 8"]),
+        (&[&float("fadd fast float 1.0, 2.0"), &float("fadd float 2.0, 2.0")], 3, &["allows several results"]),
+        (&[BELOW, NAIVE], 1, &["p1 changes what", "@below(0) returns 1 at first, but now returns 2"]),
+        (&[BELOW, &BELOW.replace("%a, %b", "%b, %a")], 0, &["Each function behaves the same", "no `main`"]),
+    ];
+    for (texts, status, words) in cases {
+        let names: Vec<String> = (0..texts.len()).map(|number| format!("p{number}.ll")).collect();
+        folder(&names.iter().map(String::as_str).zip(texts.iter().copied()).collect::<Vec<_>>()).bisect(status, words);
+    }
+}
+
+#[test]
+fn only_complete_states_of_a_log_are_run() {
+    let (start, wrong) = (("Start on [module]", COUNT), COUNT.replace(", 7", ", 8"));
+    let (right_loop, wrong_loop) = (loop_of(COUNT), loop_of(&wrong));
+    log(&[start, ("A on loop", &right_loop), ("B on loop", &wrong_loop), ("C on main", &wrong)])
+        .bisect(1, &["One of the 3 passes from A on @main to C on @main", "only one loop", "-print-module-scope"]);
+    log(&[start, ("A on loop", &right_loop), ("B on main", COUNT), ("C on main", &wrong)])
+        .bisect(1, &["C on @main changes what"]);
+    let unfinished = log(&[start, ("A on main", &COUNT.replace("slt", "ne")), ("B on loop", &wrong_loop)]);
+    unfinished.bisect(0, &["as far as A on @main", "stops     after B on @main"]);
+    unfinished.ask("run", &[]).fails(7, &["this is the state after A", "only one loop"]);
+    unfinished.ask("run", &["--after", "B"]).fails(125, &["only one loop", "-print-module-scope"]);
+    log(&[("A on main", COUNT), ("B on main", &wrong)]).bisect(2, &["no state is complete", "-print-module-scope"]);
+    log(&[start, ("A on main", &COUNT.replace("%next, 7", "<badref>, 7"))]).bisect(1, &["A on @main breaks"]);
+    log(&[start, ("A on main", &COUNT.replace("add i32", "add newflag i32")), ("B on main", COUNT)])
+        .bisect(0, &["skipped   after A on @main"]);
+}
+
+#[test]
+fn what_a_dump_of_one_function_leaves_out_convicts_nobody() {
+    let main = |lines: &str| format!("define i32 @main() {{\n{lines}\n}}\n");
+    let (putchar, puts) =
+        (main("%1 = call i32 @putchar(i32 10)\nret i32 0"), main("%1 = call i32 @puts(ptr @str)\nret i32 0"));
+    let (before, after) = (
+        format!("{putchar}declare i32 @putchar(i32)\n"),
+        format!("@str = private constant [1 x i8] zeroinitializer\n{puts}declare i32 @puts(ptr)\n"),
+    );
+    let (start, change) = (("Start on [module]", &*before), ("A on main", &*puts));
+    let shown_later = log(&[start, change, ("B on [module]", &after)]);
+    assert_eq!(shown_later.ask("run", &["--after", "A"]).succeeds(), "\n");
+    log(&[start, change]).bisect(2, &["@str is used, but no dump so far defines it"]);
+
+    let callee = |body: &str| format!("define internal i32 @f(ptr %0) {{\n{body}\n}}\n");
+    let old = callee("%2 = load ptr, ptr %0\n%3 = load i32, ptr %2\nret i32 %3");
+    let new = callee("%2 = load i32, ptr %0\nret i32 %2");
+    let caller = |argument: &str| main(&format!("%1 = call i32 @f(ptr {argument})\nret i32 %1"));
+    let module = format!("@n = global i32 5\n@p = global ptr @n\n{old}{}", caller("@p"));
+    let start = ("Start on [module]", &*module);
+    log(&[start, ("ArgumentPromotionPass on (f)", &new), ("B on main", &caller("@n"))]).bisect(0, &["as far as B"]);
+    let whole = format!("@n = global i32 5\n{new}{}", caller("@n"));
+    log(&[start, ("A on f", &new), ("B on [module]", &whole)]).bisect(0, &["skipped   after A on @f"]);
+}
+
+#[test]
+fn the_listing_is_of_the_last_complete_state() {
+    let changed = COUNT.replace(", 7", ", 9");
+    let dumps = log(&[("A on main", COUNT), ("B on loop", &loop_of(&changed)), ("C on main", &changed)]);
+    let at = |pass: &str| dumps.debug(&[&format!("goto {pass}"), "print asm"]).succeeds();
+    for (pass, words) in [
+        ("A", ["#7", "name no target"]),
+        ("B", ["#7", "for the IR after A. The latest dump of @main shows only one loop"]),
+        ("C", ["#9", "main:"]),
+    ] {
+        let listing = at(pass);
+        assert!(words.iter().all(|it| listing.contains(it)), "{listing}");
+    }
+    let unknown = "define i32 @f() {\n%1 = load i32, ptr @g\n%2 = call i32 @h(i32 %1, ptr @k)\nret i32 %2\n}\n";
+    let listing = log(&[("A on f", unknown)]).debug(&["goto end", "print asm"]).succeeds();
+    assert!(listing.lines().any(|line| line.trim_start().starts_with('b') && line.ends_with(" h")), "{listing}");
+    let refused = folder(&[("a.ll", &COUNT.replace("  ret", "  fence seq_cst\n  ret"))]);
+    refused.debug(&["goto end", "print asm"]).fails(2, &["cannot compile this state", "a.ll:10", "fence seq_cst"]);
+}
+
+#[test]
+fn faults_are_marked_and_later_dumps_stay_open() {
+    let broken = COUNT.replace("[ 0, %entry ], ", "");
+    let in_folder = folder(&[("A.ll", COUNT), ("B.ll", &broken), ("C.ll", COUNT)]);
+    for dumps in [in_folder, log(&[("A on main", COUNT), ("B on main", &broken), ("C on main", COUNT)])] {
+        for (pass, is_marked) in [("A", false), ("B", true), ("C", false)] {
+            let text = dumps.debug(&[&format!("goto {pass}"), "print ir"]).succeeds();
+            assert_eq!(
+                text.contains("[ %next, %loop ]\n✗ phi %i has no value for an edge from %entry"),
+                is_marked,
+                "{text}"
+            );
+        }
+        assert!(dumps.debug(&["why 4"]).succeeds().contains("How it ends"));
+        dumps.debug(&["goto end", "start"]).fails(2, &["cannot be stepped through"]);
+        dumps.debug(&["goto end", "print methods"]).fails(2, &["--emit llvm"]);
+    }
+}
+
+/// It has a switch that becomes a table, a `printf` that becomes `puts`, and at -O3 a promoted argument.
+const C_PROGRAM: &str = r#"
+int printf(const char *, ...);
+int squares[50];
+static int name(int n) { switch (n) { case 0: return 7; case 1: return 3; case 2: return 9; case 3: return 4; } return 1; }
+__attribute__((noinline)) static int deep(int **p) { return **p + 1; }
+int main(void) {
+    int sum = 0;
+    for (int i = 0; i < 50; i++) {
+        int *p = &squares[i];
+        *p = i * i + name(i % 5);
+        for (int j = 0; j < i; j++) sum += squares[j] ^ deep(&p);
+    }
+    printf("sum\n");
+    printf("%d\n", sum);
+}
+"#;
+
+#[test]
+#[ignore = "needs clang-14 and clang-19"]
+fn a_correct_llvm_is_not_convicted() {
+    let expected = phiscope_given(&["run", "-", "--lang", "c", "-O0"], C_PROGRAM.as_bytes()).succeeds();
+    for (clang, flags) in [
+        ("clang-14", "--target=armv7a-linux-gnueabihf -O3 -mllvm -print-after-all"),
+        ("clang-14", "-O2 -mllvm -print-changed"),
+        ("clang-19", "--target=armv7a-linux-gnueabihf -O2 -g -mllvm -print-changed -mllvm -print-module-scope"),
+        ("clang-19", "-O3 -mllvm -print-before-all"),
+    ] {
+        let Dumps(folder, path) = folder(&[("a.c", C_PROGRAM)]);
+        let made = Command::new(clang).args(flags.split(' ')).args(["-S", "a.c"]).current_dir(&path).output().unwrap();
+        std::fs::write(folder.path().join("a.log"), made.stderr).unwrap();
+        let dumps = Dumps(folder, path + "/a.log");
+        dumps.bisect(0, &["behaves the same"]);
+        assert_eq!(dumps.ask("run", &[]).succeeds(), expected, "{clang} {flags}");
+    }
+}
