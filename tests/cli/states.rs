@@ -81,7 +81,8 @@ fn loop_of(function: &str) -> String {
     let body = function.split_once("{\n").unwrap().1.trim_end_matches("}\n");
     format!(
         "\n; Preheader:\n{}",
-        body.replace("loop:\n", "\n; Loop:\nloop:\n").replace("done:\n", "\n; Exit blocks\ndone:\n")
+        body.replace("loop:\n", "\n; Loop:\nloop:      ; preds = %loop, %entry\n")
+            .replace("done:\n", "\n; Exit blocks\ndone:      ; preds = %loop\n")
     )
 }
 
@@ -111,7 +112,7 @@ fn a_students_wrong_phi_elimination_is_named() {
     let input = format!("{}/in", inputs.1);
     let outcome = dumps.ask("bisect", &["--input", &input, "--json"]);
     let verdict: Json = serde_json::from_str(&outcome.output).unwrap();
-    assert_eq!((outcome.status, &verdict["function"]), (1, &"below".into()), "{outcome:?}");
+    assert_eq!((outcome.status, &verdict["pass"]), (1, &"3_phis".into()), "{outcome:?}");
     assert_eq!(verdict["dump"], dumps.0.path().join("3_phis.ll").to_str().unwrap());
     assert_eq!((&verdict["difference"]["expected"], &verdict["difference"]["actual"]), (&"89".into(), &"144".into()));
     let open = format!("phiscope debug --dumps {} --input {input} -x 'goto {}'", dumps.1, verdict["step"]);
@@ -137,12 +138,27 @@ fn a_folder_is_judged_file_by_file() {
     let wrong = COUNT.replace(", 7", ", 8");
     let overflows = COUNT.replace("  ret", "  %big = add nsw i32 %next, 2147483647\n  ret");
     let size = |fields: &str| {
-        let body = "%1 = getelementptr %s, ptr null, i32 1\n%2 = ptrtoint ptr %1 to i32\nret i32 %2";
-        format!("%s = type {{ {fields} }}\ndefine i32 @main() {{\n{body}\n}}\n")
+        let body = "%1 = getelementptr %s, ptr @a, i32 1\n%2 = load i32, ptr %1\nret i32 %2";
+        format!(
+            "%s = type {{ {fields} }}\n@a = global [3 x i32] [i32 0, i32 4, i32 8]\ndefine i32 @main() {{\n{body}\n}}\n"
+        )
     };
     let float =
         |line: &str| format!("define i32 @main() {{\n%x = {line}\n%n = fptosi float %x to i32\nret i32 %n\n}}\n");
-    let cases: [(&[&str], i32, &[&str]); 13] = [
+    let compares = |line: &str| {
+        let symbols =
+            "@a = constant [2 x i8] c\"a\\00\"\n@c = constant [2 x i8] c\"c\\00\"\ndeclare i32 @strcmp(ptr, ptr)";
+        format!(
+            "{symbols}\ndefine i32 @f(i32 %x) {{\nret i32 0\n}}\ndefine i32 @main() {{\n%n = {line}\nret i32 %n\n}}\n"
+        )
+    };
+    let cases: [(&[&str], i32, &[&str]); 15] = [
+        (
+            &[&compares("call i32 @strcmp(ptr @c, ptr @a)"), &compares("add i32 0, 77")],
+            3,
+            &["exact result of this call"],
+        ),
+        (&[&compares("call i32 @f(i32 noundef undef)"), &compares("add i32 0, 77")], 3, &["more than one result"]),
         (&[COUNT, &COUNT.replace("slt", "ne")], 0, &["behaves the same from p0 as far as p1"]),
         (&[COUNT, &wrong, COUNT], 1, &["p1 changes what", "the exit status was 7, and is now 8"]),
         (&[COUNT, &not_dominated, COUNT], 1, &["p1 breaks", "%next does not dominate", "p1.ll"]),
@@ -152,7 +168,7 @@ fn a_folder_is_judged_file_by_file() {
         (&[COUNT, &atomic, &COUNT.replace("slt", "ne")], 0, &["skipped   after p1", "fence"]),
         (&[COUNT, &atomic, &wrong], 1, &["One of the 2 passes from p1 to p2", "fence"]),
         (&[&overflows, &overflows.replace(", 7", ", 8")], 3, &["may have relied", "shown by  p1"]),
-        (&[&size("i32"), &size("i32, i32").replace("%2 =", "%x = add i32 0, 0\n%2 =")], 1, &["was 4, and is now 8"]),
+        (&[&size("i32"), &size("i32, i32")], 1, &["was 4, and is now 8"]),
         (&[&float("fadd fast float 1.0, 2.0"), &float("fadd float 2.0, 2.0")], 3, &["allows several results"]),
         (&[BELOW, NAIVE], 1, &["p1 changes what", "@below(0) returns 1 at first, but now returns 2"]),
         (&[BELOW, &BELOW.replace("%a, %b", "%b, %a")], 0, &["Each function behaves the same", "no `main`"]),

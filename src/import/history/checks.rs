@@ -12,7 +12,7 @@ impl History<'_, '_> {
     pub(super) fn verify(&mut self) -> bool {
         let (run, journal) = (self.imported.runs.len() - 1, self.editor.journal());
         let before = run.checked_sub(1).map_or(&[][..], |run| self.imported.faults_after(run));
-        let faults = match journal.last_step() > journal.runs()[run].begin {
+        let faults = match journal.last_step() > journal.runs()[run].begin || self.imported.redefines(run) {
             true => Moment { graph: self.editor, journal, imported: &self.imported, run }.faults(Portion::Module),
             false => before.to_vec(),
         };

@@ -27,6 +27,7 @@ pub struct Imported {
     gaps: Map<NodeId, Vec<(usize, Option<Gap>)>>,
     /// What a type, or else a target line, was before each run that changed it.
     superseded: Map<(bool, String), Vec<(usize, String)>>,
+    redefining_runs: Vec<usize>,
     /// Each global and declaration, as the first dump that showed it had it.
     pub(super) first_lines: Map<NodeId, Snapshot>,
     /// What the verifier has against each file.
@@ -110,6 +111,11 @@ impl Imported {
         self.lineup.get_or_init(|| Lineup::new(journal, self))
     }
 
+    /// Whether `run` redefines a type or the target, which is no edit.
+    pub fn redefines(&self, run: usize) -> bool {
+        self.redefining_runs.binary_search(&run).is_ok()
+    }
+
     pub(super) fn latest_gap(&self, function: NodeId) -> Option<Gap> {
         self.gap(function, usize::MAX)
     }
@@ -126,6 +132,7 @@ impl Imported {
         if lines.get(name).is_none_or(|known| known != text.trim()) {
             let Some(old) = lines.insert(name.to_owned(), text.trim().to_owned()) else { return };
             self.superseded.entry((is_type, name.to_owned())).or_default().push((self.runs.len() - 1, old));
+            self.redefining_runs.push(self.runs.len() - 1);
         }
     }
 }

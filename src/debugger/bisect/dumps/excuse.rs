@@ -7,11 +7,17 @@ use crate::debugger::bisect::search::{Cancelled, Finding};
 use crate::debugger::bisect::{Culprit, Difference};
 use crate::import::Moment;
 use crate::interp::{Doubt, DoubtKind, Flaw};
-use crate::ir::{Graph, NodeId, Op, Set, print};
+use crate::ir::{Edit, Graph, NodeId, Op, Set, print};
 
 const FAST_MATH: [&str; 8] = ["afn", "arcp", "contract", "fast", "ninf", "nnan", "nsz", "reassoc"];
 /// Each may give either of two answers: fused or not, and known at compile time or not.
 const OPEN_INTRINSICS: [&str; 3] = ["@llvm.fmuladd.", "@llvm.is.constant.", "@llvm.objectsize."];
+/// C fixes only the sign of what these return, or not its last bit, so LLVM may fold a call otherwise than it runs.
+#[rustfmt::skip]
+const ROUGH_FUNCTIONS: &[&str] = &[
+    "memcmp", "strcmp", "strncmp", "acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp2", "log", "log10", "log2",
+    "pow", "sin", "sinh", "tan", "tanh",
+];
 
 pub(super) fn find(search: &mut Search, culprit: &Culprit) -> Result<Option<Doubt>, Cancelled> {
     if matches!(culprit.how, Difference::Broken(_)) {
@@ -39,7 +45,23 @@ pub(super) fn find(search: &mut Search, culprit: &Culprit) -> Result<Option<Doub
     let steps = search.runs[first].begin + 1..=culprit.step;
     let edited: Vec<NodeId> =
         steps.map(|step| moment.journal.edit(step).node()).filter(|&node| moment.graph.is_live(node)).collect();
-    Ok(sign_of_nan(moment, culprit, &edited).or_else(|| licence(moment, &edited)))
+    Ok(sign_of_nan(moment, culprit, &edited)
+        .or_else(|| folded_call(moment, culprit, &edited))
+        .or_else(|| licence(moment, &edited)))
+}
+
+fn folded_call(moment: Moment, culprit: &Culprit, edited: &[NodeId]) -> Option<Doubt> {
+    let (graph, journal) = (moment.graph, moment.journal);
+    let steps = journal.runs()[moment.run].end + 1..=culprit.step;
+    let erasures = steps.map(|step| journal.edit(step)).filter(|edit| matches!(edit, Edit::Erase { .. }));
+    let erased: Set<NodeId> = erasures.map(Edit::node).collect();
+    let is_rough = |callee: NodeId| {
+        let name = graph.name(callee);
+        let stem = name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()).unwrap_or(&name);
+        graph.entry(callee).is_none() && ROUGH_FUNCTIONS.contains(&stem.strip_suffix('f').unwrap_or(stem))
+    };
+    let is_folded = |&&node: &&NodeId| erased.contains(&node) && graph.symbols_in(node).into_iter().any(is_rough);
+    edited.iter().find(is_folded).map(|&node| latitude(moment, node, "C does not fix the exact result of this call"))
 }
 
 /// A NaN that is folded and one that is computed may differ in sign.
@@ -74,11 +96,16 @@ fn licence(moment: Moment, edited: &[NodeId]) -> Option<Doubt> {
     None
 }
 
+/// Our checks let a value that was never written be passed to a function. To LLVM, `noundef` forbids that.
 fn is_open(graph: &Graph, node: NodeId) -> bool {
     let line = print::node_in_full(graph, node);
-    line.text()
-        .split(' ')
-        .any(|word| FAST_MATH.contains(&word) || OPEN_INTRINSICS.iter().any(|it| word.starts_with(it)))
+    let passes_undefined =
+        line.text().contains(" noundef ") && [" undef", " poison"].iter().any(|it| line.text().contains(it));
+    passes_undefined
+        || line
+            .text()
+            .split(' ')
+            .any(|word| FAST_MATH.contains(&word) || OPEN_INTRINSICS.iter().any(|it| word.starts_with(it)))
 }
 
 fn latitude(moment: Moment, node: NodeId, message: &str) -> Doubt {

@@ -9,7 +9,7 @@ use super::search::{Cancelled, Finding, WALK_STEPS};
 use super::{Culprit, Difference, Progress, Request, Verdict};
 use crate::debugger::Timeline;
 use crate::import::{Coverage, Imported, Missing, Obstacle, Portion};
-use crate::ir::{Map, PassRun};
+use crate::ir::{Map, PassRun, Set, Step};
 use crate::source::Diagnostic;
 use reference::Reference;
 
@@ -125,7 +125,7 @@ impl Search<'_> {
                 is_gap_open = true;
                 return false;
             }
-            let is_news = std::mem::replace(&mut step, run.end) < run.end;
+            let is_news = std::mem::replace(&mut step, run.end) < run.end || self.imported.redefines(index);
             is_news || (self.imported.runs[index].coverage == Coverage::Module && std::mem::take(&mut is_gap_open))
         };
         (self.reference.run + 1..self.runs.len()).filter(|run| is_worth_trying(run)).collect()
@@ -193,7 +193,9 @@ impl Search<'_> {
         let (first, later) = (self.reference.run, self.reference.run + 1..self.runs.len());
         let changes = later.clone().filter(|&run| self.runs[run].end > self.runs[run].begin).count();
         let skipped: Vec<usize> = later.filter(|&run| self.why_skipped(run).is_some()).collect();
-        let tried = self.findings.values().filter(|finding| matches!(finding, Finding::Same)).count();
+        let behaves = |&run: &usize| matches!(self.findings.get(&run), Some(Finding::Same));
+        let steps: Set<Step> = (first..=last).filter(behaves).map(|run| self.runs[run].end).collect();
+        let tried = steps.len() - usize::from(steps.contains(&self.runs[first].end));
         let unreached = self.suspects(last, self.runs.len()).map(|it| (it.runs[it.runs.len() - 1], it.why));
         let obstacle = unreached.or(skipped.last().and_then(|&run| Some((run, self.why_skipped(run)?.clone()))));
         if let Some(stop) = &self.imported.stop {

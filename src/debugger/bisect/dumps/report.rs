@@ -24,7 +24,7 @@ impl Debugger {
             }
         };
         let mut reply = Reply::default().with("tried", tried).with("changes", changes).with("skipped", skipped);
-        reply.rows.push(entry("tried", format_args!("{tried} complete states; {changes} runs of passes edit the IR")));
+        reply.rows.push(entry("tried", format_args!("{tried} of the {changes} states that passes leave")));
         if is_by_function {
             reply.rows.push(entry("note", "there is no `main`, so inputs were made up, and agreeing proves nothing"));
         }
