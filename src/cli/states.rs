@@ -7,7 +7,7 @@ use super::arguments::Emit;
 use super::program::Program;
 use super::{Failure, record, tell};
 use crate::debugger::Timeline;
-use crate::import::{Moment, Obstacle, Portion, State};
+use crate::import::{Missing, Moment, Obstacle, Portion, State};
 use crate::ir::{Editor, PassRun, Stage, Step, print};
 use crate::pipeline::{self, Options};
 use crate::source::{Diagnostic, Span, bitcode};
@@ -71,24 +71,32 @@ fn with_state<T>(
 /// that is complete, or else the last of the IR.
 fn last_complete(timeline: &mut Timeline, portion: Portion) -> usize {
     let record = timeline.record.clone();
-    let (runs, count) = (record.journal.runs(), record.imported.as_ref().map_or(0, |it| it.runs_of_ir()));
+    let imported = record.imported.as_ref().expect("the passes are another compiler's");
+    let (runs, count) = (record.journal.runs(), imported.runs_of_ir());
     let machine = (count < runs.len()).then(|| Diagnostic::new("what follows is LLVM's machine IR"));
-    let mut why = machine.or(record.errors().into_iter().next());
-    let (mut complete, mut refused_step) = (None, None);
+    let mut why = machine.or(imported.stop.clone());
+    let (mut complete, mut latest) = (None, None::<(usize, Obstacle)>);
     let is_usable = |&run: &usize| {
-        if refused_step == Some(runs[run].end) {
-            return false;
+        // Most runs change nothing, and what was in the way still is.
+        match latest {
+            Some((_, Obstacle::Incomplete(Missing::Module))) => return false,
+            Some((_, Obstacle::Incomplete(Missing::Function(function, gap)))) => {
+                if imported.gap(function, run) == Some(gap) {
+                    return false;
+                }
+            }
+            Some((later, _)) if runs[later].end == runs[run].end => return false,
+            _ => {}
         }
         let moment = timeline.moment(run);
         let obstacle = match moment.read(portion).map(|state| state.refusal()) {
             Ok(None) | Err(Obstacle::Invalid(_)) => return true,
             Ok(Some(obstacle)) | Err(obstacle) => obstacle,
         };
-        if matches!(obstacle, Obstacle::Beyond(_)) {
-            (complete, refused_step) = (complete.or(Some(run)), Some(runs[run].end));
-        }
+        complete = complete.or(matches!(obstacle, Obstacle::Beyond(_)).then_some(run));
         let error = obstacle.diagnostic(moment);
-        why = Some(Diagnostic { message: format!("in the next, {}", error.message), ..error });
+        why = Some(Diagnostic { message: format!("later, {}", error.message), ..error });
+        latest = Some((run, obstacle));
         false
     };
     let Some(run) = (0..count).rev().find(is_usable) else { return complete.unwrap_or(count.saturating_sub(1)) };

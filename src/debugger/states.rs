@@ -12,7 +12,7 @@ use crate::pipeline::{self, Record};
 use crate::source::Diagnostic;
 
 /// The faults of a function at a step, as last asked for.
-pub type FoundFaults = Option<((NodeId, usize), Vec<Fault>)>;
+pub type FoundFaults = Option<((NodeId, Step), Vec<Fault>)>;
 
 impl Timeline {
     /// Moves to the end of `run`, in a record of another compiler's.
@@ -32,10 +32,13 @@ impl Debugger {
         if imported.runs[run].is_file {
             return imported.faults_after(run).to_vec();
         }
-        let mut found = self.found_faults.borrow_mut();
-        found.take_if(|(key, _)| *key != (function, run));
+        if imported.gap(function, run).is_some() {
+            return Vec::new();
+        }
+        let (mut found, wanted) = (self.found_faults.borrow_mut(), (function, self.position.step));
+        found.take_if(|(key, _)| *key != wanted);
         let find = || Moment { graph, journal, imported, run }.faults(Portion::Function(function));
-        found.get_or_insert_with(|| ((function, run), find())).1.clone()
+        found.get_or_insert_with(|| (wanted, find())).1.clone()
     }
 }
 

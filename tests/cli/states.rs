@@ -183,11 +183,17 @@ fn a_folder_is_judged_file_by_file() {
 fn only_complete_states_of_a_log_are_run() {
     let (start, wrong) = (("Start on [module]", COUNT), COUNT.replace(", 7", ", 8"));
     let (right_loop, wrong_loop) = (loop_of(COUNT), loop_of(&wrong));
-    log(&[start, ("A on loop", &right_loop), ("B on loop", &wrong_loop), ("C on main", &wrong)])
-        .bisect(1, &["One of the 3 passes from A on @main to C on @main", "only one loop", "-print-module-scope"]);
-    log(&[start, ("A on loop", &right_loop), ("B on main", COUNT), ("C on main", &wrong)])
+    log(&[
+        start,
+        ("A on loop %loop in function main", &right_loop),
+        ("B on loop %loop in function main", &wrong_loop),
+        ("C on main", &wrong),
+    ])
+    .bisect(1, &["One of the 3 passes from A on @main to C on @main", "only one loop", "-print-module-scope"]);
+    log(&[start, ("A on loop %loop in function main", &right_loop), ("B on main", COUNT), ("C on main", &wrong)])
         .bisect(1, &["C on @main changes what"]);
-    let unfinished = log(&[start, ("A on main", &COUNT.replace("slt", "ne")), ("B on loop", &wrong_loop)]);
+    let unfinished =
+        log(&[start, ("A on main", &COUNT.replace("slt", "ne")), ("B on loop %loop in function main", &wrong_loop)]);
     unfinished.bisect(0, &["as far as A on @main", "stops     after B on @main"]);
     unfinished.ask("run", &[]).fails(7, &["this is the state after A", "only one loop"]);
     unfinished.ask("run", &["--after", "B"]).fails(125, &["only one loop", "-print-module-scope"]);
@@ -225,7 +231,8 @@ fn what_a_dump_of_one_function_leaves_out_convicts_nobody() {
 #[test]
 fn the_listing_is_of_the_last_complete_state() {
     let changed = COUNT.replace(", 7", ", 9");
-    let dumps = log(&[("A on main", COUNT), ("B on loop", &loop_of(&changed)), ("C on main", &changed)]);
+    let dumps =
+        log(&[("A on main", COUNT), ("B on loop %loop in function main", &loop_of(&changed)), ("C on main", &changed)]);
     let at = |pass: &str| dumps.debug(&[&format!("goto {pass}"), "print asm"]).succeeds();
     for (pass, words) in [
         ("A", ["#7", "name no target"]),

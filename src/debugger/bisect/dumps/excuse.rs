@@ -58,7 +58,9 @@ fn folded_call(moment: Moment, culprit: &Culprit, edited: &[NodeId]) -> Option<D
     let is_rough = |callee: NodeId| {
         let name = graph.name(callee);
         let stem = name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()).unwrap_or(&name);
-        graph.entry(callee).is_none() && ROUGH_FUNCTIONS.contains(&stem.strip_suffix('f').unwrap_or(stem))
+        graph.op(callee) == Op::Function
+            && graph.entry(callee).is_none()
+            && ROUGH_FUNCTIONS.contains(&stem.strip_suffix('f').unwrap_or(stem))
     };
     let is_folded = |&&node: &&NodeId| erased.contains(&node) && graph.symbols_in(node).into_iter().any(is_rough);
     edited.iter().find(is_folded).map(|&node| latitude(moment, node, "C does not fix the exact result of this call"))

@@ -55,7 +55,11 @@ impl Debugger {
         let earlier = culprit.suspects.iter().flat_map(|suspects| &suspects.runs);
         let suspects: Vec<usize> = earlier.copied().chain([culprit.run]).collect();
         if let Some(why) = culprit.suspects.as_ref().map(|suspects| &suspects.why) {
-            let names: Vec<String> = suspects.iter().take(MOST_SUSPECTS).map(|&run| run_name(self, run)).collect();
+            let name = |&run: &usize| match journal.runs()[run].function == culprit.function {
+                true => self.record().name_of(&journal.runs()[run]),
+                false => run_name(self, run),
+            };
+            let names: Vec<String> = suspects.iter().take(MOST_SUSPECTS).map(name).collect();
             let more = if suspects.len() > MOST_SUSPECTS { ", ..." } else { "" };
             reply.rows.push(entry("passes", names.join(", ") + more));
             reply.rows.push(entry("because", format_args!("no state between them can be run. {}", sentence(why))));
