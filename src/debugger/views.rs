@@ -128,7 +128,7 @@ impl Debugger {
             Ok(basis) => basis,
             Err(why_not) => return Ok(vec![Row::text(Tag::Comment, format_args!("@ {why_not}"))]),
         };
-        let listing = assembly::listing(&mut self.timeline, function, step, Default::default());
+        let listing = assembly::listing(&mut self.timeline, function, basis.step, Default::default());
         self.timeline.seek(step);
         let earlier = (basis.step != step).then(|| format!("as at step {}, the last checkpoint", basis.step));
         let notice = basis.caveat.or(earlier).map(|notice| Row::text(Tag::Comment, format_args!("@ {notice}")));
