@@ -26,6 +26,9 @@ pub struct Body {
     unit: Option<Unit>,
     /// Attribute groups and metadata come last in a module.
     has_reached_the_tail: bool,
+    /// The labels of a loop's dump, which has an exit block once for each edge that leads there.
+    labels: Set<String>,
+    is_in_repeated_block: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -88,7 +91,7 @@ impl Body {
             }
             State::Inside => self.take_inside(line),
         };
-        if is_own {
+        if is_own && !self.is_repeated(line) {
             self.text.extend(std::iter::repeat_n('\n', std::mem::take(&mut self.blanks)));
             self.text.push_str(line);
             self.text.push('\n');
@@ -96,6 +99,13 @@ impl Body {
             self.blanks += 1;
         }
         is_own || is_blank
+    }
+
+    fn is_repeated(&mut self, line: &str) -> bool {
+        if self.form == Form::Loop && !line.starts_with(' ') {
+            self.is_in_repeated_block = is_label(line) && !self.labels.insert(line.to_owned());
+        }
+        self.is_in_repeated_block
     }
 
     fn take_outside(&mut self, line: &str) -> bool {

@@ -122,6 +122,18 @@ fn a_loop_that_has_only_its_header_s_name_is_no_function() {
 }
 
 #[test]
+fn a_loop_s_dump_that_repeats_the_function_is_no_change() {
+    let blocks = "2: ; preds = %1, %4\n  %3 = phi i1 [ true, %1 ], [ %0, %4 ]\n  br i1 %3, label %4, label %5\n\
+                  4: ; preds = %2\n  br i1 %0, label %2, label %5\n";
+    let exit = "5: ; preds = %2, %4\n  %6 = xor i1 %3, true\n  ret i1 %6\n";
+    let log = format!(
+        "*** IR Dump After A on f ***\ndefine i1 @f(i1 %0) {{\n  br label %2\n{blocks}{exit}}}\n\
+         *** IR Dump After L on <unnamed loop> ***\n\n; Preheader:\n  br label %2\n; Loop:\n{blocks}; Exit blocks\n{exit}{exit}"
+    );
+    assert_eq!(outline(log), "start | A* f | L f Loop");
+}
+
+#[test]
 fn other_output_is_kept_apart() {
     check(
         "After A on f = f1\n a.c:1:1: warning: odd\n After B on f = f1",
