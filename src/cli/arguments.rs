@@ -191,7 +191,12 @@ pub struct OwnPasses {
 
 impl OwnPasses {
     fn first_flag(&self) -> Option<&'static str> {
-        self.providers().map_or(true, |it| !it.is_empty()).then_some("--load-pass-plugin or --pass-cmd")
+        let flags = [
+            ("--load-pass-plugin", !self.load_pass_plugin.is_empty()),
+            ("--pass-cmd", !self.pass_cmd.is_empty()),
+            ("--pass-cmd-timeout", self.pass_cmd_timeout != PassCommand::DEFAULT_SECONDS),
+        ];
+        flags.into_iter().find(|it| it.1).map(|it| it.0)
     }
 
     /// One for each such flag.

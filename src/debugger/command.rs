@@ -26,6 +26,7 @@ pub enum Command {
         is_all: bool,
     },
     ListChanges,
+    TellCommand,
     ListRemarks,
     ListTimes,
     /// With no numbers, these act on every breakpoint.
@@ -171,6 +172,7 @@ pub const COMMANDS: &[Spec] = &[
         ("passes", "List the runs on this function, with the analyses that each computed, reused and invalidated"),
         ("passes all", "List every run of another compiler's pipeline, on any function"),
         ("changes", "List the globals and functions that the pass at the cursor has changed"),
+        ("command", "Print the command that --llvm has run"),
         ("remarks", "List what the pass at the cursor says beside its edits: why it left a node alone, or LLVM's remarks"),
         ("times", "List the time and the changes of each pass and manager, over all functions"),
     ]),
@@ -349,13 +351,14 @@ fn info(arguments: &str) -> Result<Command, String> {
         ("passes", Command::ListPasses { is_all: false }),
         ("passes all", Command::ListPasses { is_all: true }),
         ("changes", Command::ListChanges),
+        ("command", Command::TellCommand),
         ("remarks", Command::ListRemarks),
         ("times", Command::ListTimes),
     ];
     let topic = topics.into_iter().find(|(name, _)| !arguments.is_empty() && name.starts_with(arguments));
-    topic
-        .map(|(_, command)| command)
-        .ok_or_else(|| "`info` takes `breakpoints`, `functions`, `passes`, `changes`, `remarks` or `times`".to_owned())
+    topic.map(|(_, command)| command).ok_or_else(|| {
+        "`info` takes `breakpoints`, `functions`, `passes`, `changes`, `command`, `remarks` or `times`".to_owned()
+    })
 }
 
 fn function(arguments: &str) -> Result<Command, String> {

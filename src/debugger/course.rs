@@ -7,10 +7,10 @@ use serde_json::{Value as Json, json};
 
 use super::rows::Row;
 use super::{Debugger, Position, Reply};
-use crate::import::names::{gist, is_from_library, short_name, without_number};
-use crate::import::{Imported, Lineup, numbered};
+use crate::import::names::{gist, is_from_library, may_be_called, short_name, without_number};
+use crate::import::{Imported, Lineup, numbered, split_occurrence};
 use crate::ir::print::{self, Tag};
-use crate::ir::{Map, NodeId};
+use crate::ir::{Journal, Map, NodeId};
 
 pub struct Course {
     function: Option<NodeId>,
@@ -32,6 +32,13 @@ impl Course {
             numbered(short, *count)
         };
         Course { function: debugger.function, names: runs.iter().map(name).collect(), runs }
+    }
+
+    /// Whether `typed`, as a breakpoint has it, names the run at `index`.
+    pub fn is_named(&self, journal: &Journal, index: usize, typed: &str) -> bool {
+        let ((pass, wanted), (_, occurrence)) = (split_occurrence(typed), split_occurrence(&self.names[index]));
+        wanted.is_none_or(|it| it == occurrence.unwrap_or(1))
+            && may_be_called(&journal.runs()[self.runs[index]].name, pass)
     }
 
     /// Where `run` is among these, or as an error the last that comes before it.
@@ -95,6 +102,13 @@ impl Debugger {
         let runs: Map<(&str, usize), usize> = self.places(&course).zip(course.runs.iter().copied()).collect();
         let mut found = trail.iter().map(|(pass, occurrence)| runs.get(&(pass.as_str(), *occurrence)).copied());
         found.next().flatten().ok_or_else(|| found.flatten().next().unwrap_or(0))
+    }
+
+    /// `info command`.
+    pub(super) fn tell_command(&self) -> Result<Reply, String> {
+        let command = self.imported().and_then(|imported| imported.command.as_deref());
+        let command = command.ok_or("phiscope has run no other compiler; it does under --llvm")?;
+        Ok(Reply::rows("the command".to_owned(), vec![Row::text(Tag::Plain, command)]).with("command_line", command))
     }
 
     /// `info passes`: every run on the current function, or in the record.

@@ -56,7 +56,6 @@ pub use runs::{describe_analyses, is_unasked};
 pub use spans::is_shown;
 pub use stacks::Stacks;
 pub use timeline::Timeline;
-pub use views::NO_DAG;
 pub use weave::Weave;
 
 use crate::analysis::{Fault, Reaching};
@@ -156,6 +155,7 @@ impl Debugger {
             Command::ListRemarks => self.list_remarks(),
             Command::ListTimes => self.list_times(),
             Command::ListFunctions => self.list_functions(),
+            Command::TellCommand => self.tell_command()?,
             Command::ListChanges => self.list_changes(),
             Command::Function(name) => {
                 let function = self.function_named(&name)?;

@@ -130,12 +130,19 @@ impl Debugger {
         Reply { rows, status, fields, ..Reply::default() }.with("breakpoint", Json::Null)
     }
 
+    /// Whether the cursor is at the end of the record, in a pass that the current function never has.
+    pub fn is_past_function(&self) -> bool {
+        let (journal, run) = (self.journal(), self.position.run);
+        self.position == Position::last(journal)
+            && self.record().stop.is_none()
+            && !self.is_own(run)
+            && (self.imported().is_some() || self.run_of(journal.runs()[run].row).is_none())
+    }
+
     /// The pass at the cursor in a few words, such as "the end of gvn on @gcd".
     pub fn describe_pass(&self) -> Line {
         let (journal, mut line) = (self.journal(), Line::default());
-        if self.position == Position::last(journal)
-            && self.position.function(journal).is_some_and(|it| Some(it) != self.function)
-        {
+        if self.position == Position::last(journal) && !self.is_own(self.position.run) {
             line.plain("the end of the record");
             return line;
         }

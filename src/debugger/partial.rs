@@ -80,10 +80,11 @@ impl Debugger {
     /// Why the diff, if it has rows, may not be the work of the pass at the cursor alone.
     pub fn doubt_about_diff(&self) -> Option<&'static str> {
         let function = self.function.filter(|_| self.position.run > 0)?;
-        let before = self.partial_before(function).filter(|&before| Some(before) != self.partial())?;
+        let after = Partial::of(self.imported()?.gap(function, self.position.run));
+        let before = self.partial_before(function).filter(|&before| Some(before) != after)?;
         (self.tally(&self.journal().runs()[self.position.run]) != [0; 3]).then_some(match before {
             Partial::Gap(Gap::NeverShown) => "no earlier dump shows this function",
-            _ => "some of this may be an earlier pass's work",
+            _ => "some may be an earlier pass's work",
         })
     }
 

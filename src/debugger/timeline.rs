@@ -43,7 +43,7 @@ impl Timeline {
 
     /// Builds the indexes now, so that no key has to wait for one.
     pub fn index(&self) {
-        _ = (self.lives(), self.spans());
+        _ = (self.lives(), self.spans(), self.record.lineup());
     }
 
     pub(super) fn lives(&self) -> &Lives {

@@ -10,14 +10,12 @@ use crate::draw::layout::{Drawing, Sketch, SketchBox, SketchEdge};
 use crate::ir::print::{self, Line, Tag};
 use crate::ir::{Graph, Map, NodeId, Op};
 
-pub const NO_DAG: &str = "dumps do not show the selection DAG";
-
 impl Debugger {
     pub(super) fn view(&mut self, view: View) -> Result<Reply, String> {
         let function = self.function.ok_or("the module defines no function")?;
         let graph = self.graph();
         let rows = match view {
-            View::Dag if self.imported().is_some() => return Err(NO_DAG.to_owned()),
+            View::Dag if self.imported().is_some() => return Err("dumps do not show the selection DAG".to_owned()),
             View::Stacks if self.imported().is_some() => {
                 return Err("dumps do not show a pass's stacks; those are of phiscope's own mem2reg".to_owned());
             }

@@ -183,7 +183,10 @@ impl Story<'_> {
         };
         let (reason, location) = (event::reason(record, graph, rewrite), event::location(graph, rewrite.location));
         let head = self.rows.len();
-        self.entry(step, &journal.runs()[position.run].name, verb, edit.node(), &reason, &location);
+        // Of hundreds of runs, the user needs to know which.
+        let run = &journal.runs()[position.run];
+        let pass = if record.imported.is_some() { record.name_of(run) } else { run.name.to_string() };
+        self.entry(step, &pass, verb, edit.node(), &reason, &location);
         if let Row::Moment(line, ..) = &mut self.rows[head] {
             match *edit {
                 Edit::Create { .. } => line.plain(" ").append(&event::origins(record, graph, rewrite)),

@@ -106,8 +106,7 @@ impl Lineup {
     }
 
     fn pattern<'t>(&self, typed: &'t str) -> Result<Pattern<'t>, String> {
-        let split = typed.rsplit_once(':').and_then(|(pass, number)| Some((pass, Some(number.parse().ok()?))));
-        let (pass, occurrence) = split.filter(|_| !self.names.contains(typed)).unwrap_or((typed, None));
+        let (pass, occurrence) = if self.names.contains(typed) { (typed, None) } else { split_occurrence(typed) };
         if occurrence == Some(0) {
             return Err(format!("runs are counted from 1, as in `{pass}:1`"));
         }
@@ -129,6 +128,11 @@ impl Lineup {
 
 pub fn numbered(name: &str, occurrence: usize) -> String {
     if occurrence == 1 { name.to_owned() } else { format!("{name}:{occurrence}") }
+}
+
+pub fn split_occurrence(typed: &str) -> (&str, Option<usize>) {
+    let split = typed.rsplit_once(':').and_then(|(pass, number)| Some((pass, Some(number.parse().ok()?))));
+    split.unwrap_or((typed, None))
 }
 
 /// How often each pass has run on each function, and on the module.

@@ -6,6 +6,7 @@
 mod dump;
 #[cfg(test)]
 mod fidelity;
+mod excerpt;
 mod folder;
 mod history;
 pub mod infer;
@@ -19,8 +20,9 @@ mod state;
 mod verbatim;
 
 pub use dump::{Extent, Unit};
+pub use excerpt::Excerpt;
 pub use history::{Coverage, Gap, Imported};
-pub use lineup::{Lineup, numbered};
+pub use lineup::{Lineup, numbered, split_occurrence};
 pub use state::{Missing, Moment, Obstacle, Portion, State};
 
 use crate::ir::Editor;

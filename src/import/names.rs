@@ -102,6 +102,21 @@ pub fn demangled(symbol: &str) -> Option<String> {
     }
 }
 
+/// Likewise in a few words: `vector::push_back`.
+pub fn briefly_demangled(symbol: &str) -> Option<String> {
+    let mut depth = 0usize;
+    let is_outside = |&character: &char| {
+        depth += usize::from("<(".contains(character));
+        let is_outside = depth == 0;
+        depth = depth.saturating_sub(">)".contains(character).into());
+        is_outside
+    };
+    let bare: String = demangled(symbol)?.chars().filter(is_outside).collect();
+    let path = bare.trim_end_matches(" const").rsplit(' ').next()?;
+    let start = path.rmatch_indices("::").nth(1).map_or(0, |(at, _)| at);
+    Some(path[start..].trim_start_matches(':').to_owned()).filter(|name| !name.is_empty())
+}
+
 /// Whether a symbol looks like the compiler's own, or its standard library's.
 pub fn is_from_library(symbol: &str) -> bool {
     const STARTS: [&str; 12] = [

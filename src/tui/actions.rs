@@ -6,7 +6,7 @@ use super::app::{App, Prompt, Tone};
 use super::keys::Action;
 use super::panes::{PaneId, Target};
 use super::popup::Kind;
-use crate::debugger::command::Command;
+use crate::debugger::command::{Command, View};
 use crate::debugger::{Overlay, Reply, Trigger, is_unasked};
 use crate::draw::theme::Theme;
 use crate::source::FileLine;
@@ -122,6 +122,7 @@ impl App {
             _ => {}
         }
         let Some(session) = &mut self.session else { return self.waiting.keep_command(command) };
+        let is_drawn = matches!(Command::parse(command), Ok(Command::Print(View::Ir | View::Diff | View::Cfg)));
         match Command::parse(command) {
             Ok(Command::Bisect(input)) => return self.start_bisecting(&input),
             Ok(Command::CompareMethods) => return session.compare_methods(self.sender.clone()),
@@ -153,7 +154,7 @@ impl App {
             // A story or a list reads best wrapped; a drawing or a listing would be spoilt.
             self.show_rows(
                 title,
-                if fields.is_empty() || fields.contains_key("names") { Kind::Listing } else { Kind::Prose },
+                if is_drawn || fields.is_empty() || fields.contains_key("names") { Kind::Listing } else { Kind::Prose },
                 &rows,
             );
         } else if let Some(status) = status {
@@ -172,6 +173,11 @@ impl App {
                 let name = self.session.as_ref()?.debugger.journal().runs()[run].name.to_string();
                 (Trigger::Pass(name.clone()), format!("pass {name}"))
             }
+            Some(Target::Inferred(run)) => {
+                let course = self.session.as_ref()?.debugger.course()?;
+                let name = course.names[course.index_of(run).ok()?].clone();
+                (Trigger::Pass(name.clone()), format!("pass {name}"))
+            }
             _ => self.subject().map(|node| (Trigger::Create(Some(node)), node.number().to_string()))?,
         };
         let existing = self.session.as_ref()?.debugger.breakpoints().iter().find(|it| it.trigger == trigger);
@@ -181,6 +187,9 @@ impl App {
 
     /// Acts on the pass under the cursor of the pass list if that has the focus, and else on the current one.
     fn toggle_pass(&mut self) {
+        if self.view().is_some_and(|view| view.debugger().imported().is_some()) {
+            return self.say(Tone::Error, "phiscope cannot switch off a pass of another compiler's");
+        }
         let current = self.view().and_then(|view| view.debugger().position().pass(view.debugger().journal()));
         let (is_unasked, current) = (current.is_some_and(is_unasked), current.and_then(|run| run.row));
         let needed = "this run cannot be switched off: the pass after it needs what it makes";

@@ -8,6 +8,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, Mous
 use ratatui::layout::{Margin, Position, Rect};
 use tui_input::backend::crossterm::EventHandler;
 
+use super::follower::Follower;
 use super::keys::{self, Action};
 use super::layout::Arrangement;
 use super::panes::{Pane, PaneId, Panes, View};
@@ -22,7 +23,7 @@ use crate::debugger::ProgramInput;
 use crate::draw::highlight;
 use crate::draw::theme::Theme;
 use crate::pipeline::Options;
-use crate::source::{Input, Source};
+use crate::source::{Foreign, Input, Source};
 
 pub struct App {
     pub(super) session: Option<Session>,
@@ -30,6 +31,8 @@ pub struct App {
     /// The file that is being followed, unless the source is a sample or standard input.
     file: Option<Input>,
     watcher: Option<Watcher>,
+    /// In its place, for dumps.
+    follower: Option<Follower>,
     /// One for each file of the user's own passes.
     pass_watchers: Vec<Watcher>,
     pub(super) recording: Option<Job>,
@@ -85,6 +88,7 @@ impl App {
             options,
             file: None,
             watcher: None,
+            follower: None,
             pass_watchers: Vec::new(),
             recording: None,
             latest_source: None,
@@ -111,7 +115,17 @@ impl App {
 
     /// Records `source`, and follows `file`, from which it was read.
     pub fn open(&mut self, source: Source, file: Option<Input>) {
-        match file.as_ref().map(|file| Watcher::new(&file.path, self.sender.clone())).transpose() {
+        // What comes through a pipe can be read only once.
+        let dumps = if let Some(Foreign::Dumps(paths)) = &source.foreign { &paths[..] } else { &[] };
+        let file = file.filter(|_| dumps.iter().all(|path| path.is_file() || path.is_dir()));
+        self.follower =
+            (file.is_some() && !dumps.is_empty()).then(|| Follower::new(dumps.to_vec(), self.sender.clone()));
+        match file
+            .as_ref()
+            .filter(|_| dumps.is_empty())
+            .map(|file| Watcher::new(&file.path, self.sender.clone()))
+            .transpose()
+        {
             Ok(watcher) => self.watcher = watcher,
             Err(error) => self.say(Tone::Error, format!("cannot watch the file ({error}); press r after saving it")),
         }
@@ -182,7 +196,7 @@ impl App {
 
     fn show_recording(&mut self, recording: Recording) {
         self.recording = None;
-        self.panes.record_changed();
+        self.panes.record_changed(&recording.0.record);
         if !self.options.pass_files().is_empty() {
             self.options.pipeline = recording.0.record.options.pipeline.clone();
         }

@@ -10,6 +10,8 @@ use super::styled::Styled;
 use crate::debugger::rows::label;
 use crate::debugger::{At, Execution, Pause, Position, describe_analyses, event, is_unasked};
 use crate::draw::theme::{Theme, Ui};
+use crate::import::Imported;
+use crate::import::names::{briefly_demangled, short_name};
 use crate::ir::print::{self, Line, Tag};
 use crate::pipeline::table;
 
@@ -25,17 +27,30 @@ pub fn header(view: View) -> Styled {
     }
     text.push(format_args!(" {} ", shorten(&file.to_string_lossy())), theme.ui(Ui::Title));
     if let Some(function) = debugger.function() {
-        text.push(shorten(print::value(view.graph(), function).text()), theme.tag(Tag::Global));
+        let name = briefly_demangled(&view.graph().name(function));
+        let name = name.unwrap_or_else(|| print::value(view.graph(), function).to_string());
+        text.push(shorten(&name), theme.tag(Tag::Global));
     }
-    text.push(format_args!(" {}", pipeline.label), muted);
+    match debugger.imported() {
+        Some(imported) => {
+            text.push(format_args!(" {}", owner(imported)), muted).push(" INFERRED", theme.ui(Ui::Notice))
+        }
+        None => text.push(format_args!(" {}", pipeline.label), muted),
+    };
     if let count @ 1.. = pipeline.rows.iter().filter(|row| !row.is_enabled).count() {
         text.push(format_args!(" ({count} off)"), theme.ui(Ui::Notice));
     }
 
-    if let Some(run) = position.pass(journal) {
+    if debugger.is_past_function() {
+        text.push("   end of the record", Style::new());
+    } else if let Some(run) = position.pass(journal) {
         let (number, count) = (run.row.map_or(1, |row| row + 2), pipeline.rows.len() + 1);
-        let (name, place) =
-            (record.name_of(run), if is_unasked(run) { "unasked ".to_owned() } else { format!("{number}/{count} ") });
+        let (name, place) = match debugger.course().map(|course| (course.index_of(position.run), course)) {
+            Some((Ok(index), course)) => (course.names[index].clone(), format!("{}/{} ", index + 1, course.runs.len())),
+            Some((Err(_), _)) => (short_name(&run.name), String::new()),
+            None if is_unasked(run) => (record.name_of(run), "unasked ".to_owned()),
+            None => (record.name_of(run), format!("{number}/{count} ")),
+        };
         text.push("   pass ", muted).push(place, Style::new()).push(name, theme.ui(Ui::Key));
         // The program goes into functions that the pass has yet to reach.
         if let Some(other) =
@@ -54,6 +69,32 @@ pub fn header(view: View) -> Styled {
     }
     text.push("   edit ", muted).push(position.step, Style::new());
     text
+}
+
+/// Whose pipeline it is, in a word.
+fn owner(imported: &Imported) -> String {
+    // The command may start by piping the source in.
+    let mut programs = imported.command.iter().flat_map(|it| it.split(" | ")).filter_map(|it| it.split(' ').next());
+    match programs.find(|&program| program != "echo") {
+        Some(program) => shorten(program.rsplit('/').next().unwrap_or(program)),
+        None if imported.runs.iter().take(2).all(|run| run.is_file) => "your dumps".to_owned(),
+        None => "LLVM".to_owned(),
+    }
+}
+
+/// What there is to know of a run of another compiler's.
+fn about_dump(view: View, imported: &Imported) -> (Styled, Option<String>) {
+    let (debugger, origin) = (view.debugger(), &imported.runs[view.debugger().position().run]);
+    let mut line = debugger.describe_pass();
+    match debugger.partial() {
+        Some(partial) => line.push(Tag::Keyword, format_args!("   Partial: {}.", partial.sentence())),
+        None if imported.command.is_some() => line.push(Tag::Comment, "   L shows LLVM's command."),
+        None if debugger.is_past_function() => &mut line,
+        None => line.push(Tag::Comment, format_args!("   Read from {}.", event::location(view.graph(), origin.site))),
+    };
+    let mut text = Styled::new(" at   ", view.theme.ui(Ui::Key));
+    text.push_line(&line, view.theme, None);
+    (text, None)
 }
 
 /// A long name must not push the cursor's place out of the header.
@@ -103,6 +144,9 @@ pub fn why(view: View) -> (Styled, Option<String>) {
         let mut text = Styled::new(" how  ", theme.ui(Ui::Key));
         text.push_line(&taught.sentence, theme, view.selection());
         return (text, Some(event::location(debugger.graph(), lesson.location)));
+    }
+    if let Some(imported) = debugger.imported().filter(|_| position.at != At::Edit) {
+        return about_dump(view, imported);
     }
     let mut line = Line::default();
     let Some(rewrite) = position.rewrite(journal) else {

@@ -105,6 +105,7 @@ pub const KEYS: &[(&str, &[Binding])] = {
                    ("5", Focus(Diff)), ("6", Focus(Cfg)), ("7", Focus(Arm))], "Passes, source, IR, def-use, diff, CFG, ARMv7"),
             bind(&[("8", Focus(Tree)), ("9", Focus(Dag))], "The syntax tree in place of def-use, the DAG in place of the CFG"),
             bind(&[("m", Run("print methods"))], "Compare the ways out of SSA on this function"),
+            bind(&[("D", Run("info changes")), ("L", Run("info command"))], "What this pass changed in the whole module; the command of --llvm"),
             bind(&[("z", Zoom)], "Give this pane the whole screen, or take it back"),
         ]),
         ("Change things", &[

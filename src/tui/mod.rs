@@ -7,6 +7,7 @@ mod actions;
 mod app;
 mod bars;
 mod bisect;
+mod follower;
 mod keys;
 mod layout;
 mod navigation;

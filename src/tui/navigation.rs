@@ -82,7 +82,7 @@ impl App {
             Target::Pass(row) => self.run(&format!("goto {}", self.pass_name(row))),
             Target::Overlay(overlay) => self.run(&format!("overlay {}", overlay.map_or("off", Overlay::word))),
             Target::Manager(_, None) => self.say(Tone::Plain, "none of its passes runs on this function"),
-            Target::Unasked(run) | Target::Manager(_, Some(run)) => {
+            Target::Unasked(run) | Target::Inferred(run) | Target::Manager(_, Some(run)) => {
                 let Some(session) = &mut self.session else { return };
                 session.debugger.move_to(Position::end_of(session.debugger.journal(), run));
                 session.follow_cursor();

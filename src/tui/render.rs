@@ -8,6 +8,7 @@ use ratatui::style::Style;
 use ratatui::widgets::{
     Block, BorderType, Clear, Scrollbar, ScrollbarOrientation, ScrollbarState, StatefulWidget, Widget,
 };
+use unicode_width::UnicodeWidthStr;
 
 use super::app::{App, Hotspot, Tone};
 use super::keys::Action;
@@ -17,6 +18,7 @@ use super::styled::Styled;
 use super::{bars, keys, layout};
 use crate::draw::theme::Ui;
 use crate::ir::Level;
+use crate::source::Foreign;
 
 impl App {
     pub fn render(&mut self, frame: &mut Frame) {
@@ -53,7 +55,14 @@ impl App {
     fn draw_header(&mut self, buffer: &mut Buffer, area: Rect) {
         buffer.set_style(area, self.theme.ui(Ui::Bar));
         let state = self.state().unwrap_or_default();
-        let place = self.view().map_or_else(|| Styled::new(" phiscope", self.theme.ui(Ui::Title)), bars::header);
+        let mut place = self.view().map_or_else(|| Styled::new(" phiscope", self.theme.ui(Ui::Title)), bars::header);
+        if let Some(command) = self.view().and_then(|view| view.debugger().imported()?.command.as_deref()) {
+            // Half a command would mislead.
+            let room = usize::from(area.width).saturating_sub(place.width() + state.width());
+            let choices = [format!("   $ {command}"), "   command: L".to_owned()];
+            let fitting = choices.into_iter().find(|text| text.width() <= room);
+            place.push(fitting.unwrap_or_default(), self.theme.ui(Ui::Muted));
+        }
         place.draw(buffer, Rect { width: area.width.saturating_sub(state.width() as u16), ..area }, 0);
         draw_at_right(buffer, area, &state);
     }
@@ -159,7 +168,10 @@ impl App {
         let height = (error.lines().count() + 2).min(usize::from(body.height) * 2 / 3) as u16;
         let area = Rect { y: body.bottom() - height, height, ..body };
         let block = Block::bordered().style(self.theme.ui(Ui::Text)).border_style(self.theme.ui(Ui::Error));
-        let block = block.title(" The file cannot be used as it is; this is its last good record. Esc hides this. ");
+        let block = block.title(match self.latest_source.as_ref().and_then(|source| source.foreign.as_ref()) {
+            Some(Foreign::Dumps(_)) => " The dumps cannot be read now; this is their last record. Esc hides this. ",
+            _ => " The file cannot be used as it is; this is its last good record. Esc hides this. ",
+        });
         let inner = block.inner(area);
         Clear.render(area, buffer);
         block.render(area, buffer);
@@ -188,6 +200,9 @@ impl App {
             None if self.is_waiting() => vec![("j/k", "scroll"), (":", "command")],
             None => Vec::new(),
         };
+        if self.view().is_some_and(|view| view.debugger().imported().is_some()) {
+            hints.retain(|&(keys, _)| keys != "x" && keys != "R");
+        }
         let width =
             |hints: &[(&str, &str)]| hints.iter().map(|(keys, does)| keys.len() + does.len() + 3).sum::<usize>();
         while width(&hints) + width(&bars::LAST_HINTS) > area.width.into() && hints.pop().is_some() {}

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
+use std::time::SystemTime;
 
 use super::bisect::Bisection;
 use super::workers::{Assembler, Assembly, Baseline, Job, Message, Recording};
@@ -25,6 +26,7 @@ pub struct Session {
     /// The comparison of the ways out of SSA, likewise.
     pub comparison: Option<Job>,
     pub tree: Parsing,
+    pub began: SystemTime,
 }
 
 /// The syntax tree is parsed only if its pane is opened.
@@ -48,7 +50,7 @@ pub struct LiveArm {
 impl Session {
     pub fn new(Recording(timeline, copy): Recording, sender: Sender<Message>) -> Session {
         let mut debugger = Debugger::new(timeline);
-        debugger.move_to(Position::end_of(debugger.journal(), 0));
+        debugger.move_to(debugger.first_state());
         let news = sender.clone();
         debugger.run_in_background(Arc::new(move || _ = news.send(Message::Ran)));
         let chosen = debugger.faults().first().map(|fault| fault.node);
@@ -85,6 +87,7 @@ impl Session {
             bisection: None,
             comparison: None,
             tree: Parsing::NotBegun,
+            began: SystemTime::now(),
             notices,
             debugger,
             chosen,

@@ -6,7 +6,7 @@ use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
-use ratatui::widgets::{Block, BorderType, Widget};
+use ratatui::widgets::{Block, BorderType, LineGauge, Widget};
 
 use super::actions::SIDESTEP;
 use super::app::App;
@@ -19,6 +19,7 @@ use super::workers::Job;
 use crate::draw::theme::Ui;
 use crate::ir::Progress;
 use crate::pipeline::table::FRONT_END;
+use crate::source::Foreign;
 
 #[derive(Default)]
 pub struct Waiting {
@@ -93,7 +94,11 @@ impl App {
 
     /// As in `gvn on @main, 40%, 1200 edits`.
     pub(super) fn describe_progress(&self, job: &Job) -> String {
-        let Progress { pass, function, functions, runs, .. } = job.0.progress().unwrap_or_default();
+        let progress = job.0.progress().unwrap_or_default();
+        if self.latest_source.as_ref().is_some_and(|source| source.foreign.is_some()) {
+            return describe_reading(&progress);
+        }
+        let Progress { pass, function, functions, runs, .. } = progress;
         let mut text = if pass.is_empty() { FRONT_END.to_owned() } else { pass };
         let all_runs = functions * self.options.pipeline.rows.iter().filter(|row| row.is_enabled).count();
         if let Some(function) = function {
@@ -119,10 +124,27 @@ impl App {
         let block = Block::bordered().border_type(BorderType::Thick).border_style(theme.ui(Ui::FocusedBorder));
         let inner = block.inner(body);
         block.render(body, buffer);
+        let is_dumps = matches!(source.foreign, Some(Foreign::Dumps(_)));
         let name = source.path.file_name().unwrap_or_default().to_string_lossy();
-        Styled::new(format_args!(" Source {name} "), theme.ui(Ui::Key)).draw(buffer, body.inner(Margin::new(1, 0)), 0);
+        Styled::new(format_args!(" {} {name} ", if is_dumps { "Reading" } else { "Source" }), theme.ui(Ui::Key)).draw(
+            buffer,
+            body.inner(Margin::new(1, 0)),
+            0,
+        );
 
-        let count = source.line_count();
+        let progress = self.recording.as_ref().and_then(|job| job.0.progress()).filter(|_| is_dumps);
+        if let Some((progress, line)) =
+            progress.zip(inner.inner(Margin::new(2, 0)).rows().nth(usize::from(inner.height / 2)))
+        {
+            let gauge =
+                LineGauge::default().ratio(share_read(&progress).unwrap_or(0.0)).label(describe_reading(&progress));
+            gauge
+                .filled_symbol("━")
+                .filled_style(theme.ui(Ui::Key))
+                .unfilled_style(theme.ui(Ui::Muted))
+                .render(line, buffer);
+        }
+        let count = if is_dumps { 0 } else { source.line_count() };
         (scroll.width, scroll.height) = (inner.width.into(), inner.height.into());
         scroll.clamp(count);
         for (index, line) in scroll.visible(count).zip(inner.rows()) {
@@ -144,5 +166,19 @@ impl App {
             };
         }
         text.push(if typed.is_empty() { "" } else { "   Esc forgets it" }, theme.ui(Ui::Muted)).draw(buffer, below, 0);
+    }
+}
+
+fn share_read(&Progress { bytes_done, bytes_total, .. }: &Progress) -> Option<f64> {
+    (bytes_total > 0).then(|| (bytes_done as f64 / bytes_total as f64).min(1.0))
+}
+
+/// As in `40% of 200.0 MB`. The size of what comes through a pipe is not known.
+fn describe_reading(progress: &Progress) -> String {
+    let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / 1e6);
+    match share_read(progress) {
+        Some(share) => format!("{:2.0}% of {}", (100.0 * share).floor(), megabytes(progress.bytes_total)),
+        None if progress.bytes_done == 0 => "waiting for the first dump".to_owned(),
+        None => format!("{} of dumps", megabytes(progress.bytes_done)),
     }
 }

@@ -11,7 +11,9 @@ use super::styled::Styled;
 use crate::debugger::rows::Row;
 use crate::debugger::{Overlay, command};
 use crate::draw::theme::Ui;
-use crate::ir::{NodeId, Set, print};
+use crate::import::names::demangled;
+use crate::ir::print::{self, Tag};
+use crate::ir::{NodeId, Set};
 use crate::samples::SAMPLES;
 use crate::source::Diagnostic;
 
@@ -58,6 +60,10 @@ impl App {
         let set_aside: Set<NodeId> = view.debugger().record().set_aside.iter().map(|it| it.function).collect();
         let entry = |&function: &NodeId| {
             let mut text = view.styled(&print::value(view.graph(), function));
+            if let Some(spelling) = demangled(&view.graph().name(function)) {
+                text = Styled::new(format_args!("{spelling}  "), self.theme.tag(Tag::Global));
+                text.push(print::value(view.graph(), function), self.theme.ui(Ui::Muted));
+            }
             if set_aside.contains(&function) {
                 text.push("  ✗ set aside", self.theme.ui(Ui::Error));
             }
@@ -103,6 +109,7 @@ impl App {
             ("+ - >", "Made, erased, moved by this pass"),
             ("*", "Edited by this rewrite"),
             ("✗", "A fault, or a warning"),
+            ("◐", "The dumps show only part of the function after this pass"),
             ("→ ↳", "The program's next instruction; a call that is under way"),
         ];
         rows.extend(marks.into_iter().chain(edits).map(|(mark, means)| pair(mark, 15, means)));

@@ -5,7 +5,7 @@ mod imported;
 mod loops;
 mod symbols;
 
-pub use imported::{Coverage, Gap, Imported};
+pub use imported::{Coverage, Gap, Imported, Origin};
 pub use symbols::NOT_SHOWN;
 
 use std::sync::Arc;
@@ -18,7 +18,6 @@ use super::verbatim::{self, Item, ItemKind, Reader, fingerprint};
 use crate::ir::print::{self, READ_HOLE};
 use crate::ir::{Editor, Map, NodeId, Op, PassRun, Set, Snapshot, Stage, Step, because};
 use crate::source::{Diagnostic, Source};
-use imported::Origin;
 use symbols::Symbols;
 
 /// The name of the run that shows the program, or one function, before any pass.

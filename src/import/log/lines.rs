@@ -39,6 +39,10 @@ impl<R: BufRead> Lines<R> {
         Ok(Lines { input, encoding, bytes, offset, number: 0, was_ended: true, shell: Shell::Plain })
     }
 
+    pub fn encoding(&self) -> &'static Encoding {
+        self.encoding
+    }
+
     /// How many bytes have been read.
     pub fn offset(&self) -> u64 {
         self.offset

@@ -26,7 +26,7 @@ use crate::source::{Diagnostic, Span};
 use banner::{Banner, Event};
 use body::{Body, Form};
 use crash::Crash;
-use lines::Lines;
+pub use lines::Lines;
 use messages::Messages;
 use runs::{Place, Runs};
 

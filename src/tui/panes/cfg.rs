@@ -37,7 +37,9 @@ impl Flow {
         const MOST_EDITS: Step = 1024;
         let (graph, now) = (view.graph(), view.debugger().position().step);
         let Some(((function, then), cfg)) = self.plain_at.zip(self.cfg.as_ref()) else { return false };
-        let has_cases = |end: Option<NodeId>| end.is_some_and(|it| matches!(graph.op(it), Op::Switch | Op::ArmTable));
+        let has_cases = |end: Option<NodeId>| {
+            end.is_some_and(|it| matches!(graph.op(it), Op::Switch | Op::ArmTable | Op::OpaqueExit))
+        };
         // What moves away may have stood after a terminator, and so have hidden it.
         let may_uncover = self.terminators.contains(&None);
         let mut is_harmless = |edit: &Edit| {

@@ -207,6 +207,7 @@ impl Pane for Dag {
     fn excuse(&self, view: View) -> String {
         match view.debugger().function() {
             Some(function) if view.graph().is_erased(function) => ERASED,
+            Some(_) if view.debugger().imported().is_some() => "Dumps do not show the selection DAG.",
             Some(_) => "The record ends before this function has a DAG. Press ! to see why.",
             None => "The module defines no function.",
         }

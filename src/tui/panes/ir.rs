@@ -70,7 +70,8 @@ impl Pane for Ir {
             Some(Level::Machine) => Some("as machine code".to_owned()),
             _ => None,
         };
-        view.overlay_caption().into_iter().chain(level).collect::<Vec<_>>().join(", ")
+        let partial = view.debugger().partial().map(|partial| partial.brief().to_owned());
+        partial.into_iter().chain(view.overlay_caption()).chain(level).collect::<Vec<_>>().join(", ")
     }
 
     fn legend(&self, view: View) -> String {

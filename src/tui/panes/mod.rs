@@ -3,8 +3,10 @@
 mod arm;
 mod cfg;
 mod chains;
+mod course;
 mod dag;
 mod diff;
+mod dump;
 mod ir;
 mod passes;
 mod run;
@@ -23,6 +25,7 @@ use crate::debugger::{Debugger, Overlay, Trigger};
 use crate::draw::theme::{Theme, Ui};
 use crate::ir::print::Line;
 use crate::ir::{Graph, NodeId, Step};
+use crate::pipeline::Record;
 
 /// Two columns before each row hold its marks, so that nothing is said by colour alone.
 pub const GUTTER: u16 = 2;
@@ -56,13 +59,15 @@ impl PaneId {
         (self as usize + 1) % 10
     }
 
-    fn create(self) -> Box<dyn Pane> {
+    fn create(self, subject: Subject) -> Box<dyn Pane> {
         match self {
+            PaneId::Passes if subject.is_imported => Box::<course::Runs>::default(),
+            PaneId::Source if subject.lacks_source => Box::<dump::Dump>::default(),
             PaneId::Passes => Box::<passes::Passes>::default(),
             PaneId::Source => Box::<source::SourceText>::default(),
             PaneId::Ir => Box::<ir::Ir>::default(),
             PaneId::Chains => Box::<chains::DefUse>::default(),
-            PaneId::Diff => Box::new(diff::Diff),
+            PaneId::Diff => Box::<diff::Diff>::default(),
             PaneId::Cfg => Box::<cfg::Flow>::default(),
             PaneId::Arm => Box::<arm::Arm>::default(),
             PaneId::Tree => Box::<tree::Tree>::default(),
@@ -70,6 +75,13 @@ impl PaneId {
             PaneId::Run => Box::<run::Run>::default(),
         }
     }
+}
+
+/// What there is about a record that calls for other panes.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Subject {
+    is_imported: bool,
+    lacks_source: bool,
 }
 
 /// All that a pane may look at.
@@ -131,6 +143,8 @@ pub enum Target {
     Pass(Option<usize>),
     /// A run that the driver put in.
     Unasked(usize),
+    /// A run of another compiler's.
+    Inferred(usize),
     /// The manager on this line of the outline, and its last run.
     Manager(usize, Option<usize>),
     /// The extension point on this line of the outline, which holds no pass.
@@ -205,6 +219,7 @@ pub trait Pane {
     fn excuse(&self, view: View) -> String {
         match view.debugger().function() {
             Some(function) if view.graph().is_erased(function) => ERASED,
+            Some(_) if view.debugger().imported().is_some() => "No dump has shown this function yet. Press n to go on.",
             Some(_) => "Nothing has been built yet. Press n to run the front end.",
             None => "The module defines no function.",
         }
@@ -324,16 +339,27 @@ struct Slot {
     stale: Staleness,
 }
 
-pub struct Panes([Slot; PaneId::ALL.len()]);
+pub struct Panes([Slot; PaneId::ALL.len()], Subject);
 
 impl Default for Panes {
     fn default() -> Panes {
-        Panes(PaneId::ALL.map(|id| Slot { pane: id.create(), scroll: Scroll::default(), stale: Staleness::default() }))
+        Panes::of(Subject::default())
     }
 }
 
 impl Panes {
-    pub fn record_changed(&mut self) {
+    fn of(subject: Subject) -> Panes {
+        let slot =
+            |id: PaneId| Slot { pane: id.create(subject), scroll: Scroll::default(), stale: Staleness::default() };
+        Panes(PaneId::ALL.map(slot), subject)
+    }
+
+    pub fn record_changed(&mut self, record: &Record) {
+        let is_imported = record.imported.is_some();
+        let lacks_source = is_imported && record.source.files().all(|file| file.text.is_empty());
+        if self.1 != (Subject { is_imported, lacks_source }) {
+            *self = Panes::of(Subject { is_imported, lacks_source });
+        }
         self.0.iter_mut().for_each(|slot| slot.pane.reset());
         self.cursor_moved();
     }

@@ -15,10 +15,10 @@ use crate::tui::scroll::Scroll;
 use crate::tui::styled::Styled;
 
 /// In a wider pane the figures stay near their names.
-const WIDEST: usize = 48;
+pub const WIDEST: usize = 48;
 /// In a narrower pane the times give way.
 const ROOM_FOR_TIMES: usize = 28;
-const SHORTEST_NAME: usize = 8;
+pub const SHORTEST_NAME: usize = 8;
 
 #[derive(Default)]
 pub struct Passes {
@@ -162,7 +162,7 @@ impl Pane for Passes {
                 return PaneRow { text, ..PaneRow::default() };
             }
         };
-        let is_current = index == self.current && position.at != At::Start;
+        let is_current = index == self.current && position.at != At::Start && !view.debugger().is_past_function();
         let state = match pass.run {
             Some(run) if !view.debugger().journal().runs()[run].is_sound => Some(('✗', Ui::Error)),
             _ if is_current => SELECTED,
@@ -174,12 +174,7 @@ impl Pane for Passes {
 
         let add = |sum: [usize; 3], (_, member): (usize, &Pass)| std::array::from_fn(|it| sum[it] + member.tally[it]);
         let tally = self.members(index).fold([0; 3], add);
-        let signs = [('+', Ui::Added), ('−', Ui::Removed), ('~', Ui::Changed)];
-        let counts = signs.into_iter().zip(tally).filter(|&(_, count)| count > 0);
-        let mut counts: Vec<(String, Ui)> =
-            counts.map(|((sign, ui), count)| (format!(" {sign}{}", short(count)), ui)).collect();
-        // Other edits mostly follow from creating and erasing, so they are counted only when there is nothing else.
-        counts.truncate(tally[..2].iter().filter(|&&count| count > 0).count().max(1));
+        let mut counts = counts(tally);
         if matches!(pass.target, Target::Unasked(_)) {
             counts.insert(0, (" unasked".to_owned(), Ui::Notice));
         }
@@ -218,8 +213,16 @@ impl Pane for Passes {
     }
 }
 
+/// Other edits mostly follow from creating and erasing, so they are counted only when there is nothing else.
+pub fn counts(tally: [usize; 3]) -> Vec<(String, Ui)> {
+    let signs = [('+', Ui::Added), ('−', Ui::Removed), ('~', Ui::Changed)];
+    let counts = signs.into_iter().zip(tally).filter(|&(_, count)| count > 0);
+    let counts = counts.map(|((sign, ui), count)| (format!(" {sign}{}", short(count)), ui));
+    counts.take(tally[..2].iter().filter(|&&count| count > 0).count().max(1)).collect()
+}
+
 /// An option's value may be any text.
-fn shortened(name: &str, room: usize) -> String {
+pub fn shortened(name: &str, room: usize) -> String {
     let mut kept = name.to_owned();
     if kept.width() > room {
         while kept.width() >= room {
