@@ -67,7 +67,10 @@ pub fn header(view: View) -> Styled {
         };
         text.push("   rewrite ", muted).push(format_args!("{done}/{}", rewrites.len()), Style::new());
     }
-    text.push("   edit ", muted).push(position.step, Style::new());
+    // The names of another compiler's passes need the room.
+    if debugger.imported().is_none() || position.at != At::End {
+        text.push("   edit ", muted).push(position.step, Style::new());
+    }
     text
 }
 

@@ -1,5 +1,6 @@
 //! The screen as a user meets it, with the real workers behind it and a buffer in place of the terminal.
 
+mod imported;
 mod stepping;
 mod workers;
 
@@ -529,16 +530,26 @@ proptest! {
 
     #[test]
     fn no_gesture_at_any_size_breaks_the_screen(sample in 0..SAMPLES.len(), gestures in gestures()) {
-        let mut user = User::opens(SAMPLES[sample].name, LARGE);
+        User::opens(SAMPLES[sample].name, LARGE).makes(gestures).sees(SAMPLES[sample].name).sees("? help");
+    }
+
+    #[test]
+    fn nor_does_one_on_dumps(dumps in proptest::sample::select(&imported::DUMPS[..]), gestures in gestures()) {
+        User::opens_dumps(dumps, LARGE).makes(gestures).sees("INFERRED").sees("? help");
+    }
+}
+
+impl User {
+    fn makes(&mut self, gestures: Vec<Gesture>) -> &mut User {
         for gesture in gestures {
             match gesture {
-                Gesture::Key(key) => _ = user.types(&key.to_string()),
-                Gesture::Mouse(kind, x, y) => _ = user.mouses(kind, x, y),
-                Gesture::Resize(x, y) => user.terminal.backend_mut().resize(x, y),
+                Gesture::Key(key) => _ = self.types(&key.to_string()),
+                Gesture::Mouse(kind, x, y) => _ = self.mouses(kind, x, y),
+                Gesture::Resize(x, y) => self.terminal.backend_mut().resize(x, y),
             }
         }
-        user.terminal.backend_mut().resize(LARGE.0, LARGE.1);
-        user.types("\x1b\x1b").sees(SAMPLES[sample].name).sees("? help");
+        self.terminal.backend_mut().resize(LARGE.0, LARGE.1);
+        self.types("\x1b\x1b")
     }
 }
 

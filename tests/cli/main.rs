@@ -8,6 +8,7 @@ mod debugger;
 mod identity;
 #[cfg(unix)]
 mod llvm;
+mod imported;
 #[cfg(unix)]
 mod pass_commands;
 #[cfg(unix)]

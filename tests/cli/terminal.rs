@@ -110,6 +110,27 @@ fn steps_hits_a_breakpoint_both_ways_and_follows_the_file() {
 }
 
 #[test]
+fn follows_a_folder_of_dumps() {
+    let parent = tempfile::tempdir().unwrap();
+    let folder = parent.path().join("out");
+    let compile = |number: &str| {
+        std::fs::create_dir(&folder).unwrap();
+        for file in std::fs::read_dir("tests/imported/stages").unwrap().flatten() {
+            let text = std::fs::read_to_string(file.path()).unwrap();
+            std::fs::write(folder.join(file.file_name()), text.replace("i32 20", number)).unwrap();
+        }
+    };
+    compile("i32 20");
+    let mut terminal = Terminal::open(Path::new(&format!("--dumps={}", folder.display())));
+    terminal.sees("INFERRED").types("n").sees("the end of 2_mem2reg");
+    std::fs::remove_dir_all(&folder).unwrap();
+    terminal.sees("The dumps cannot be read now");
+    compile("i32 33");
+    terminal.sees("add i32 33, 1").sees("the end of 2_mem2reg");
+    assert!(terminal.types("q").ends_restored().success());
+}
+
+#[test]
 fn a_signal_restores_the_terminal() {
     for signal in ["-TERM", "-HUP", "-INT"] {
         let mut terminal = Terminal::open(Path::new(crate::GCD));

@@ -132,6 +132,10 @@ impl Runs {
         if work.tally == [0; 3] && work.changes_module {
             notes.push((" elsewhere".to_owned(), Ui::Muted));
         }
+        // Out of a fold, it may be under the heading of other runs.
+        if index == self.current && matches!(self.rows[self.opened.0], Entry::Folded(_)) {
+            notes.push((format!(" {}", work.unit.word()), Ui::Muted));
+        }
         let gap = debugger.imported().zip(debugger.function()).and_then(|(it, function)| it.gap(function, run));
         if Partial::of(gap).is_some() && run >= debugger.first_state().run {
             notes.insert(0, (format!(" {PARTIAL}"), Ui::Notice));
