@@ -121,7 +121,7 @@ fn follows_a_folder_of_dumps() {
         }
     };
     compile("i32 20");
-    let mut terminal = Terminal::open(Path::new(&format!("--dumps={}", folder.display())));
+    let mut terminal = Terminal::start(&["--dumps", folder.to_str().unwrap()]);
     terminal.sees("INFERRED").types("n").sees("the end of 2_mem2reg");
     std::fs::remove_dir_all(&folder).unwrap();
     terminal.sees("The dumps cannot be read now");

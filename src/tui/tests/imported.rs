@@ -55,7 +55,7 @@ fn the_pass_list_opens_a_fold_round_the_cursor_and_takes_breakpoints() {
 #[test]
 fn the_source_pane_has_the_selection_as_the_dump_numbers_it() {
     let mut user = User::opens_dumps(DUMPS[1], LARGE);
-    user.types("n/mul\n").has_selected("%2 = mul").sees("▶6   %1 = mul i32 %0, 2");
+    user.types("n/mul\n").has_selected("%2 = mul").sees("▶ 6   %1 = mul i32 %0, 2");
     user.types("2j").has_selected("call void @putint");
 }
 
