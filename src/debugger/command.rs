@@ -26,7 +26,7 @@ pub enum Command {
         is_all: bool,
     },
     ListChanges,
-    TellCommand,
+    ShowInvocation,
     ListRemarks,
     ListTimes,
     /// With no numbers, these act on every breakpoint.
@@ -351,7 +351,7 @@ fn info(arguments: &str) -> Result<Command, String> {
         ("passes", Command::ListPasses { is_all: false }),
         ("passes all", Command::ListPasses { is_all: true }),
         ("changes", Command::ListChanges),
-        ("command", Command::TellCommand),
+        ("command", Command::ShowInvocation),
         ("remarks", Command::ListRemarks),
         ("times", Command::ListTimes),
     ];

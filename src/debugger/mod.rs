@@ -155,7 +155,7 @@ impl Debugger {
             Command::ListRemarks => self.list_remarks(),
             Command::ListTimes => self.list_times(),
             Command::ListFunctions => self.list_functions(),
-            Command::TellCommand => self.tell_command()?,
+            Command::ShowInvocation => self.tell_command()?,
             Command::ListChanges => self.list_changes(),
             Command::Function(name) => {
                 let function = self.function_named(&name)?;

@@ -4,9 +4,9 @@
 //! and `infer` works out the edits. `docs/dumps.md` says what is read, and how far the result can be trusted.
 
 mod dump;
+mod excerpt;
 #[cfg(test)]
 mod fidelity;
-mod excerpt;
 mod folder;
 mod history;
 pub mod infer;

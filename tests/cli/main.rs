@@ -6,9 +6,9 @@ mod commands;
 mod compare;
 mod debugger;
 mod identity;
+mod imported;
 #[cfg(unix)]
 mod llvm;
-mod imported;
 #[cfg(unix)]
 mod pass_commands;
 #[cfg(unix)]

@@ -63,7 +63,7 @@ impl Dump {
 impl Pane for Dump {
     fn caption(&self, _view: View) -> String {
         let name = Path::new(&self.excerpt.file).file_name().unwrap_or_default().to_string_lossy();
-        if name.is_empty() { String::new() } else { format!("of the dump: {}", printable(&name)) }
+        printable(&name).into_owned()
     }
 
     fn legend(&self, _view: View) -> String {
