@@ -78,15 +78,16 @@ fn last_complete(timeline: &mut Timeline, portion: Portion) -> usize {
     let (mut complete, mut latest) = (None, None::<(usize, Obstacle)>);
     let is_usable = |&run: &usize| {
         // Most runs change nothing, and what was in the way still is.
-        match latest {
-            Some((_, Obstacle::Incomplete(Missing::Module))) => return false,
+        let is_still_barred = match latest {
+            None => false,
+            Some((_, Obstacle::Incomplete(Missing::Module))) => true,
             Some((_, Obstacle::Incomplete(Missing::Function(function, gap)))) => {
-                if imported.gap(function, run) == Some(gap) {
-                    return false;
-                }
+                imported.gap(function, run) == Some(gap)
             }
-            Some((later, _)) if runs[later].end == runs[run].end => return false,
-            _ => {}
+            Some((later, _)) => runs[later].end == runs[run].end,
+        };
+        if is_still_barred {
+            return false;
         }
         let moment = timeline.moment(run);
         let obstacle = match moment.read(portion).map(|state| state.refusal()) {
