@@ -65,6 +65,7 @@ fn a_small_change_is_a_few_edits() {
             edits_of_mine(with("trace", command, &["--passes", "mem2reg,inferattrs,function-attrs,globals-aa"]));
         assert_eq!(summary(&edits), expected, "{command}");
         assert!(edits.iter().all(|edit| edit["reason"].as_str().unwrap().starts_with("inferred")), "{edits:?}");
+        assert!(edits.iter().all(|edit| edit["inferred"] == true), "{edits:?}");
     }
 }
 

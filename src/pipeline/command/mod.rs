@@ -162,6 +162,7 @@ impl OutsidePass for PassCommand {
     }
 
     fn run(&self, editor: &mut Editor, _: Option<&mut Analyses>, _: Settings) -> Result<(), Diagnostic> {
+        editor.report_inferred();
         let input = text::print(editor);
         let done = self.execute(editor, &input)?;
         let errors = done.errors.clone();
