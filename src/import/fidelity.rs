@@ -175,6 +175,8 @@ fn canonical(text: &str) -> (Vec<String>, usize) {
                 format!("%{number}")
             }
             None if word.starts_with(['!', '#']) && word[1..].parse::<u32>().is_ok() => word[..1].to_owned(),
+            // LLVM puts a name with `$` in quotes, which its grammar does not need.
+            None if word.starts_with('@') => word.replace('"', ""),
             None => word.to_owned(),
         }
     };

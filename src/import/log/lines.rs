@@ -22,7 +22,7 @@ pub struct Lines<R> {
 enum Shell {
     Plain,
     InErrorRecord,
-    PowerShell,
+    Folding,
 }
 
 impl<R: BufRead> Lines<R> {
@@ -68,9 +68,9 @@ impl<R: BufRead> Lines<R> {
         let start = line.trim_start();
         if self.shell == Shell::InErrorRecord || start.starts_with("+ CategoryInfo") {
             self.shell =
-                if start.starts_with("+ FullyQualifiedErrorId") { Shell::PowerShell } else { Shell::InErrorRecord };
+                if start.starts_with("+ FullyQualifiedErrorId") { Shell::Folding } else { Shell::InErrorRecord };
             line.clear();
-        } else if self.shell == Shell::PowerShell {
+        } else if self.shell == Shell::Folding {
             while line.len() > NARROWEST_FOLD && line.ends_with(' ') && self.append(line)? {}
         }
         if line == "System.Management.Automation.RemoteException" {

@@ -43,7 +43,8 @@ fn check(script: &str, expected: &str) {
 fn banners_name_their_pass_and_what_it_ran_on() {
     use Event::*;
     use Unit::*;
-    let rows: [(&str, Event, &str, Option<Unit>, &[&str]); 13] = [
+    type Row = (&'static str, Event, &'static str, Option<Unit>, &'static [&'static str]);
+    let rows: [Row; 13] = [
         ("; *** IR Dump After A<b, c> on [module] ***", After, "A<b, c>", Some(Module), &[]),
         ("\tmov r0*** IR Dump Before 12-A on come on in ***", Before, "A", Some(Function), &["come on in"]),
         (
