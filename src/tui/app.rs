@@ -38,6 +38,8 @@ pub struct App {
     pub(super) recording: Option<Job>,
     pub(super) latest_source: Option<Arc<Source>>,
     recording_began: SystemTime,
+    /// The user is at work on the files, so one that is half written must not end the program, record or no record.
+    has_reloaded: bool,
     /// Why the file, as it is now, is not what the screen shows.
     pub(super) file_error: Option<String>,
     pub(super) is_error_shown: bool,
@@ -93,6 +95,7 @@ impl App {
             recording: None,
             latest_source: None,
             recording_began: SystemTime::now(),
+            has_reloaded: false,
             file_error: None,
             is_error_shown: false,
             waiting: Waiting::new(first_commands),
@@ -151,12 +154,13 @@ impl App {
     /// Records again with the options as they are now: the source that is on its way, or else the one on screen.
     pub(super) fn record_again(&mut self) {
         let shown = self.session.as_ref().map(|session| session.debugger.record().source.clone());
-        if let Some(source) = if self.is_recording() { self.latest_source.clone() } else { shown } {
+        if let Some(source) = shown.filter(|_| !self.is_recording()).or_else(|| self.latest_source.clone()) {
             self.record(source);
         }
     }
 
     pub(super) fn reload(&mut self) {
+        self.has_reloaded = true;
         match self.file.as_ref().map(Input::read) {
             None if !self.options.pass_files().is_empty() => {
                 self.file_error = None;
@@ -189,8 +193,8 @@ impl App {
     fn fail(&mut self, error: String) {
         self.recording = None;
         match self.session {
-            None => self.exit = Some(Err(error)),
-            Some(_) => (self.file_error, self.is_error_shown, self.status) = (Some(error), true, None),
+            None if !self.has_reloaded => self.exit = Some(Err(error)),
+            _ => (self.file_error, self.is_error_shown, self.status) = (Some(error), true, None),
         }
     }
 

@@ -81,6 +81,7 @@ impl App {
         let set_aside = self.session.as_ref().map_or(0, |session| session.debugger.record().set_aside.len());
         let (state, ui) = match (&self.recording, &self.file_error, stop) {
             (Some(job), ..) => (format!(" recording: {} ", self.describe_progress(job)), Ui::Notice),
+            (_, Some(_), _) if self.session.is_none() => (" ✗ no record yet (!) ".to_owned(), Ui::Error),
             (_, Some(_), _) => (" ✗ last good record (!) ".to_owned(), Ui::Error),
             (_, _, Some(stop)) if stop.faults.len() == 1 => (" ✗ 1 fault (!) ".to_owned(), Ui::Error),
             (_, _, Some(stop)) if !stop.faults.is_empty() => {
@@ -169,6 +170,7 @@ impl App {
         let area = Rect { y: body.bottom() - height, height, ..body };
         let block = Block::bordered().style(self.theme.ui(Ui::Text)).border_style(self.theme.ui(Ui::Error));
         let block = block.title(match self.latest_source.as_ref().and_then(|source| source.foreign.as_ref()) {
+            _ if self.session.is_none() => " There is no record yet; the next save tries again. Esc hides this. ",
             Some(Foreign::Dumps(_)) => " The dumps cannot be read now; this is their last record. Esc hides this. ",
             _ => " The file cannot be used as it is; this is its last good record. Esc hides this. ",
         });

@@ -59,8 +59,10 @@ fn a_loop_keeps_neither_a_new_build_nor_q_waiting() {
     let library = Library::of(&source(3, r#"for (;;) printf("round\n");"#));
     let mut terminal = open(&library);
     terminal.sees("mine");
+    std::fs::write(&library.path, "").unwrap();
+    terminal.sees("no record yet");
     library.rebuild(&source(4, ""));
-    terminal.sees("lower").types(">").sees("lsl   r0, r0, #4");
+    terminal.sees("the end of lower").types(">").sees("lsl   r0, r0, #4");
     library.rebuild(&source(5, "for (;;);"));
     assert!(terminal.sees("recording").types("q").ends_restored().success());
 }
