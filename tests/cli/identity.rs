@@ -114,3 +114,39 @@ define void @f(ptr %0) {\n  store i32 0, ptr %0\n  br label %2
     assert_eq!(labels, ["1:", "6:", "2:", "5:"], "{function}");
     assert!(function.contains("store i32 0, ptr %0"), "{function}");
 }
+
+/// A function of these lines, which a `|` parts.
+fn function(body: &str) -> String {
+    format!("define i32 @f(i32 %a) {{\n{}\n}}\n", body.replace('|', "\n"))
+}
+
+#[test]
+fn a_counter_that_names_each_node_for_good_is_trusted() {
+    let rest = "%v6 = mul i32 %a, %v3|%v5 = xor i32 %v6, %v7|ret i32 %v5";
+    let before = function(&format!("%v3 = mul i32 %a, 2|%v7 = sub i32 %a, 1|{rest}"));
+    let after = function(&format!("%v12 = sub i32 %a, 1|%v3 = mul i32 %a, 2|{}", rest.replace("%v7", "%a")));
+    let changes = diff(&before, &after);
+    assert!(changes.contains(&"+ %v12 = sub i32 %a, 1".to_owned()), "{changes:?}");
+}
+
+#[test]
+fn a_new_node_never_shares_its_name_with_the_heir_of_another() {
+    let rest = |first: usize| -> String {
+        let line = |at: usize| format!("%t{} = xor i32 %t{at}, {}|", at + 1, at - first);
+        (first..first + 6).map(line).collect::<String>() + &format!("ret i32 %t{}", first + 6)
+    };
+    let before = function(&format!("%t1 = mul i32 %a, 2|{}", rest(1)));
+    let after = function(&format!("%t1 = and i32 %a, 5|%t2 = shl i32 %a, 1|{}", rest(2)));
+    let changes = diff(&before, &after);
+    let new_names: Vec<&str> = changes.iter().filter_map(|it| it.strip_prefix("+ ")?.split(' ').next()).collect();
+    assert_eq!(new_names.iter().filter(|&&name| name == "%t1").count(), 1, "{changes:?}");
+}
+
+#[test]
+fn a_long_stretch_of_like_lines_keeps_its_nodes() {
+    let stores = |ends: &str| {
+        let body: String = (0..17_000).map(|index| format!("store i32 {}, ptr null|", index % 2)).collect();
+        function(&format!("store i8 {ends}, ptr null|{body}store i16 {ends}, ptr null|ret i32 0"))
+    };
+    assert_eq!(diff(&stores("1"), &stores("2")).len(), 4);
+}

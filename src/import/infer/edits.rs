@@ -169,7 +169,8 @@ impl<'a, 'g> Edits<'a, 'g> {
         // With the number of what it replaces, its users read as they did.
         let donor = self.successions.forerunner[index].filter(|&old| {
             let (old, node) = (&self.matching.old.lines[old], self.old_nodes[old]);
-            is_counted && (old.is_numbered || !self.matching.trusts_names) && self.editor.has_name(node)
+            let is_free = self.editor.has_name(node) && !self.taken.contains(&self.editor.name(node));
+            is_counted && (old.is_numbered || !self.matching.trusts_names) && is_free
         });
         let new = match old_node(donor) {
             _ if line.name.is_empty() => new.named_exactly(""),

@@ -6,8 +6,7 @@
 
 use std::cmp::Reverse;
 
-use imara_diff::{Algorithm, Diff, InternedInput};
-
+use super::alignment::align;
 use super::clues::{Clues, Side, hash};
 use super::draft::{Draft, Line, Target};
 use crate::ir::{Map, Op, Set};
@@ -66,7 +65,9 @@ impl<'d> Matching<'d> {
         let by_names = Matching::new(old, new, is_whole, true);
         let cost = by_names.cost();
         let without = (cost > 0 && has_counted_names(new)).then(|| Matching::new(old, new, is_whole, false));
-        without.filter(|without| without.cost() < cost).unwrap_or(by_names)
+        // A counter that names each node for good leaves its numbers out of order, and then names are strong evidence.
+        let weight = if without.is_some() && !has_rising_numbers(new) { 2 } else { 1 };
+        without.filter(|without| weight * without.cost() < cost).unwrap_or(by_names)
     }
 
     fn new(old: &'d Draft, new: &'d Draft, is_whole: bool, trusts_names: bool) -> Matching<'d> {
@@ -165,17 +166,16 @@ impl<'d> Matching<'d> {
 
     /// Lines that are matched already take part, so that they hold the others in their place.
     fn aligned(&self, clues: Clues) -> Vec<(usize, usize)> {
-        let takes_part = |side: &Side, line: usize| side.is_open(line) || side.partner[line].is_some();
+        let takes_part = |side: &Side, line: usize| {
+            side.block[line].is_some() && (side.is_open(line) || side.partner[line].is_some())
+        };
         let old: Vec<usize> = self.old_in_new_layout().filter(|&line| takes_part(&self.old, line)).collect();
         let new: Vec<usize> = (0..self.new.lines.len()).filter(|&line| takes_part(&self.new, line)).collect();
         let token = |side: &Side, line: usize| side.identity(line).map_or_else(|| side.key(line, clues), hash);
-        let mut input = InternedInput::default();
-        input.update_before(old.iter().map(|&line| token(&self.old, line)));
-        input.update_after(new.iter().map(|&line| token(&self.new, line)));
-        let diff = Diff::compute(Algorithm::Myers, &input);
-        let kept = old.into_iter().zip(0..).filter(|&(_, at)| !diff.is_removed(at));
-        let arrived = new.into_iter().zip(0..).filter(|&(_, at)| !diff.is_added(at));
-        kept.zip(arrived).map(|(old, new)| (old.0, new.0)).filter(|&(old, _)| self.old.is_open(old)).collect()
+        let before: Vec<u64> = old.iter().map(|&line| token(&self.old, line)).collect();
+        let after: Vec<u64> = new.iter().map(|&line| token(&self.new, line)).collect();
+        let pairs = align(&before, &after).into_iter().map(|(kept, arrived)| (old[kept], new[arrived]));
+        pairs.filter(|&(old, _)| self.old.is_open(old)).collect()
     }
 
     /// The old lines, with their blocks in the order of their partners. One that has none follows its neighbour.
@@ -317,4 +317,14 @@ fn has_counted_names(draft: &Draft) -> bool {
     counts.sort_unstable_by_key(|&count| Reverse(count));
     let is_machine_code = draft.lines.iter().any(|line| line.is_block() && line.wording.is_some());
     !is_machine_code && 2 * counts.iter().take(MOST_STEMS).sum::<usize>() > names().count()
+}
+
+/// Whether the numbers after each stem rise from one instruction to the next.
+fn has_rising_numbers(draft: &Draft) -> bool {
+    let mut latest = Map::<&str, u64>::default();
+    draft.lines.iter().filter(|line| line.is_named() && line.traits.op.is_instruction()).all(|line| {
+        let stem = line.name.trim_end_matches(|last: char| last.is_ascii_digit());
+        let number = line.name[stem.len()..].parse().ok();
+        number.is_none_or(|number| latest.insert(stem, number).is_none_or(|last| last < number))
+    })
 }

@@ -5,10 +5,12 @@
 
 #[cfg(test)]
 mod accuracy;
+mod alignment;
 mod clues;
 mod draft;
 mod edits;
 mod matching;
+mod namesakes;
 mod order;
 mod successions;
 
@@ -74,6 +76,9 @@ pub fn update(
     let (old, old_nodes) = Draft::of(editor, function, part.map(|part| &part.blocks[..]), memory);
     let matching = Matching::best(&old, new, part.is_none());
     let nodes = edits::Edits::new(editor, function, &old_nodes, matching, part, witness).make();
+    if part.is_none() && witness.kind != WitnessKind::Output {
+        namesakes::settle(editor, new, &nodes, witness);
+    }
     memory.replace(editor, &old_nodes, new, &nodes);
     nodes
 }
