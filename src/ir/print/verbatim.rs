@@ -23,6 +23,9 @@ impl Printer<'_> {
         let mut writes = with_role(Role::Write);
         if traits.op == Op::Block {
             self.out.link(Tag::Label, *node, self.spelling_of(*node, traits.name));
+        } else if text.is_empty() && matches!(traits.op, Op::Function | Op::Global) {
+            // A symbol gets its line once all that the line names is there.
+            self.reference(*node);
         } else if traits.op.is_instruction() && !text.contains(WRITE_HOLE) {
             match (writes.next(), self.spelling_of(*node, traits.name)) {
                 (Some(variable), _) => self.value(variable),
@@ -34,6 +37,8 @@ impl Printer<'_> {
 
         let longest = self.longest_list.saturating_mul(BYTES_PER_LIST_MEMBER);
         let (mut rest, mut opcode) = (&text[..text.floor_char_boundary(longest)], Some(mnemonic));
+        let header = Some(*node).filter(|_| traits.op == Op::Function);
+        let mut arguments = header.into_iter().flat_map(|function| self.graph.arguments(function)).peekable();
         while !rest.is_empty() {
             // The source pane shows a debug location better.
             if let Some(after) = past_location(rest).filter(|_| self.is_brief()) {
@@ -47,6 +52,10 @@ impl Printer<'_> {
                 values.next().into_iter().for_each(|value| self.value(value));
             } else if traits.op.is_instruction() && opcode.take_if(|it| *it == word).is_some() {
                 self.out.link(Tag::Opcode, *node, word);
+            } else if let Some(argument) =
+                word.strip_prefix('%').and_then(|name| arguments.next_if(|&it| name == self.name(it)))
+            {
+                self.reference(argument);
             } else {
                 self.word(snapshot, word);
             }
@@ -58,12 +67,6 @@ impl Printer<'_> {
         let is_type = TYPES.contains(&word) || word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
         let tag = match word.as_bytes() {
             [b'@', ..] if !traits.op.is_instruction() && word[1..] == self.name(*node) => return self.reference(*node),
-            [b'%', ..] if traits.op == Op::Function => {
-                match self.graph.arguments(*node).find(|&argument| word[1..] == self.name(argument)) {
-                    Some(argument) => return self.reference(argument),
-                    None => Tag::Type,
-                }
-            }
             [b'%', ..] => Tag::Type,
             [b'@', ..] => Tag::Global,
             [b'$', ..] => Tag::Register,
