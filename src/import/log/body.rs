@@ -29,6 +29,8 @@ pub struct Body {
     /// The labels of a loop's dump, which has an exit block once for each edge that leads there.
     labels: Set<String>,
     is_in_repeated_block: bool,
+    /// LLVM says what leads to each block of a loop, which tells its labels from other output. A person does not.
+    has_predecessors: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -102,7 +104,8 @@ impl Body {
     }
 
     fn is_repeated(&mut self, line: &str) -> bool {
-        if self.form == Form::Loop && !line.starts_with(' ') {
+        if self.form == Form::Loop && !line.starts_with([' ', '\t']) {
+            self.has_predecessors |= line.contains("; preds = ");
             self.is_in_repeated_block = is_label(line) && !self.labels.insert(line.to_owned());
         }
         self.is_in_repeated_block
@@ -123,7 +126,9 @@ impl Body {
                 (Form::Loop, State::Inside)
             }
             // A loop with no preheader has no heading either.
-            _ if is_first && is_label(line) && line.contains("; preds = ") => (Form::Loop, State::Inside),
+            _ if is_first && is_label(line) && (line.contains("; preds = ") || self.may_be_of_a_loop(line)) => {
+                (Form::Loop, State::Inside)
+            }
             b';' => (self.form, State::Outside),
             b'd' if line.starts_with("define") && line.contains('@') => {
                 (Form::Functions, if line.trim_end().ends_with('}') { State::Outside } else { State::Inside })
@@ -152,6 +157,11 @@ impl Body {
         true
     }
 
+    /// LLVM 15 to 18 head a loop's dump as they do a function's.
+    fn may_be_of_a_loop(&self, label: &str) -> bool {
+        matches!(self.unit, Some(Unit::Loop | Unit::Function)) && label.trim_end().ends_with(':')
+    }
+
     fn take_inside(&mut self, line: &str) -> bool {
         const WITHOUT_RESULT: [&str; 8] = ["store", "br", "ret", "call", "tail", "switch", "unreachable", "move"];
         match self.form {
@@ -164,6 +174,8 @@ impl Body {
             Form::Loop => {
                 let is_own = line.starts_with("  ") || line.starts_with("; Loop:") || line.starts_with("; Exit blocks");
                 let is_own = is_own || (is_label(line) && (line.contains("; ") || self.text.ends_with("Preheader:\n")));
+                let is_bare = line.starts_with('\t') || (is_label(line) && line.trim_end().ends_with(':'));
+                let is_own = is_own || (is_bare && !self.has_predecessors);
                 self.state = if is_own { State::Inside } else { State::Over };
                 is_own
             }
@@ -206,15 +218,19 @@ impl Body {
         self.state == State::Inside && self.form != Form::Loop
     }
 
+    /// Whether a function names a group of attributes, which a whole module would have at its end.
+    pub fn has_attributes(&self) -> bool {
+        self.text.lines().any(|line| line.starts_with("define") && line.contains(" #"))
+    }
+
     /// Whether it can be all there, though no banner follows.
     pub fn is_whole(&self) -> bool {
-        let has_attributes = || self.text.lines().any(|line| line.starts_with("define") && line.contains(" #"));
         match self.form {
             _ if self.is_open() => false,
             Form::Loop => has_all_its_blocks(&self.text),
             _ if self.has_reached_the_tail || matches!(self.state, State::Over | State::Skipping) => true,
             Form::Nothing => false,
-            Form::Module => self.text.contains("\ndefine") && !has_attributes(),
+            Form::Module => self.text.contains("\ndefine") && !self.has_attributes(),
             _ => true,
         }
     }

@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 use encoding_rs::Encoding;
 
-use super::dump::Extent;
+use super::dump::{Extent, Unit};
 use super::history::History;
 use crate::source::{Diagnostic, Span};
 use banner::{Banner, Event};
@@ -224,9 +224,18 @@ impl Log {
             // What a part of a module lacks is not known to be gone.
             Form::Module if self.body.is_open() || (is_last && !self.body.is_whole()) => Form::Functions,
             Form::Loop if is_last && !self.body.is_whole() => Form::Nothing,
+            // A module that was written by hand has no heading. Nor has a filtered one, but a compiler's has attributes.
+            Form::Functions if self.is_bare_module(&banner) => Form::Module,
             form => form,
         };
         self.runs.take(banner, form, self.body.text(), &place, history);
+    }
+
+    fn is_bare_module(&self, banner: &Banner) -> bool {
+        (banner.unit == Some(Unit::Module) || banner.event == Event::Start)
+            && self.module_name.is_none()
+            && self.body.is_whole()
+            && !self.body.has_attributes()
     }
 
     fn leave_the_rest(&mut self, Place { file, line, .. }: &Place, history: &mut History) {
