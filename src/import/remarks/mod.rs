@@ -88,8 +88,11 @@ impl Remarks {
             Some(_) => RemarkKind::Passed,
         };
         // Without a flag nothing marks the end, and only these are known to go on.
-        let goes_on =
-            remark.text.is_empty() || ["Function:", "BasicBlock:"].iter().any(|it| remark.text.starts_with(it));
+        let is_in_switch = line.ends_with('[') || (line.starts_with("    ") && line.contains(", label %"));
+        let goes_on = remark.text.is_empty()
+            || is_in_switch
+            || line.ends_with("into a separate loop")
+            || ["Function:", "BasicBlock:"].iter().any(|it| remark.text.starts_with(it));
         self.state = match flag {
             Some(_) => State::Excerpt,
             None if goes_on => State::Inside,
