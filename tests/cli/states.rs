@@ -197,7 +197,7 @@ fn only_complete_states_of_a_log_are_run() {
     unfinished.bisect(0, &["as far as A on @main", "stops     after B on @main"]);
     unfinished.ask("run", &[]).fails(7, &["this is the state after A", "only one loop"]);
     unfinished.ask("run", &["--after", "B"]).fails(125, &["only one loop", "-print-module-scope"]);
-    log(&[("A on main", COUNT), ("B on main", &wrong)]).bisect(2, &["no state is complete", "-print-module-scope"]);
+    log(&[("A on below", BELOW), ("B on main", &wrong)]).bisect(2, &["no state is complete", "-print-module-scope"]);
     log(&[start, ("A on main", &COUNT.replace("%next, 7", "<badref>, 7"))]).bisect(1, &["A on @main breaks"]);
     log(&[start, ("A on main", &COUNT.replace("add i32", "add newflag i32")), ("B on main", COUNT)])
         .bisect(0, &["skipped   after A on @main"]);
@@ -303,4 +303,72 @@ fn a_correct_llvm_is_not_convicted() {
         dumps.bisect(0, &["behaves the same"]);
         assert_eq!(dumps.ask("run", &[]).succeeds(), expected, "{clang} {flags}");
     }
+}
+
+#[test]
+fn a_name_that_is_defined_twice_convicts_its_pass() {
+    let variants = [
+        (COUNT.replace("done:\n", "done:\n  br label %done\ndone:\n"), "%done is defined twice"),
+        (COUNT.replace("%more", "%loop"), "%loop"),
+        (format!("{COUNT}{COUNT}"), "@main is defined twice"),
+        (format!("{COUNT}@main = global i32 0\n"), "@main is defined twice"),
+    ];
+    for (broken, fault) in variants {
+        let dumps = folder(&[("1_ssa.ll", COUNT), ("2_inline.ll", &broken), ("3_mend.ll", COUNT)]);
+        dumps.bisect(1, &["2_inline", fault]);
+        assert_eq!(dumps.ask("run", &[]).status, 7);
+    }
+}
+
+#[test]
+fn a_declaration_beside_its_definition_changes_nothing() {
+    let (above, below) = (format!("declare i32 @main()\n{COUNT}"), format!("{COUNT}declare i32 @main()\n"));
+    let dumps = folder(&[("1.ll", COUNT), ("2.ll", &above), ("3.ll", &below)]);
+    let trace = dumps.ask("trace", &[]).succeeds();
+    assert!(trace.lines().all(|edit| edit.contains(r#""pass":"1""#)), "{trace}");
+}
+
+#[test]
+fn a_log_that_was_written_by_hand_is_run() {
+    let wrong = COUNT.replace(", 7", ", 8");
+    log(&[("A on main", COUNT), ("B on main", COUNT), ("C on main", &wrong)]).bisect(1, &["C on @main changes"]);
+    let by_layout = COUNT.replace("entry:\n", "entry:\n  %p = getelementptr i8, ptr null, i32 8\n");
+    log(&[("A on main", &by_layout), ("B on main", &by_layout)]).bisect(2, &["whole module"]);
+
+    let blocks = wrong.split_once("{\n").unwrap().1.trim_end_matches("}\n").replace("loop:", "; Loop:\nloop:");
+    let text = format!(
+        "*** IR Dump After A on [module] ***\n{BELOW}{COUNT}*** IR Dump After B on [module] ***\n{COUNT}\
+         *** IR Dump After C on loop %loop in function main ***\n; Preheader:\n{}",
+        blocks.replace("done:", "; Exit blocks\ndone:")
+    );
+    let Dumps(files, path) = folder(&[("a.log", &text)]);
+    let dumps = Dumps(files, path + "/a.log");
+    assert_eq!(dumps.ask("run", &["--after", "B"]).status, 7);
+    let shown = dumps.debug(&["function main", "goto end", "print ir", "why 1"]).succeeds();
+    assert!(shown.contains("icmp slt i32 %next, 8") && shown.contains("B erases #1 @below"), "{shown}");
+}
+
+#[test]
+fn a_global_has_its_name_before_it_has_its_line() {
+    let why = folder(&[("1.ll", &format!("@g = global i32 0\n{COUNT}"))]).debug(&["goto start", "why 1"]).succeeds();
+    assert!(why.contains("@g  (not created yet)"), "{why}");
+}
+
+#[test]
+fn a_pass_that_deletes_main_is_convicted() {
+    folder(&[("1_ssa.ll", &format!("{BELOW}{COUNT}")), ("2_dce.ll", BELOW)])
+        .bisect(1, &["2_dce breaks", "`main` is gone"]);
+}
+
+#[test]
+fn a_remark_of_several_lines_is_no_notice() {
+    let remarks = "remark: <unknown>:0:0: isolate the offending operations into a separate loop\nUnsafe dependence.\n\
+                   remark: missed:   switch i32 %6, label %9 [\n    i32 1, label %7\n  ] [-Rpass-missed=isel]\n";
+    let outcome =
+        log(&[("A on main", &format!("{COUNT}{remarks}")), ("B on main", COUNT)]).debug(&["goto B", "info remarks"]);
+    assert_eq!(outcome.errors, "");
+    assert!(
+        outcome.output.contains("loop; Unsafe dependence.") && outcome.output.contains("label %7; ]"),
+        "{outcome:?}"
+    );
 }

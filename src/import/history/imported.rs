@@ -28,6 +28,8 @@ pub struct Imported {
     /// What a type, or else a target line, was before each run that changed it.
     superseded: Map<(bool, String), Vec<(usize, String)>>,
     redefining_runs: Vec<usize>,
+    /// The runs from whose end on a symbol is defined twice, or none is.
+    repeats: Vec<(usize, Option<NodeId>)>,
     /// Each global and declaration, as the first dump that showed it had it.
     pub(super) first_lines: Map<NodeId, Snapshot>,
     /// What the verifier has against each file.
@@ -111,7 +113,17 @@ impl Imported {
         self.lineup.get_or_init(|| Lineup::new(journal, self))
     }
 
-    /// Whether `run` redefines a type or the target, which is no edit.
+    /// A symbol that is defined twice at the end of `run`. The graph holds the first definition.
+    pub fn repeated(&self, run: usize) -> Option<NodeId> {
+        self.repeats[..self.repeats.partition_point(|it| it.0 <= run)].last()?.1
+    }
+
+    /// Whether the dumps show one function and never the module, as those of `opt` on a small test do.
+    pub fn has_lone_function(&self) -> bool {
+        self.gaps.len() == 1 && self.runs.iter().all(|it| it.coverage != Coverage::Module)
+    }
+
+    /// Whether `run` redefines a type, the target or a symbol, which is no edit.
     pub fn redefines(&self, run: usize) -> bool {
         self.redefining_runs.binary_search(&run).is_ok()
     }
@@ -124,6 +136,13 @@ impl Imported {
         let latest = self.latest_gap(function);
         if latest != gap && (latest != Some(Gap::NeverShown) || matches!(gap, None | Some(Gap::MachineCode))) {
             self.gaps.entry(function).or_default().push((self.runs.len() - 1, gap));
+        }
+    }
+
+    pub(super) fn set_repeated(&mut self, symbol: Option<NodeId>) {
+        if self.repeated(usize::MAX) != symbol {
+            self.repeats.push((self.runs.len() - 1, symbol));
+            self.redefining_runs.push(self.runs.len() - 1);
         }
     }
 

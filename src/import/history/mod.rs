@@ -254,7 +254,8 @@ impl<'e, 'g> History<'e, 'g> {
     /// Gives the functions that `text` defines.
     fn show_items(&mut self, text: &str, is_module: bool, witness: Witness) -> Vec<NodeId> {
         let (items, metadata) = (verbatim::items(text), Metadata::of(text));
-        let items: Vec<(Item, String)> = items.into_iter().filter_map(|it| Some((it, it.name()?))).collect();
+        let mut items: Vec<(Item, String)> = items.into_iter().filter_map(|it| Some((it, it.name()?))).collect();
+        let repeated = symbols::keep_one_of_each(&mut items);
         let at = |item: &Item| Witness { line: witness.line + item.line, ..witness };
         let mut present = Vec::new();
         for (item, name) in &items {
@@ -270,6 +271,8 @@ impl<'e, 'g> History<'e, 'g> {
                 }
             }
         }
+        // A global that is called before its line is read would be taken for a function.
+        present.sort_by_key(|(item, _)| item.kind != ItemKind::Global);
         for &(item, node) in &present {
             if item.kind == ItemKind::Definition {
                 self.show_function(node, item, &metadata, at(item));
@@ -278,6 +281,7 @@ impl<'e, 'g> History<'e, 'g> {
             }
         }
         if is_module {
+            self.imported.set_repeated(repeated.and_then(|name| self.symbols.find(&name)));
             let kept = present.iter().map(|it| it.1).collect();
             for undefined in self.symbols.erase_others(self.editor, &kept, witness) {
                 self.empty(undefined, witness);

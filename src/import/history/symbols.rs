@@ -130,6 +130,28 @@ impl Symbols {
     }
 }
 
+/// Leaves the first definition of each symbol, or else its first declaration. Gives a name that is defined twice.
+pub fn keep_one_of_each(items: &mut Vec<(Item, String)>) -> Option<String> {
+    let (mut holders, mut is_kept, mut repeated) = (Map::<&str, usize>::default(), vec![true; items.len()], None);
+    let is_symbol = |kind: ItemKind| !matches!(kind, ItemKind::Target | ItemKind::Type);
+    for (index, (item, name)) in items.iter().enumerate().filter(|(_, (item, _))| is_symbol(item.kind)) {
+        let holder = holders.entry(name).or_insert(index);
+        let loser = match (items[*holder].0.kind, item.kind) {
+            _ if *holder == index => continue,
+            (_, ItemKind::Declaration) => index,
+            (ItemKind::Declaration, _) => std::mem::replace(holder, index),
+            _ => {
+                repeated.get_or_insert_with(|| name.clone());
+                index
+            }
+        };
+        is_kept[loser] = false;
+    }
+    let mut is_kept = is_kept.into_iter();
+    items.retain(|_| is_kept.next() == Some(true));
+    repeated
+}
+
 fn verbatim(editor: &mut Editor, op: Op, wording: &str) -> Detail {
     Detail::Verbatim { text: editor.intern_text(wording), mnemonic: editor.intern_text(op.name()) }
 }

@@ -45,6 +45,11 @@ pub struct State {
 
 impl Moment<'_> {
     pub fn read(self, portion: Portion) -> Result<State, Obstacle> {
+        let is_within = |&symbol: &NodeId| !matches!(portion, Portion::Function(function) if function != symbol);
+        if let Some(node) = self.imported.repeated(self.run).filter(is_within) {
+            let message = format!("{} is defined twice, and only the first is shown", print::value(self.graph, node));
+            return Err(Obstacle::Invalid(vec![Fault { node, message, bypass: None }]));
+        }
         let (text, lines) = text::print(self, portion).map_err(Obstacle::Incomplete)?;
         let (source, mut graph) = (Source::from_text("state.ll", &text), Graph::default());
         let mut editor = Editor::new(&mut graph, Arc::default());

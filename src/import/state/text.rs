@@ -32,6 +32,12 @@ fn roots(Moment { graph, journal, imported, run }: Moment, portion: Portion) -> 
     let all = || graph.globals().chain(graph.functions());
     match portion {
         Portion::Function(function) => Ok(IndexSet::from([function])),
+        Portion::Program
+            if imported.has_lone_function()
+                && let Some(main) = graph.function_named("main").filter(|&main| stands_alone(graph, main)) =>
+        {
+            Ok(IndexSet::from([main]))
+        }
         _ if !imported.runs[..=run].iter().any(|it| it.coverage == Coverage::Module) => Err(Missing::Module),
         Portion::Program
             if imported.runs[run].coverage != Coverage::Module && graph.function_named("main").is_some() =>
@@ -45,6 +51,20 @@ fn roots(Moment { graph, journal, imported, run }: Moment, portion: Portion) -> 
             Ok(all().filter(|&it| is_shown(wording(graph, graph.detail(it)))).collect())
         }
     }
+}
+
+/// Whether `function` means the same in any module: it names no global, and leaves nothing to the target's layout.
+fn stands_alone(graph: &Graph, function: NodeId) -> bool {
+    let mut instructions = graph.blocks(function).flat_map(|block| graph.instructions(block));
+    instructions.all(|node| {
+        let mut named = graph.operands(node).filter_map(|it| it.value.node());
+        !["getelementptr", "ptrtoint", "inttoptr"].contains(&&*graph.mnemonic(node))
+            && named.all(|it| graph.op(it) != Op::Global && !is_sized_call(graph, it))
+    }) && graph.entry(function).is_some()
+}
+
+fn is_sized_call(graph: &Graph, callee: NodeId) -> bool {
+    graph.op(callee) == Op::Function && ["mem", "alloc"].iter().any(|part| graph.name(callee).contains(part))
 }
 
 struct Writer<'a> {

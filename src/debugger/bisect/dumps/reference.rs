@@ -26,10 +26,11 @@ impl Reference {
     /// Among the first `run_count` runs.
     pub fn find(timeline: &mut Timeline, run_count: usize, request: Request) -> Result<Reference, Box<Verdict>> {
         let mut error = Missing::Module.diagnostic(timeline.graph());
-        for run in 0..run_count {
-            if timeline.record.imported.as_ref().is_none_or(|it| it.runs[run].coverage != Coverage::Module) {
-                continue;
-            }
+        let record = timeline.record.clone();
+        let imported = record.imported.as_ref().expect("the passes are another compiler's");
+        let runs = record.journal.runs();
+        let lone = runs.iter().position(|run| run.end > run.begin).filter(|_| imported.has_lone_function());
+        for run in (0..run_count).filter(|&run| imported.runs[run].coverage == Coverage::Module || Some(run) == lone) {
             (request.progress)(Progress { trials: 0, run });
             let moment = timeline.moment(run);
             match moment.read(Portion::Program) {
@@ -69,7 +70,7 @@ impl Reference {
             return Ok(guard("run", || self.judge_functions(moment, state)).unwrap_or_else(Finding::CannotRun));
         };
         if state.graph.function_named("main").is_none_or(|main| state.graph.entry(main).is_none()) {
-            return Ok(Finding::CannotRun(Diagnostic::new("there is no function `main` to run")));
+            return Ok(Finding::Differs(Difference::Broken(Diagnostic::new("the function `main` is gone"))));
         }
         let trial = Difference::trial(Trial::new(request.input, request.fuel, request.control), behaviour);
         Ok(match Finding::of(trial, behaviour, &state.graph)? {
