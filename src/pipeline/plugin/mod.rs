@@ -11,6 +11,7 @@ mod forms;
 mod handles;
 mod library;
 mod output;
+mod promises;
 mod registry;
 mod session;
 mod shapes;
@@ -151,6 +152,7 @@ impl OutsidePass for PluginPass {
 
     fn run(&self, editor: &mut Editor, analyses: Option<&mut Analyses>, settings: Settings) -> Result<(), Diagnostic> {
         editor.stop_if_interrupted();
+        let begin = editor.journal().last_step();
         let (function, control) = (analyses.map(|analyses| analyses.function()), editor.control());
         let on = function.map_or(String::new(), |function| format!(" on {}", print::value(editor, function)));
         let options = self.options().iter().map(|option| (option.name, spelled(settings.get(option))));
@@ -169,6 +171,9 @@ impl OutsidePass for PluginPass {
             editor.notice(Diagnostic::notice(Span::NONE, format!("`{}`{on} printed: {line}", self.name())));
         }
         let Some(error) = failure::describe(&format!("`{}` of {}{on}", self.name(), self.name), &visit) else {
+            if self.level() == Level::Ir {
+                promises::recheck(editor, begin);
+            }
             return Ok(());
         };
         Err(Diagnostic { span: origin.map_or(Span::NONE, |origin| editor.span(origin)), ..error })

@@ -154,6 +154,26 @@ fn the_tours_passes_do_what_they_say() {
     assert!(run("trace-calls<depth>").starts_with("twice in 1 loops\n"));
 }
 
+#[test]
+fn a_function_that_is_given_an_effect_loses_its_promises_and_so_do_its_callers() {
+    let library = Library::of(
+        r#"static void run(const Phi *phi, PhiValue function) {
+            if (function != phi_symbol(phi, "leaf")) return;
+            phi_rewrite(phi, function, "it tells of each call", PHI_EMPTY);
+            phi_create(phi, PHI_BEFORE(phi_last(phi, phi_last(phi, function))), "call", NULL,
+                       PHI_LIST(phi_declare(phi, "putch", "void (i32)"), phi_integer(phi, "i32", '!')));
+        }
+        PHI_PLUGIN(phi) { phi_add_pass(phi, "tell", "ir local", "", run); }"#,
+    );
+    let text = "int leaf(int x) { return x; } int mid(int x) { return leaf(x); }
+        int main() { leaf(1); mid(1); putint(mid(2) + mid(2)); return 0; }";
+    let (program, passes) = (library.file("a.sy", text), "mem2reg,function-attrs,tell,gvn,dce");
+    assert_eq!(
+        phiscope(&["run", program.to_str().unwrap(), LOAD, &library.path, "--passes", passes]).succeeds(),
+        "!!!!4"
+    );
+}
+
 /// Everything that phiscope's own passes make can be read, is accepted as valid, and can be made.
 #[test]
 fn every_instruction_can_be_made_again_at_every_level() {
