@@ -9,6 +9,7 @@ use crate::interp::sandbox::{Argument, BUFFER_LENGTH};
 use crate::ir::{Graph, NodeId, Op, Set, Type, eval, truncate};
 
 const STREAM_LENGTH: usize = 100;
+const SMALL_INPUT: i64 = 12;
 /// How many constants of the function's own are taken as boundaries.
 const MOST_CONSTANTS: usize = 16;
 
@@ -54,6 +55,8 @@ impl Stream {
 #[derive(Clone)]
 pub struct Generator {
     parameters: Vec<Parameter>,
+    /// The constants that the program compares with, and that small inputs do not get past.
+    far: Vec<i64>,
     random: Rng,
     count: usize,
 }
@@ -66,10 +69,9 @@ enum Parameter {
 
 impl Generator {
     pub fn new(graph: &Graph, function: NodeId, seed: u64) -> Generator {
-        let comparisons = graph.body(function).filter(|&node| matches!(graph.op(node), Op::ICmp | Op::Switch));
-        let constants = comparisons.flat_map(|node| graph.inputs(node)).filter_map(|value| value.signed());
-        let mut seen = Set::default();
-        let constants: Vec<i64> = constants.filter(|&it| seen.insert(it)).take(MOST_CONSTANTS).collect();
+        let constants: Vec<i64> = compared_with(graph, graph.body(function)).take(MOST_CONSTANTS).collect();
+        let everywhere = compared_with(graph, graph.functions().flat_map(|function| graph.body(function)));
+        let far = everywhere.filter(|it| !(-SMALL_INPUT / 4..SMALL_INPUT).contains(it)).take(MOST_CONSTANTS).collect();
         let parameter = |node| match graph.ty(node) {
             Type::PTR => Parameter::Buffer(element_type(graph, node)),
             // The sandbox declines a vector or an aggregate, whatever it is given.
@@ -77,7 +79,7 @@ impl Generator {
             ty => Parameter::Number { ty, boundaries: boundaries(ty, &constants) },
         };
         let parameters = graph.arguments(function).map(parameter).collect();
-        Generator { parameters, random: Rng::with_seed(seed), count: 0 }
+        Generator { parameters, far, random: Rng::with_seed(seed), count: 0 }
     }
 }
 
@@ -100,9 +102,26 @@ impl Iterator for Generator {
             }),
         };
         let arguments = self.parameters.iter().map(argument).collect();
-        let stream = Stream::Numbers((0..STREAM_LENGTH).map(|_| small(random, Type::I32, 12)).collect());
-        Some(Case { arguments, stream })
+        let mut numbers: Vec<u64> = (0..STREAM_LENGTH).map(|_| small(random, Type::I32, SMALL_INPUT)).collect();
+        // A large number is often a count that makes for a long run, so only some inputs get one, near their start.
+        if count % 3 == 2 && !self.far.is_empty() {
+            let (turn, sides) = (count / 3, [1, 0, -1]);
+            let (constant, round) =
+                (self.far[turn / sides.len() % self.far.len()], turn / sides.len() / self.far.len());
+            numbers[round % 4] = from_integer(Type::I32, constant.wrapping_add(sides[turn % sides.len()]));
+        }
+        Some(Case { arguments, stream: Stream::Numbers(numbers) })
     }
+}
+
+/// The constants that `nodes` compare with, each once.
+fn compared_with(graph: &Graph, nodes: impl Iterator<Item = NodeId>) -> impl Iterator<Item = i64> {
+    let comparisons = nodes.filter(|&node| matches!(graph.op(node), Op::ICmp | Op::Switch));
+    let mut seen = Set::default();
+    comparisons
+        .flat_map(|node| graph.inputs(node))
+        .filter_map(|value| value.signed())
+        .filter(move |&it| seen.insert(it))
 }
 
 /// Mostly positive, since so many numbers are counts and indices.

@@ -67,3 +67,15 @@ fn says_when_nothing_was_learnt() {
     let (a, b) = ("int f(int x) { return x / (x - x); }", "int f(int x) { return 1; }");
     check(compare_texts(a, b, &[]), 0, &["Every input was inconclusive", "division by zero"]);
 }
+
+#[test]
+fn standard_input_gets_past_the_constants_that_the_program_compares_with() {
+    let folder = tempfile::tempdir().unwrap();
+    let [a, b] = [("a.sy", "if (n > 1000) putint(1);"), ("b.sy", "")].map(|(name, rare)| {
+        let path = folder.path().join(name);
+        std::fs::write(&path, format!("int main() {{ int n = getint(); {rare} return 0; }}")).unwrap();
+        path.to_str().unwrap().to_owned()
+    });
+    let outcome = phiscope(&["compare", &a, &b]);
+    assert!(outcome.status == 1 && outcome.output.contains("1001"), "{outcome:?}");
+}
