@@ -4,6 +4,7 @@ mod catalogue;
 mod claims;
 mod command;
 mod driver;
+mod global_marks;
 mod guard;
 mod list;
 mod nesting;

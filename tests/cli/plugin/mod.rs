@@ -261,3 +261,19 @@ fn the_guide_works_as_written() {
     let missing: Vec<&str> = shown.clone().filter(|line| !said.contains(line.trim_end_matches('…'))).collect();
     assert!(shown.count() > 5 && missing.is_empty(), "no {missing:#?} in {said}");
 }
+
+#[test]
+fn a_global_that_is_handed_to_a_function_may_be_what_its_argument_points_to() {
+    let library = Library::of(
+        r#"static void run(const Phi *phi, PhiValue function) {
+            if (function != phi_symbol(phi, "main")) return;
+            PhiValue call = phi_operand(phi, phi_last(phi, phi_last(phi, function)), 0);
+            phi_rewrite(phi, call, "it passes the other array", PHI_EMPTY);
+            phi_set_operand(phi, call, 1, phi_symbol(phi, "g"));
+        }
+        PHI_PLUGIN(phi) { phi_add_pass(phi, "swap", "ir", "", run); }"#,
+    );
+    let text = "static int g[2], h[2]; int f(int *a) { g[0] = 1; a[0] = 2; return g[0]; } int main() { return f(h); }";
+    let (program, passes) = (library.file("a.c", text), "mem2reg,globals-aa,swap,gvn");
+    assert_eq!(phiscope(&["run", program.to_str().unwrap(), LOAD, &library.path, "--passes", passes]).status, 2);
+}
