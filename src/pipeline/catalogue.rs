@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use super::driver::prerequisites;
 use super::points::{Level, Point};
 use super::table::{FRONT_END, OUT_OF_SSA, PASSES, Pass, Properties, Run, Scope};
 use crate::analysis::Analyses;
@@ -58,10 +59,12 @@ impl Catalogue {
         }
         match self.find(name) {
             Ok(other) if other.is_outside() => return Err(format!("two of your passes are called `{name}`")),
-            Ok(_) => {
-                return Err(format!("`{name}` is the name of a built-in pass; choose another, such as `my-{name}`"));
+            Ok(other) if !is_ir || other.stage != Stage::MiddleEnd || prerequisites().any(|it| it == name) => {
+                return Err(format!(
+                    "`{name}` is the name of a built-in pass that yours cannot replace; try `my-{name}`"
+                ));
             }
-            Err(_) => {}
+            _ => {}
         }
         if !is_ir && pass.scope() != Scope::Function {
             return Err(format!("`{name}` works on {}, so it must take one function at a time", pass.level().noun()));
@@ -98,8 +101,10 @@ impl Catalogue {
         &self.outside
     }
 
+    /// The user's pass replaces a built-in one of its name, so that a new built-in pass breaks nobody's.
     fn all(&self) -> impl Iterator<Item = &'static Pass> {
-        PASSES.iter().chain(self.outside.iter().copied())
+        let is_kept = |pass: &&Pass| self.outside.iter().all(|theirs| theirs.name != pass.name);
+        PASSES.iter().filter(is_kept).chain(self.outside.iter().copied())
     }
 
     /// The pass that `gvn`, `out-of-ssa<naive>` or `inline<threshold=0>` stands for.

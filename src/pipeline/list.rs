@@ -173,7 +173,7 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let (own, around) = (pass.scope(), self.scope());
-        if own < around && self.at.is_none() {
+        if own < around && self.at.is_none() && !pass.is_outside() {
             return Err(format!(
                 "`{}` is a {} pass, so it cannot run inside `{}`",
                 pass.name,

@@ -99,7 +99,7 @@ fn a_failure_ends_the_record_and_is_not_ours() {
 fn the_catalogue_refuses_what_could_not_be_named_or_run() {
     let cases: [(&[Mine], &str); 6] = [
         (&[MINE, MINE], "two of your passes are called `mine`"),
-        (&[Mine { name: "gvn", ..MINE }], "the name of a built-in pass"),
+        (&[Mine { name: "isel", ..MINE }], "the name of a built-in pass"),
         (&[Mine { name: "end", ..MINE }], "means something else"),
         (&[Mine { name: "a,b", ..MINE }], "a name is a letter, then"),
         (&[Mine { scope: Scope::Module, level: Level::Dag, ..MINE }], "one function at a time"),

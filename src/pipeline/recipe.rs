@@ -55,7 +55,11 @@ impl Recipe {
             Some(list) => (list.clone(), "--passes".to_owned()),
             None => (format!("default<O{}>", self.level), format!("-O{}", self.level)),
         };
-        let lists = self.inserts.iter().filter_map(|text| Some(text.split_once('=')?.1)).chain(self.passes.as_deref());
+        let lists = self
+            .inserts
+            .iter()
+            .filter_map(|text| Some(text.split_once('=')?.1))
+            .chain([self.passes.as_deref().unwrap_or(super::table::LEVELS[self.level as usize])]);
         let named: Vec<&str> = lists.flat_map(|list| list.split([',', '(', ')', '<'])).map(str::trim).collect();
         let unnamed = catalogue.last_unless_named.iter().filter(|pass| !named.contains(&pass.name));
         list.extend(unnamed.flat_map(|pass| [",", pass.name]));

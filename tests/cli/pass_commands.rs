@@ -132,7 +132,7 @@ fn each_failure_is_told() {
         with("compile", command, &["-O0", "--pass-cmd-timeout", "2"]).fails(2, messages);
     }
     phiscope(&["compile", GCD, "--pass-cmd", "opt -passes=gvn"]).fails(2, &["is not a name, `=` and a command"]);
-    phiscope(&["compile", GCD, "--pass-cmd", "gvn=cat"]).fails(2, &["name of a built-in pass"]);
+    phiscope(&["compile", GCD, "--pass-cmd", "isel=cat"]).fails(2, &["name of a built-in pass"]);
     with("compile", "echo 3 loops seen >&2; cat", &[]).fails(0, &["notice", "3 loops seen"]);
 }
 
@@ -163,4 +163,17 @@ fn llvm_is_a_pass() {
     }
     with("compile", "opt-14 -S", &["-O0"]).fails(2, &["LLVM 14 needs -opaque-pointers"]);
     with("compile", "opt-19 -S -passes=nonsense", &[]).fails(2, &["unknown pass name"]);
+}
+
+#[test]
+fn a_command_with_a_built_in_passs_name_takes_its_place() {
+    let replaced = |options: &[&str]| {
+        let command = ["--pass-cmd", "gvn=sed 's/1071/1078/'"];
+        let trace = phiscope(&[&["trace", GCD], &command[..], options].concat()).succeeds();
+        assert!(trace.lines().filter(|line| line.contains(r#""pass":"gvn""#)).all(|line| line.contains("inferred")));
+        phiscope(&[&["run", GCD, "--verify-each"], &command[..], options].concat()).succeeds()
+    };
+    assert_eq!(replaced(&["--passes", "function(mem2reg,gvn,dce)"]), "154\n");
+    assert_eq!(replaced(&["--disable-pass", "inline"]), "154\n");
+    assert_eq!(replaced(&["--disable-pass", "gvn"]), "21\n");
 }

@@ -188,7 +188,7 @@ fn a_library_that_cannot_start_says_why() {
         (format!(r#"{GOOD} phi_run_at(phi, "fine", "soon"); }}"#), "there is no extension point `soon`"),
         (format!(r#"{GOOD} phi_run_at(phi, "fine", "pre-emit"); }}"#), "`fine` works on IR, but at `pre-emit`"),
         (format!(r#"{GOOD} phi_run_at(phi, "find", "peephole"); }}"#), "has no pass `find`"),
-        (format!(r#"{GOOD} phi_add_pass(phi, "gvn", "ir", "", run); }}"#), "the name of a built-in pass"),
+        (format!(r#"{GOOD} phi_add_pass(phi, "lcssa", "ir", "", run); }}"#), "the name of a built-in pass"),
         (format!(r#"{GOOD} phi_add_pass(phi, "odd", "loop", "", run); }}"#), "`loop` in the kind"),
         (format!(r#"{GOOD} phi_add_pass(phi, "odd", "ir", "", NULL); }}"#), "the function to run is NULL"),
     ];
