@@ -274,6 +274,6 @@ fn a_global_that_is_handed_to_a_function_may_be_what_its_argument_points_to() {
         PHI_PLUGIN(phi) { phi_add_pass(phi, "swap", "ir", "", run); }"#,
     );
     let text = "static int g[2], h[2]; int f(int *a) { g[0] = 1; a[0] = 2; return g[0]; } int main() { return f(h); }";
-    let (program, passes) = (library.file("a.c", text), "mem2reg,globals-aa,swap,gvn");
+    let (program, passes) = (library.file("a.c", text), "mem2reg,globals-aa,function(swap),function(gvn)");
     assert_eq!(phiscope(&["run", program.to_str().unwrap(), LOAD, &library.path, "--passes", passes]).status, 2);
 }
