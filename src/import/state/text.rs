@@ -58,7 +58,7 @@ fn stands_alone(graph: &Graph, function: NodeId) -> bool {
     let mut instructions = graph.blocks(function).flat_map(|block| graph.instructions(block));
     instructions.all(|node| {
         let mut named = graph.operands(node).filter_map(|it| it.value.node());
-        !["getelementptr", "ptrtoint", "inttoptr"].contains(&&*graph.mnemonic(node))
+        !["getelementptr", "ptrtoint", "inttoptr"].contains(&graph.mnemonic(node))
             && named.all(|it| graph.op(it) != Op::Global && !is_sized_call(graph, it))
     }) && graph.entry(function).is_some()
 }
