@@ -7,8 +7,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use encoding_rs::Encoding;
 
 use super::program::Program;
+use super::script::ScriptFlag;
 use crate::arm::Cpu;
 use crate::debugger::ProgramInput;
+use crate::debugger::script::Script;
 use crate::draw::theme::Theme;
 use crate::ir::Trap;
 use crate::pipeline::plugin::Plugin;
@@ -23,6 +25,8 @@ pub struct Arguments {
     pub command: Option<Command>,
     #[command(flatten)]
     pub program: Program,
+    #[command(flatten)]
+    pub script: ScriptFlag,
     #[command(flatten)]
     pub screen: Screen,
 }
@@ -67,6 +71,8 @@ pub enum Command {
     Debug {
         #[command(flatten)]
         program: Program,
+        #[command(flatten)]
+        script: ScriptFlag,
         /// A command to run, such as 'break 112'; 'help' lists them
         #[arg(short = 'x', long = "execute", value_name = "COMMAND")]
         commands: Vec<String>,
@@ -87,6 +93,13 @@ pub enum Command {
     Reduce(super::reduce::Reduction),
     /// List the passes, their options and the extension points
     Passes(super::passes::Listing),
+    /// Print a script that teaches a shell to complete phiscope's commands and options
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, in roff
+    Man,
     /// Print the C source of the SysY run time, which the assembly links with
     Runtime,
     /// Print phiscope.h, which a plugin includes
@@ -161,15 +174,15 @@ pub struct Build {
     /// Raise SIGTRAP inside the pass that creates this node, for gdb
     #[arg(long, value_name = "ID", value_parser = super::trap::parse)]
     pub trap_at: Option<Trap>,
-    /// The processor to compile for
-    #[arg(long, value_enum, default_value_t)]
-    cpu: Cpu,
+    /// The processor to compile for [default: cortex-a7]
+    #[arg(long, value_enum)]
+    cpu: Option<Cpu>,
     /// The file's language, whatever its extension
     #[arg(long, value_enum, ignore_case = true)]
     lang: Option<Language>,
-    /// The file's encoding, such as gbk
-    #[arg(long, default_value = "utf-8", value_parser = encoding)]
-    encoding: &'static Encoding,
+    /// The file's encoding, such as gbk [default: utf-8]
+    #[arg(long, value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
     #[command(flatten)]
     preprocessing: Preprocessing,
 }
@@ -223,10 +236,59 @@ impl Build {
         Input {
             path,
             language: self.lang,
-            encoding: self.encoding,
+            encoding: self.encoding.unwrap_or(encoding_rs::UTF_8),
             preprocessing: self.preprocessing.clone(),
             foreign: None,
         }
+    }
+
+    /// The first flag that prints or traps, which is no part of a debugger's state.
+    pub fn flag_unfit_for_script(&self) -> Option<&'static str> {
+        let flags = [
+            ("--print-after-all", self.print_after_all),
+            ("--print-changed", self.print_changed),
+            ("--time-passes", self.time_passes),
+            ("--trap-at", self.trap_at.is_some()),
+        ];
+        flags.into_iter().find(|it| it.1).map(|it| it.0)
+    }
+
+    /// The flags for those of a script's own passes that these lack. A plugin goes by its file's name.
+    pub fn lacks_for(&self, saved: &Build, script: &Script) -> Vec<String> {
+        let (ours, theirs, mut words) = (&self.own_passes, &saved.own_passes, Vec::new());
+        for plugin in &theirs.load_pass_plugin {
+            if !ours.load_pass_plugin.iter().any(|it| it.file_name() == plugin.file_name()) {
+                words.extend(["--load-pass-plugin".to_owned(), script.resolve(plugin).display().to_string()]);
+            }
+        }
+        for flag in &theirs.pass_cmd {
+            if !ours.pass_cmd.iter().any(|it| it.split('=').next() == flag.split('=').next()) {
+                words.extend(["--pass-cmd".to_owned(), flag.clone()]);
+            }
+        }
+        words
+    }
+
+    /// Takes from a script what the command line leaves open, but never passes of the user's own.
+    pub fn complete_from(&mut self, mut saved: Build, script: &Script) {
+        if self.level.is_none() && self.passes.is_none() {
+            (self.level, self.passes) = (saved.level, saved.passes);
+            self.disable_pass.extend(saved.disable_pass);
+        }
+        saved.insert.retain(|it| !self.insert.contains(it));
+        self.insert.splice(..0, saved.insert);
+        if self.own_passes.pass_cmd_timeout == PassCommand::DEFAULT_SECONDS {
+            self.own_passes.pass_cmd_timeout = saved.own_passes.pass_cmd_timeout;
+        }
+        self.opt_bisect_limit = self.opt_bisect_limit.or(saved.opt_bisect_limit);
+        self.out_of_ssa = self.out_of_ssa.take().or(saved.out_of_ssa);
+        self.verify_each |= saved.verify_each;
+        self.cpu = self.cpu.or(saved.cpu);
+        self.lang = self.lang.or(saved.lang);
+        self.encoding = self.encoding.or(saved.encoding);
+        let Preprocessing { include_folders, macros } = saved.preprocessing;
+        self.preprocessing.include_folders.extend(include_folders.iter().map(|folder| script.resolve(folder)));
+        self.preprocessing.macros.splice(..0, macros);
     }
 
     /// Refuses what has no meaning for a pipeline that is not ours. What is left chooses our back end.
@@ -277,6 +339,6 @@ impl Build {
         };
         let pipeline = recipe.build()?;
         let bisect_limit = self.opt_bisect_limit.map(|limit| u32::try_from(limit).unwrap_or(u32::MAX));
-        Ok(Options { pipeline, cpu: self.cpu, verify_each: self.verify_each, bisect_limit })
+        Ok(Options { pipeline, cpu: self.cpu.unwrap_or_default(), verify_each: self.verify_each, bisect_limit })
     }
 }

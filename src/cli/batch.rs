@@ -6,6 +6,7 @@ use serde_json::{Map, Value as Json};
 
 use super::{FAILURE, Failure, check_the_rest, output};
 use crate::debugger::event::Event;
+use crate::debugger::script::ScriptLine;
 use crate::debugger::{Debugger, Position, ProgramInput, Timeline};
 use crate::ir::Graph;
 use crate::pipeline::Record;
@@ -15,6 +16,7 @@ use crate::source::{Diagnostic, printable};
 pub fn debug(
     (graph, record): (Graph, Record),
     input: ProgramInput,
+    script: &[ScriptLine],
     commands: &[String],
     as_json: bool,
 ) -> Result<u8, Failure> {
@@ -22,8 +24,10 @@ pub fn debug(
     debugger.move_to(Position::START);
     debugger.set_input(input);
     let mut status = 0;
+    let scripted = script.iter().map(|line| (line.place.clone(), &line.text));
+    let given = (1..).zip(commands).map(|(number, command)| (format!("command {number}"), command));
     output::to_standard_output(|output| {
-        for (number, command) in (1..).zip(commands) {
+        for (place, command) in scripted.chain(given) {
             let mut fields = Map::from_iter([("command".to_owned(), Json::from(command.as_str()))]);
             match debugger.execute(command) {
                 Ok(reply) if !as_json => {
@@ -37,7 +41,7 @@ pub fn debug(
                 Err(message) => {
                     status = FAILURE;
                     output.flush()?;
-                    let error = Diagnostic::new(format!("in command {number}, `{command}`: {message}"));
+                    let error = Diagnostic::new(format!("in {place}, `{command}`: {message}"));
                     writeln!(io::stderr(), "{}", error.render(None))?;
                     fields.insert("error".to_owned(), message.into());
                 }

@@ -5,11 +5,13 @@ mod batch;
 mod bisect;
 mod compare;
 mod compare_assembly;
+mod manual;
 mod output;
 mod passes;
 mod preprocessing;
 mod program;
 mod reduce;
+mod script;
 mod states;
 mod trap;
 
@@ -20,6 +22,7 @@ use std::sync::Arc;
 
 use clap::Parser;
 
+use crate::debugger::script::ScriptLine;
 use crate::ir::{Control, Graph, PassRun, print};
 use crate::pipeline::{self, Options, Record, SetAside};
 use crate::source::{Diagnostic, Input, Source, Span};
@@ -70,20 +73,27 @@ pub fn main() -> ExitCode {
     ExitCode::from(status)
 }
 
-fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
+fn dispatch(mut arguments: Arguments) -> Result<u8, Failure> {
+    let script = match &mut arguments.command {
+        None => arguments.script.open(&mut arguments.program)?,
+        Some(Command::Debug { program, script, .. }) => script.open(program)?,
+        Some(_) => Vec::new(),
+    };
     match arguments.command {
         None if let Some(first) = arguments.program.stray_first_word() => {
             let error =
                 Diagnostic::new(format!("`{}` stands where a command or the only file should", first.display()));
             return Err(error.help("a command comes first, before any option; `phiscope --help` lists them").into());
         }
-        None => open_screen(arguments.program.input_if_any()?, &arguments.program, &arguments.screen, Vec::new())?,
-        Some(Command::Debug { program, commands, batch: false, json: false, screen }) => {
-            open_screen(Some(program.input()?), &program, &screen, commands)?;
+        None => {
+            open_screen(arguments.program.input_if_any()?, &arguments.program, &arguments.screen, script, Vec::new())?
+        }
+        Some(Command::Debug { program, commands, batch: false, json: false, screen, .. }) => {
+            open_screen(Some(program.input()?), &program, &screen, script, commands)?;
         }
         Some(Command::Debug { program, commands, json, screen, .. }) => {
             let input = screen.program_input()?;
-            return batch::debug(record(&program, program.options()?)?, input, &commands, json);
+            return batch::debug(record(&program, program.options()?)?, input, &script, &commands, json);
         }
         Some(Command::Trace { program }) => batch::trace(record(&program, program.options()?)?)?,
         Some(Command::Compile { program, output, emit, after }) => {
@@ -98,6 +108,8 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
         Some(Command::Bisect(bisection)) => return bisect::run(&bisection),
         Some(Command::Reduce(reduction)) => return reduce::run(&reduction),
         Some(Command::Passes(listing)) => passes::run(&listing)?,
+        Some(Command::Completions { shell }) => manual::completions(shell)?,
+        Some(Command::Man) => manual::man()?,
         Some(Command::PluginHeader { rust }) => {
             output::to_standard_output(|output| output.write_all(plugin_header(rust).as_bytes()))?;
         }
@@ -108,7 +120,13 @@ fn dispatch(arguments: Arguments) -> Result<u8, Failure> {
     Ok(0)
 }
 
-fn open_screen(input: Option<Input>, program: &Program, screen: &Screen, commands: Vec<String>) -> Result<(), Failure> {
+fn open_screen(
+    input: Option<Input>,
+    program: &Program,
+    screen: &Screen,
+    script: Vec<ScriptLine>,
+    commands: Vec<String>,
+) -> Result<(), Failure> {
     let (build, options) = (&program.build, program.options()?);
     if build.print_after_all || build.print_changed || build.time_passes {
         let error = Diagnostic::new("the screen shows every pass itself, and has nowhere to print them");
@@ -118,7 +136,7 @@ fn open_screen(input: Option<Input>, program: &Program, screen: &Screen, command
         return Err(trap::refusal_on_screen(trap).into());
     }
     let (theme, program_input) = (screen.theme.clone(), screen.program_input()?);
-    tui::run(tui::Launch { input, options, theme, commands, program_input }).map_err(Failure)
+    tui::run(tui::Launch { input, options, theme, script, commands, program_input }).map_err(Failure)
 }
 
 fn record(program: &Program, options: Options) -> Result<(Graph, Record), Failure> {

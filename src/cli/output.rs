@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, replace_file};
 
 /// Lets `write` print. A reader that has gone away, as `head` does, is no error.
 pub fn to_standard_output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostic> {
@@ -50,21 +50,6 @@ pub fn write(path: Option<&Path>, input: &Path, bytes: &[u8]) -> Result<(), Diag
             folder.display()
         )));
     }
-    replace(&target, bytes)
+    replace_file(&target, bytes)
         .map_err(|error| Diagnostic::new(format!("cannot write {}: {}", path.display(), error.kind())))
-}
-
-/// A file is written beside its target and then renamed. A device or a pipe cannot be, and is written directly.
-fn replace(target: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(target).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return fs::write(target, bytes);
-    }
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.persist(target).map(drop).map_err(|failure| failure.error)
 }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::arguments::Build;
+use super::script::holds_bitcode;
+use crate::debugger::script::Script;
 use crate::pipeline::Options;
 use crate::source::{Diagnostic, Foreign, Input};
 
@@ -64,6 +66,45 @@ impl Program {
     /// Words after FILE, with no --llvm or --dumps to explain them.
     pub fn stray_first_word(&self) -> Option<&Path> {
         self.file.as_deref().filter(|_| !self.surplus.is_empty() && self.llvm.is_none() && self.dumps.is_empty())
+    }
+
+    /// The first word that a script's `open` may not have.
+    pub fn word_unfit_for_script(&self) -> Option<String> {
+        let second_file = self.surplus.first().or(self.file.as_ref().filter(|_| !self.dumps.is_empty()));
+        let stray_flag = self.flags.first().filter(|_| self.llvm.is_none()).cloned();
+        let words = second_file.map(|path| path.display().to_string()).or(stray_flag);
+        words.or(self.build.flag_unfit_for_script().map(String::from))
+    }
+
+    /// The words that this command line lacks for all that `saved` would run or load.
+    pub fn lacks_for(&self, saved: &Program, script: &Script) -> Vec<String> {
+        let mut words = Vec::new();
+        let paths: Vec<PathBuf> = saved.file.iter().chain(&saved.dumps).map(|path| script.resolve(path)).collect();
+        if !self.names_program() && paths.iter().any(|path| holds_bitcode(path)) {
+            words.extend(saved.dumps.first().map(|_| "--dumps".to_owned()));
+            words.extend(paths.iter().map(|path| path.display().to_string()));
+        }
+        words.extend(self.build.lacks_for(&saved.build, script));
+        if let (Some(program), None) = (&saved.llvm, &self.llvm) {
+            words.push(program.as_ref().map_or("--llvm".to_owned(), |program| format!("--llvm={program}")));
+        }
+        if !saved.flags.iter().all(|flag| self.flags.contains(flag)) {
+            words.extend(["--".to_owned()].into_iter().chain(saved.flags.iter().cloned()));
+        }
+        words
+    }
+
+    /// Takes from a script what the command line leaves open, but never --llvm or its flags.
+    pub fn complete_from(&mut self, saved: Program, script: &Script) {
+        if !self.names_program() {
+            self.file = saved.file.map(|path| script.resolve(&path));
+            self.dumps = saved.dumps.iter().map(|path| script.resolve(path)).collect();
+        }
+        self.build.complete_from(saved.build, script);
+    }
+
+    fn names_program(&self) -> bool {
+        self.file.is_some() || !self.dumps.is_empty() || (self.llvm.is_none() && !self.flags.is_empty())
     }
 
     fn llvm(&self, program: Option<&str>) -> Result<Foreign, Diagnostic> {

@@ -35,6 +35,8 @@ pub enum Command {
     Function(String),
     Why(NodeId),
     Uses(NodeId),
+    Explain(NodeId),
+    Save(String),
     Print(View),
     CompareMethods,
     SetOverlay(Option<Overlay>),
@@ -87,6 +89,10 @@ pub enum Destination {
     Creation(NodeId),
     Erasure(NodeId),
     Pass(String),
+    /// Each is counted from 1, over the whole record.
+    BeginOfRun(usize),
+    EndOfRun(usize),
+    Lesson(usize),
     End,
 }
 
@@ -104,7 +110,7 @@ pub enum View {
     Overlay(Overlay),
 }
 
-const VIEWS: &[(&str, View)] = &[
+pub(super) const VIEWS: &[(&str, View)] = &[
     ("ir", View::Ir),
     ("diff", View::Diff),
     ("cfg", View::Cfg),
@@ -154,6 +160,7 @@ pub const COMMANDS: &[Spec] = &[
         ("gvn", "Move to the end of a pass on the current function; gvn:2 is its second run"),
         ("pass 03", "Likewise for a pass whose name could be taken for something else"),
         ("start|end", "Move to the start or the end of the record"),
+        ("begin|end|lesson 12", "Move to the start or end of the record's 12th run, or to its 12th lesson, as scripts do"),
     ]),
     spec(&["where"], |it| bare(it, Command::Where), &[("", "Say where the cursor is")]),
     spec(&["break", "b"], breakpoint, &[
@@ -182,6 +189,7 @@ pub const COMMANDS: &[Spec] = &[
     spec(&["function", "f"], function, &[("gcd", "Choose the current function")]),
     spec(&["why"], |it| node(it).map(Command::Why), &[("112", "Tell a node's life, from source to registers")]),
     spec(&["uses"], |it| node(it).map(Command::Uses), &[("112", "Show what a node uses and what uses it")]),
+    spec(&["explain"], |it| node(it).map(Command::Explain), &[("112", "Say in a sentence what an instruction does")]),
     spec(&["print", "p"], print, &[
         ("ir|diff|cfg|asm", "Print what that pane shows"),
         ("methods", "Compare the ways out of SSA on the current function"),
@@ -214,6 +222,7 @@ pub const COMMANDS: &[Spec] = &[
     spec(&["bisect"], |it| Ok(Command::Bisect(it.to_owned())), &[
         ("[FILE]", "Move to the first rewrite that changes what the program does, on its input or on FILE"),
     ]),
+    spec(&["save"], save, &[("FILE", "Write the place, the pipeline and the breakpoints as a script for --script")]),
     spec(&["help", "h"], |it| bare(it, Command::Help), &[("", "List the commands")]),
 ];
 
@@ -269,11 +278,15 @@ fn moving(unit: Unit, direction: Direction, arguments: &str) -> Result<Command, 
 }
 
 fn goto(arguments: &str) -> Result<Command, String> {
+    let counted = (first_word(arguments).0, first_word(arguments).1.parse::<usize>().map_err(drop));
     Ok(Command::Goto(match arguments {
         "" => return Err("`goto` needs a step, a #node, a pass, `start` or `end`".to_owned()),
         "start" => Destination::Step(0),
         "end" => Destination::End,
         _ if first_word(arguments).0 == "erase" => Destination::Erasure(node(first_word(arguments).1)?),
+        _ if let ("begin", Ok(run)) = counted => Destination::BeginOfRun(run),
+        _ if let ("end", Ok(run)) = counted => Destination::EndOfRun(run),
+        _ if let ("lesson", Ok(lesson)) = counted => Destination::Lesson(lesson),
         _ if arguments.starts_with('#') => Destination::Creation(node(arguments)?),
         _ if let ("pass", name) = first_word(arguments)
             && !name.is_empty() =>
@@ -283,6 +296,10 @@ fn goto(arguments: &str) -> Result<Command, String> {
         _ if arguments.bytes().all(|byte| byte.is_ascii_digit()) => Destination::Step(number(arguments, "a step")?),
         pass => Destination::Pass(pass.to_owned()),
     }))
+}
+
+fn save(file: &str) -> Result<Command, String> {
+    if file.is_empty() { Err("`save` needs a file's name".to_owned()) } else { Ok(Command::Save(file.to_owned())) }
 }
 
 fn motion(arguments: &str) -> Result<Motion, String> {

@@ -5,12 +5,14 @@ pub mod bisect;
 mod breakpoint;
 mod chains;
 pub mod command;
+mod completion;
 mod condition;
 mod course;
 pub mod dag;
 mod diff;
 pub mod event;
 mod execution;
+mod explain;
 mod input;
 mod lesson;
 mod lineage;
@@ -23,6 +25,7 @@ mod reload;
 mod reply;
 pub mod rows;
 mod runs;
+pub mod script;
 mod spans;
 mod stacks;
 mod states;
@@ -42,9 +45,11 @@ use serde_json::json;
 
 pub use breakpoint::{Breakpoint, Trigger};
 pub use chains::Chains;
+pub use completion::completions;
 pub use course::Course;
 pub use diff::{Change, DiffRow};
 pub use execution::{Execution, Pause};
+pub use explain::explain_assembly;
 pub use input::ProgramInput;
 pub use methods::compare_methods;
 pub use overlay::Overlay;
@@ -165,6 +170,8 @@ impl Debugger {
             }
             Command::Why(node) => self.why(self.existing(node)?),
             Command::Uses(node) => self.uses(self.existing(node)?),
+            Command::Explain(node) => self.explain(self.existing(node)?),
+            Command::Save(file) => self.save(&file)?,
             Command::CompareMethods => {
                 let reply = compare_methods(&mut self.timeline, self.function, self.position.step, &Arc::default());
                 self.timeline.seek(self.position.step);
@@ -350,7 +357,12 @@ impl Debugger {
             .with("reaches", numbers(&chains.reached))
     }
 
-    fn add_breakpoint(&mut self, mut trigger: Trigger, mut condition: Option<Condition>) -> Result<Reply, String> {
+    /// Checks what a breakpoint names against the record, and spells it out in full.
+    fn resolve_breakpoint(
+        &self,
+        mut trigger: Trigger,
+        mut condition: Option<Condition>,
+    ) -> Result<(Trigger, Option<Condition>), String> {
         let source = &self.record().source;
         let has_lines = matches!(trigger, Trigger::Line(_)) || condition.iter().any(|it| it.lines().next().is_some());
         if has_lines && self.imported().is_some() && self.timeline.spans().starting_in(0..=u32::MAX).next().is_none() {
@@ -375,7 +387,11 @@ impl Debugger {
             }
         }
         condition.iter().flat_map(Condition::lines).try_for_each(|line| line.last_number(source).map(drop))?;
+        Ok((trigger, condition))
+    }
 
+    fn add_breakpoint(&mut self, trigger: Trigger, condition: Option<Condition>) -> Result<Reply, String> {
+        let (trigger, condition) = self.resolve_breakpoint(trigger, condition)?;
         // Which way to continue is the next thing that the user needs to know.
         let step = match trigger {
             Trigger::Create(Some(node)) => self.journal().birth(node).map(Some),

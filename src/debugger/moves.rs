@@ -75,7 +75,20 @@ impl Debugger {
 
     pub(super) fn goto(&mut self, destination: Destination) -> Result<Reply, String> {
         let journal = self.journal();
+        let run = |number: usize| {
+            let count = journal.runs().len();
+            (1..=count)
+                .contains(&number)
+                .then(|| number - 1)
+                .ok_or(format!("there is no run {number}: the last is {count}"))
+        };
         let (position, focus) = match destination {
+            Destination::BeginOfRun(number) => (Position::begin_of(journal, run(number)?), None),
+            Destination::EndOfRun(number) => (Position::end_of(journal, run(number)?), None),
+            Destination::Lesson(number) => {
+                let lesson = number.checked_sub(1).and_then(|index| Position::of_lesson(journal, index));
+                (lesson.ok_or_else(|| format!("there is no lesson {number} in this record"))?, None)
+            }
             Destination::End => return Ok(self.run_out(Direction::Forwards)),
             Destination::Step(step) if step <= journal.last_step() => (Position::after_edit(journal, step), None),
             Destination::Step(step) => {

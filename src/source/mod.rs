@@ -7,6 +7,7 @@ mod file_line;
 mod input;
 mod printable;
 pub mod process;
+mod replace;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
@@ -19,6 +20,7 @@ pub use diagnostic::Diagnostic;
 pub use file_line::FileLine;
 pub use input::{Foreign, Input, MacroFlag, Preprocessing, is_ir};
 pub use printable::printable;
+pub use replace::replace_file;
 
 /// More text than this is refused, in one file or with all that is attached to it.
 const MOST_BYTES: u64 = 256 << 20;

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use super::app::{App, Prompt, Tone};
+use super::app::{App, Tone};
 use super::keys::Action;
 use super::panes::{PaneId, Target};
 use super::popup::Kind;
@@ -45,9 +45,12 @@ impl App {
                 Some(node) => self.select(node, None),
                 None => self.say(Tone::Plain, "there is no jump to go back from"),
             },
-            Action::Search | Action::Prompt => {
-                self.prompt = Some(Prompt { input: Default::default(), is_search: action == Action::Search });
-            }
+            Action::Search | Action::Prompt => self.open_prompt(String::new(), action == Action::Search),
+            Action::Palette => self.offer_palette(),
+            Action::Explain if focus == PaneId::Arm => self.explain_arm_line(),
+            Action::Explain => self.act(Action::RunOnNode("explain ")),
+            Action::Edit => self.ask_for_editor(),
+            Action::CopyLine | Action::CopyPane => self.copy(action == Action::CopyPane),
             Action::SearchAgain(direction) => self.search_from_cursor(direction),
             Action::Functions => _ = self.offer_functions(),
             Action::Overlays => self.offer_overlays(),
@@ -98,6 +101,8 @@ impl App {
             (Action::Enter | Action::Escape | Action::Quit | Action::Help, _) => self.popup = None,
             (Action::Suspend, _) => return false,
             _ if popup.is_picker() => {}
+            (Action::CopyLine | Action::CopyPane, _) => return false,
+            (Action::Explain, Some(target)) if target.node().is_some() => self.act(Action::RunOnNode("explain ")),
             (_, target) => {
                 self.popup = None;
                 let asked = target

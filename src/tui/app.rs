@@ -6,13 +6,13 @@ use std::time::SystemTime;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Margin, Position, Rect};
-use tui_input::backend::crossterm::EventHandler;
 
 use super::follower::Follower;
 use super::keys::{self, Action};
 use super::layout::Arrangement;
 use super::panes::{Pane, PaneId, Panes, View};
 use super::popup::{Kind, Popup};
+use super::prompt::History;
 use super::scroll::Scroll;
 use super::session::{Parsing, Session};
 use super::styled::Styled;
@@ -29,7 +29,7 @@ pub struct App {
     pub(super) session: Option<Session>,
     pub(super) options: Options,
     /// The file that is being followed, unless the source is a sample or standard input.
-    file: Option<Input>,
+    pub(super) file: Option<Input>,
     watcher: Option<Watcher>,
     /// In its place, for dumps.
     follower: Option<Follower>,
@@ -56,11 +56,15 @@ pub struct App {
     pub(super) search: String,
     pub(super) popup: Option<Popup>,
     pub(super) prompt: Option<Prompt>,
+    /// Of commands, and of searches.
+    pub(super) histories: [History; 2],
     /// Shown until the next key.
     pub(super) status: Option<(String, Tone)>,
     /// What the last frame drew where.
     pub(super) hotspots: Vec<(Rect, Hotspot)>,
     pub(super) wants_suspend: bool,
+    pub(super) wanted_editor: Option<std::process::Command>,
+    pub(super) wanted_copy: Option<String>,
     pub(super) exit: Option<Result<(), String>>,
 }
 
@@ -109,9 +113,12 @@ impl App {
             search: String::new(),
             popup: None,
             prompt: None,
+            histories: Default::default(),
             status: None,
             hotspots: Vec::new(),
             wants_suspend: false,
+            wanted_editor: None,
+            wanted_copy: None,
             exit: None,
         }
     }
@@ -315,16 +322,9 @@ impl App {
         self.status = None;
         let action = keys::action_for(key, self.is_stepping());
         let is_interrupt = key.modifiers.contains(KeyModifiers::CONTROL) && action == Some(Action::Quit);
-        if let Some(mut prompt) = self.prompt.take() {
-            match key.code {
-                KeyCode::Enter if prompt.is_search => self.start_search(prompt.input.value()),
-                KeyCode::Enter => self.run(prompt.input.value()),
-                KeyCode::Backspace if prompt.input.value().is_empty() => {}
-                code if code == KeyCode::Esc || is_interrupt => {}
-                _ => {
-                    prompt.input.handle_event(&Event::Key(key));
-                    self.prompt = Some(prompt);
-                }
+        if let Some(prompt) = self.prompt.take() {
+            if !is_interrupt {
+                self.type_at_prompt(prompt, key);
             }
         } else if self.is_program_busy() && is_interrupt {
             self.interrupt_program();

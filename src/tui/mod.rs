@@ -7,12 +7,16 @@ mod actions;
 mod app;
 mod bars;
 mod bisect;
+mod clipboard;
+mod editor;
 mod follower;
 mod keys;
 mod layout;
 mod navigation;
+mod palette;
 mod panes;
 mod popup;
+mod prompt;
 mod render;
 mod scroll;
 mod session;
@@ -31,6 +35,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use crate::debugger::ProgramInput;
+use crate::debugger::script::ScriptLine;
 use crate::draw::theme::Theme;
 use crate::pipeline::Options;
 use crate::source::{Diagnostic, Input};
@@ -47,13 +52,14 @@ pub struct Launch {
     pub input: Option<Input>,
     pub options: Options,
     pub theme: String,
-    /// To run once the record is there.
+    /// To run once the record is there, and the commands after it.
+    pub script: Vec<ScriptLine>,
     pub commands: Vec<String>,
     pub program_input: ProgramInput,
 }
 
 /// Runs until the user quits. An error is ready to print, on the restored terminal.
-pub fn run(Launch { input, options, theme, commands, program_input }: Launch) -> Result<(), String> {
+pub fn run(Launch { input, options, theme, script, commands, program_input }: Launch) -> Result<(), String> {
     let source = input.as_ref().map(Input::read).transpose().map_err(|error| error.render(None))?;
     if !io::stdout().is_terminal() {
         return Err(no_terminal("standard output is not one"));
@@ -63,6 +69,7 @@ pub fn run(Launch { input, options, theme, commands, program_input }: Launch) ->
     let theme = Theme::named(&theme).expect("the command line checks the theme's name");
     let mut app = App::new(options, theme, commands, sender.clone());
     app.first_input = program_input;
+    app.waiting.script = script;
     match source {
         Some(source) => app.open(source, input.filter(|input| !input.is_standard_input())),
         None => app.offer_samples(),
@@ -97,6 +104,13 @@ fn serve(app: &mut App, screen: &mut Screen, messages: &Receiver<Message>) -> io
         }
         if std::mem::take(&mut app.wants_suspend) {
             screen.suspend()?;
+        }
+        if let Some(text) = app.wanted_copy.take() {
+            screen.copy(&text)?;
+        }
+        if let Some(mut editor) = app.wanted_editor.take().filter(|_| app.exit.is_none()) {
+            let outcome = workers::without_reading_keys(|| screen.lend(&mut editor))?;
+            app.editor_ended(&editor, outcome);
         }
     }
     Ok(())

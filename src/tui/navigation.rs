@@ -92,6 +92,8 @@ impl App {
             Target::EmptyPoint(_, point) => {
                 self.say(Tone::Plain, format!("`--insert {}=PASS` puts a pass here. {}.", point.name(), point.place()))
             }
+            Target::Action(action) => self.act(action),
+            Target::Command(index) => self.choose_command(index),
             Target::Folded => self.act(Action::ToggleFold),
             Target::Sample(index) => self.open(SAMPLES[index].source(), None),
         }

@@ -47,6 +47,12 @@ impl Popup {
         self.rows.get(self.scroll.cursor)?.1
     }
 
+    /// The row under the cursor, or all the text, unwrapped. With no cursor it is always all.
+    pub fn lines(&self, is_whole: bool) -> Vec<String> {
+        let row = self.rows.get(self.scroll.cursor..=self.scroll.cursor).filter(|_| !is_whole && self.has_targets());
+        row.unwrap_or(&self.entries).iter().map(|(line, _)| line.text.clone()).collect()
+    }
+
     fn has_targets(&self) -> bool {
         self.entries.iter().any(|(_, target)| target.is_some())
     }

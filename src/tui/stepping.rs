@@ -1,6 +1,6 @@
 //! Stepping the program on screen: starting and leaving it, and keeping the panes with it.
 
-use super::app::{App, Prompt, Tone};
+use super::app::{App, Tone};
 use super::keys::Action;
 use super::panes::Target;
 use crate::debugger::Debugger;
@@ -36,7 +36,7 @@ impl App {
         let (graph, hint) = (debugger.graph(), format!("type the arguments of {prototype}"));
         let takes_arguments = graph.arguments(function).next().is_some();
         let text = format!("start {}({}", graph.name(function), if takes_arguments { "" } else { ")" });
-        self.prompt = Some(Prompt { input: tui_input::Input::new(text), is_search: false });
+        self.open_prompt(text, false);
         if takes_arguments {
             self.say(Tone::Plain, hint);
         }

@@ -2,8 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
+use std::process::{Command, ExitStatus};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use crossterm::{cursor, execute};
@@ -19,6 +22,8 @@ const PANICKED: i32 = 101;
 type Backend = CrosstermBackend<BufWriter<Output>>;
 
 static RESERVED: OnceLock<File> = OnceLock::new();
+/// While another program has the terminal, Ctrl-C is meant for that.
+static IS_LENT: AtomicBool = AtomicBool::new(false);
 
 /// Gives the screen a way of its own to the terminal, since standard output leads elsewhere while a plugin runs.
 pub fn reserve() {
@@ -85,6 +90,35 @@ impl Screen {
         restore();
         #[cfg(unix)]
         signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)?;
+        self.take_back()
+    }
+
+    /// Lets `program` have the terminal until it ends. The outer error is the terminal's.
+    pub fn lend(&mut self, program: &mut Command) -> io::Result<io::Result<ExitStatus>> {
+        if let Some(terminal) = RESERVED.get() {
+            program.stdout(terminal.try_clone()?).stderr(terminal.try_clone()?);
+        }
+        #[cfg(unix)]
+        if let Ok(keyboard) = File::open("/dev/tty")
+            && !io::IsTerminal::is_terminal(&io::stdin())
+        {
+            program.stdin(keyboard);
+        }
+        IS_LENT.store(true, Ordering::SeqCst);
+        restore();
+        let outcome = program.status();
+        self.take_back()?;
+        IS_LENT.store(false, Ordering::SeqCst);
+        Ok(outcome)
+    }
+
+    /// By OSC 52, so that the text goes to the machine at which the user sits. The terminal does not answer.
+    pub fn copy(&mut self, text: &str) -> io::Result<()> {
+        Output.write_all(format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)).as_bytes())?;
+        Output.flush()
+    }
+
+    fn take_back(&mut self) -> io::Result<()> {
         take_over()?;
         // A new terminal knows nothing of what was drawn, so it draws everything.
         self.terminal = Terminal::new(backend())?;
@@ -133,7 +167,8 @@ fn restore_on_signal() -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     std::thread::spawn(move || {
-        for signal in signals.forever() {
+        let is_ours = |signal: &i32| !(IS_LENT.load(Ordering::SeqCst) && [SIGINT, SIGQUIT].contains(signal));
+        for signal in signals.forever().filter(is_ours) {
             let _output = io::stdout().lock();
             restore();
             _ = signal_hook::low_level::emulate_default_handler(signal);

@@ -9,13 +9,14 @@ use ratatui::style::Style;
 use ratatui::widgets::{Block, BorderType, LineGauge, Widget};
 
 use super::actions::SIDESTEP;
-use super::app::App;
+use super::app::{App, Tone};
 use super::bars::shorten;
 use super::keys::Action;
 use super::render::draw_scrollbars;
 use super::scroll::Scroll;
 use super::styled::Styled;
 use super::workers::Job;
+use crate::debugger::script::ScriptLine;
 use crate::draw::theme::Ui;
 use crate::ir::Progress;
 use crate::pipeline::table::FRONT_END;
@@ -24,6 +25,7 @@ use crate::source::Foreign;
 #[derive(Default)]
 pub struct Waiting {
     pub scroll: Scroll,
+    pub script: Vec<ScriptLine>,
     /// What `-x` gave.
     first_commands: Vec<String>,
     typed: Vec<Typed>,
@@ -60,7 +62,9 @@ impl App {
                 return self.act(action);
             }
             Some(Action::Escape) => return typed.clear(),
-            Some(Action::Functions | Action::Overlays | Action::Search | Action::AskForCall) => *is_typing_text = true,
+            Some(Action::Functions | Action::Overlays | Action::Search | Action::AskForCall | Action::Palette) => {
+                *is_typing_text = true
+            }
             Some(action @ (Action::Rows(_) | Action::Pages(_) | Action::Columns(_))) => {
                 match action {
                     Action::Rows(rows) => scroll.pan(0, rows.clamp(i32::MIN as isize, i32::MAX as isize)),
@@ -81,8 +85,9 @@ impl App {
 
     /// Does all that was asked for before the record was there, behind any window or prompt that is open now.
     pub(super) fn catch_up(&mut self) {
-        let Waiting { first_commands, typed, .. } = std::mem::take(&mut self.waiting);
+        let Waiting { script, first_commands, typed, .. } = std::mem::take(&mut self.waiting);
         let (popup, prompt) = (self.popup.take(), self.prompt.take());
+        self.run_script(&script);
         for typed in first_commands.into_iter().map(Typed::Command).chain(typed) {
             match typed {
                 Typed::Key(key) => self.handle_key(key),
@@ -90,6 +95,23 @@ impl App {
             }
         }
         (self.popup, self.prompt) = (popup.or(self.popup.take()), prompt.or(self.prompt.take()));
+    }
+
+    /// A line that fails does not stop the rest, and the first such is what the user is told.
+    fn run_script(&mut self, script: &[ScriptLine]) {
+        let mut failures = Vec::new();
+        for line in script {
+            self.status = None;
+            self.run(&line.text);
+            if let Some((message, Tone::Error)) = &self.status {
+                failures.push(line.complaint(message));
+            }
+        }
+        match &failures[..] {
+            [] => {}
+            [only] => self.say(Tone::Error, only),
+            [first, ..] => self.say(Tone::Error, format!("{} lines failed, first {first}", failures.len())),
+        }
     }
 
     /// As in `gvn on @main, 40%, 1200 edits`.

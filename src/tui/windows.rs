@@ -5,11 +5,11 @@ use ratatui::style::Style;
 
 use super::app::{App, Tone};
 use super::keys::KEYS;
-use super::panes::Target;
+use super::panes::{PaneId, Target};
 use super::popup::{Kind, Popup};
 use super::styled::Styled;
 use crate::debugger::rows::Row;
-use crate::debugger::{Overlay, command};
+use crate::debugger::{Overlay, command, explain_assembly};
 use crate::draw::theme::Ui;
 use crate::import::names::demangled;
 use crate::ir::print::{self, Tag};
@@ -32,6 +32,16 @@ impl App {
             (view.styled(&row.line(view.graph())), target)
         };
         self.popup = Some(Popup::new(title, kind, rows.iter().map(entry).collect()));
+    }
+
+    /// The ARM instruction itself, and not the node that it came from.
+    pub(super) fn explain_arm_line(&mut self) {
+        let line = self.with_pane(PaneId::Arm, |_, view, scroll| {
+            Some(view.session.arm.shown.as_ref().ok()?.listing.lines.get(scroll.cursor)?.line.clone())
+        });
+        let Some(line) = line else { return self.say(Tone::Plain, "there is no instruction here") };
+        let sentence = Row::text(Tag::Plain, explain_assembly(line.text()));
+        self.show_rows("explain".to_owned(), Kind::Prose, &[Row::Text(line), sentence]);
     }
 
     pub(super) fn offer_samples(&mut self) {

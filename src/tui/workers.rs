@@ -1,8 +1,9 @@
 //! The work that happens off the drawing thread, and the messages that it sends back.
 
-use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
@@ -32,11 +33,33 @@ pub struct Recording(pub Timeline, pub Timeline);
 
 pub fn read_keys(sender: Sender<Message>) {
     thread::spawn(move || {
-        while let Ok(event) = crossterm::event::read() {
-            _ = sender.send(Message::Terminal(event));
+        while let Ok(event) = next_event() {
+            event.into_iter().for_each(|event| _ = sender.send(Message::Terminal(event)));
         }
         _ = sender.send(Message::TerminalLost);
     });
+}
+
+/// Held by whoever may read the terminal, and by whoever is next, so that the reader cannot keep it for ever.
+static KEYBOARD: Mutex<()> = Mutex::new(());
+static QUEUE: Mutex<()> = Mutex::new(());
+
+fn take_keyboard() -> impl Sized {
+    let _next = QUEUE.lock();
+    KEYBOARD.lock()
+}
+
+fn next_event() -> std::io::Result<Option<crossterm::event::Event>> {
+    /// A key ends the wait at once. This is only how long an editor may have to wait for the keyboard.
+    const TURN: Duration = Duration::from_millis(100);
+    let _keyboard = take_keyboard();
+    crossterm::event::poll(TURN)?.then(crossterm::event::read).transpose()
+}
+
+/// Leaves what is typed meanwhile to `work`.
+pub fn without_reading_keys<T>(work: impl FnOnce() -> T) -> T {
+    let _keyboard = take_keyboard();
+    work()
 }
 
 /// Work in progress. Dropping it cancels the work.

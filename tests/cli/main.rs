@@ -5,6 +5,7 @@ mod bisect;
 mod commands;
 mod compare;
 mod debugger;
+mod habits;
 mod identity;
 mod imported;
 #[cfg(unix)]
@@ -15,6 +16,7 @@ mod pass_commands;
 mod plugin;
 mod points;
 mod reduce;
+mod scripts;
 mod states;
 #[cfg(unix)]
 mod terminal;

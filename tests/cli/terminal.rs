@@ -19,6 +19,8 @@ pub struct Terminal {
     output: Receiver<Vec<u8>>,
     emulator: vt100::Parser,
     modes_before: String,
+    /// All that `sees` and `receives` have taken in.
+    received: Vec<u8>,
 }
 
 fn modes(pty: &dyn MasterPty) -> String {
@@ -31,10 +33,15 @@ impl Terminal {
     }
 
     pub fn start(arguments: &[&str]) -> Terminal {
+        Terminal::start_with(arguments, &[])
+    }
+
+    pub fn start_with(arguments: &[&str], environment: &[(&str, &str)]) -> Terminal {
         let pair = native_pty_system().openpty(PtySize { rows: 45, cols: 160, ..Default::default() }).unwrap();
         let modes_before = modes(&*pair.master);
         let mut command = CommandBuilder::new(PHISCOPE);
         command.args(arguments);
+        environment.iter().for_each(|(name, value)| command.env(name, value));
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
@@ -44,7 +51,15 @@ impl Terminal {
             }
         });
         let keyboard = pair.master.take_writer().unwrap();
-        Terminal { child, pty: pair.master, keyboard, output, emulator: vt100::Parser::new(45, 160, 0), modes_before }
+        Terminal {
+            child,
+            pty: pair.master,
+            keyboard,
+            output,
+            emulator: vt100::Parser::new(45, 160, 0),
+            modes_before,
+            received: Vec::new(),
+        }
     }
 
     pub fn types(&mut self, keys: &str) -> &mut Terminal {
@@ -59,6 +74,18 @@ impl Terminal {
                 panic!("no `{text}` on\n{}", self.emulator.screen().contents())
             };
             self.emulator.process(&bytes);
+            self.received.extend(bytes);
+        }
+        self
+    }
+
+    /// For what a terminal does not show.
+    #[track_caller]
+    pub fn receives(&mut self, text: &str) -> &mut Terminal {
+        while !String::from_utf8_lossy(&self.received).contains(text) {
+            let bytes = self.output.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no {text:?} came"));
+            self.emulator.process(&bytes);
+            self.received.extend(bytes);
         }
         self
     }

@@ -154,6 +154,9 @@ pub enum Target {
     Line(u32, Option<NodeId>),
     Sample(usize),
     Overlay(Option<Overlay>),
+    /// In the palette: what a key does, or a form of a command by its place in `command::usage`.
+    Action(super::keys::Action),
+    Command(usize),
 }
 
 impl Target {
