@@ -15,5 +15,6 @@ fn main() {
         cc::Build::new().file(SHIELD).flags(flags).compile("phiscope-shield");
     }
     println!("cargo::rerun-if-changed={SHIELD}");
+    println!("cargo::rerun-if-changed=lessons");
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -15,6 +15,7 @@ pub mod fuzzing;
 mod import;
 mod interp;
 mod ir;
+mod learn;
 mod passes;
 mod pipeline;
 #[cfg(test)]

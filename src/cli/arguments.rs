@@ -91,6 +91,8 @@ pub enum Command {
     Bisect(super::bisect::Bisection),
     /// Shrink a program that fails to a small .ll that fails in the same way
     Reduce(super::reduce::Reduction),
+    /// Take a guided lesson in the debugger, or print it as a worksheet
+    Learn(super::learn::Learning),
     /// List the passes, their options and the extension points
     Passes(super::passes::Listing),
     /// Print a script that teaches a shell to complete phiscope's commands and options
@@ -227,7 +229,7 @@ fn level(text: &str) -> Result<char, &'static str> {
     text.parse().ok().filter(|&level| "0123sz".contains(level)).ok_or("the levels are 0, 1 and 2")
 }
 
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or("try utf-8, gbk, gb18030, big5, shift_jis or latin1")
 }
 

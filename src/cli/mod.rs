@@ -5,6 +5,7 @@ mod batch;
 mod bisect;
 mod compare;
 mod compare_assembly;
+mod learn;
 mod manual;
 mod output;
 mod passes;
@@ -107,6 +108,7 @@ fn dispatch(mut arguments: Arguments) -> Result<u8, Failure> {
         Some(Command::Compare(comparison)) => return compare::run(&comparison),
         Some(Command::Bisect(bisection)) => return bisect::run(&bisection),
         Some(Command::Reduce(reduction)) => return reduce::run(&reduction),
+        Some(Command::Learn(learning)) => return learn::run(learning),
         Some(Command::Passes(listing)) => passes::run(&listing)?,
         Some(Command::Completions { shell }) => manual::completions(shell)?,
         Some(Command::Man) => manual::man()?,
@@ -136,7 +138,22 @@ fn open_screen(
         return Err(trap::refusal_on_screen(trap).into());
     }
     let (theme, program_input) = (screen.theme.clone(), screen.program_input()?);
-    tui::run(tui::Launch { input, options, theme, script, commands, program_input }).map_err(Failure)
+    tui::run(tui::Launch { input, options, theme, script, commands, program_input, lesson: None }).map_err(Failure)
+}
+
+fn open_lesson(lesson: crate::learn::Lesson, screen: &Screen) -> Result<(), Failure> {
+    let (options, lesson) = (lesson.pages[0].opening.scene.timeline.record.options.clone(), Some(lesson));
+    let (theme, program_input) = (screen.theme.clone(), screen.program_input()?);
+    tui::run(tui::Launch {
+        input: None,
+        options,
+        theme,
+        script: Vec::new(),
+        commands: Vec::new(),
+        program_input,
+        lesson,
+    })
+    .map_err(Failure)
 }
 
 fn record(program: &Program, options: Options) -> Result<(Graph, Record), Failure> {

@@ -20,7 +20,7 @@ impl Debugger {
     }
 
     /// The run on the current function that `gvn` or `gvn:2` names, unless the record ends before it.
-    pub(super) fn run_called(&self, name: &str) -> Result<Option<usize>, String> {
+    pub fn run_called(&self, name: &str) -> Result<Option<usize>, String> {
         if let Some(lineup) = self.record().lineup() {
             return lineup.find(name, self.function).map(Some);
         }

@@ -54,6 +54,7 @@ pub struct App {
     /// The row of the pipeline that was last switched off or on, until the user moves.
     pub(super) just_switched: Option<usize>,
     pub(super) search: String,
+    pub(super) lesson: Option<super::lesson::Panel>,
     pub(super) popup: Option<Popup>,
     pub(super) prompt: Option<Prompt>,
     /// Of commands, and of searches.
@@ -111,6 +112,7 @@ impl App {
             is_folded: true,
             just_switched: None,
             search: String::new(),
+            lesson: None,
             popup: None,
             prompt: None,
             histories: Default::default(),
@@ -320,6 +322,9 @@ impl App {
             return self.handle_key(KeyEvent { modifiers: key.modifiers - KeyModifiers::ALT, ..key });
         }
         self.status = None;
+        if self.key_in_lesson(key) {
+            return;
+        }
         let action = keys::action_for(key, self.is_stepping());
         let is_interrupt = key.modifiers.contains(KeyModifiers::CONTROL) && action == Some(Action::Quit);
         if let Some(prompt) = self.prompt.take() {

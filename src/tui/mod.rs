@@ -12,6 +12,7 @@ mod editor;
 mod follower;
 mod keys;
 mod layout;
+mod lesson;
 mod navigation;
 mod palette;
 mod panes;
@@ -56,10 +57,12 @@ pub struct Launch {
     pub script: Vec<ScriptLine>,
     pub commands: Vec<String>,
     pub program_input: ProgramInput,
+    /// It brings its own programs.
+    pub lesson: Option<crate::learn::Lesson>,
 }
 
 /// Runs until the user quits. An error is ready to print, on the restored terminal.
-pub fn run(Launch { input, options, theme, script, commands, program_input }: Launch) -> Result<(), String> {
+pub fn run(Launch { input, options, theme, script, commands, program_input, lesson }: Launch) -> Result<(), String> {
     let source = input.as_ref().map(Input::read).transpose().map_err(|error| error.render(None))?;
     if !io::stdout().is_terminal() {
         return Err(no_terminal("standard output is not one"));
@@ -72,6 +75,7 @@ pub fn run(Launch { input, options, theme, script, commands, program_input }: La
     app.waiting.script = script;
     match source {
         Some(source) => app.open(source, input.filter(|input| !input.is_standard_input())),
+        None if let Some(lesson) = lesson => app.open_lesson(lesson),
         None => app.offer_samples(),
     }
     if app.is_recording()

@@ -95,6 +95,7 @@ impl App {
             Target::Action(action) => self.act(action),
             Target::Command(index) => self.choose_command(index),
             Target::Folded => self.act(Action::ToggleFold),
+            Target::Lesson(index) => self.open_built_in_lesson(index),
             Target::Sample(index) => self.open(SAMPLES[index].source(), None),
         }
     }

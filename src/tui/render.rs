@@ -24,6 +24,7 @@ impl App {
     pub fn render(&mut self, frame: &mut Frame) {
         let [header, body, why, key_bar] =
             Layout::vertical([Length(1), Fill(1), Length(2), Length(1)]).areas(frame.area());
+        let [body, why, lesson] = self.make_room_for_lesson(body, why);
         let whole = frame.area();
         frame.buffer_mut().set_style(whole, self.theme.ui(Ui::Text));
         self.hotspots.clear();
@@ -38,16 +39,18 @@ impl App {
             self.draw_waiting(frame.buffer_mut(), body, why);
         }
         self.draw_why(frame.buffer_mut(), why);
+        self.draw_lesson(frame, lesson);
         self.draw_error(frame.buffer_mut(), body);
         self.draw_status(frame.buffer_mut(), body);
         if let Some(popup) = &mut self.popup {
-            popup.draw(frame, body.union(why), &self.theme);
+            popup.draw(frame, body.union(why).union(lesson), &self.theme);
         }
         frame.buffer_mut().set_style(key_bar, self.theme.ui(Ui::Bar));
         match &self.prompt {
             Some(prompt) => {
                 bars::draw_input(frame, key_bar, if prompt.is_search { "/" } else { ":" }, &prompt.input, &self.theme)
             }
+            None if self.is_answering() => self.draw_answering_keys(frame.buffer_mut(), key_bar),
             None => self.draw_keys(frame.buffer_mut(), key_bar, self.arrangement.shows_all(body)),
         }
     }
@@ -103,6 +106,9 @@ impl App {
     }
 
     fn draw_pane(&mut self, buffer: &mut Buffer, id: PaneId, area: Rect) {
+        if self.veil(buffer, id, area) {
+            return;
+        }
         self.prepare_pane(id);
         let Some(session) = &self.session else { return };
         let view = View { session, theme: &self.theme, search: &self.search, is_folded: self.is_folded };

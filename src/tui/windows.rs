@@ -50,8 +50,12 @@ impl App {
             text.push(SAMPLES[index].summary(), Style::new());
             (text, Some(Target::Sample(index)))
         };
-        let entries = (0..SAMPLES.len()).map(entry).collect();
-        self.popup = Some(Popup::new("Open a sample, or run phiscope FILE", Kind::Picker(Default::default()), entries));
+        let entries = (0..SAMPLES.len()).map(entry).chain(self.lesson_entries()).collect();
+        self.popup = Some(Popup::new(
+            "Open a sample or a lesson, or run phiscope FILE",
+            Kind::Picker(Default::default()),
+            entries,
+        ));
     }
 
     pub(super) fn offer_overlays(&mut self) {

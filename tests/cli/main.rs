@@ -8,6 +8,7 @@ mod debugger;
 mod habits;
 mod identity;
 mod imported;
+mod learn;
 #[cfg(unix)]
 mod llvm;
 #[cfg(unix)]

@@ -153,6 +153,7 @@ pub enum Target {
     /// The offset of a line of the source, and a node made from it.
     Line(u32, Option<NodeId>),
     Sample(usize),
+    Lesson(usize),
     Overlay(Option<Overlay>),
     /// In the palette: what a key does, or a form of a command by its place in `command::usage`.
     Action(super::keys::Action),
