@@ -9,6 +9,7 @@ mod cli;
 mod compare;
 mod debugger;
 mod draw;
+mod export;
 mod frontend;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;

@@ -37,7 +37,7 @@ const AFTER_HELP: &str = "Without FILE, choose a built-in sample. On an error th
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Compile to ARMv7 assembly or LLVM IR
+    /// Compile to ARMv7 assembly or LLVM IR, or export a graph or a web page
     Compile {
         #[command(flatten)]
         program: Program,
@@ -47,9 +47,11 @@ pub enum Command {
         /// What to write; `asm` unless this is given, whatever OUT is called
         #[arg(long, value_enum)]
         emit: Option<Emit>,
-        /// With --dumps or --llvm: take the state after this pass, not the last that is complete
+        /// Take the state after this pass, such as gvn or instcombine:2; a page opens there
         #[arg(long, value_name = "PASS")]
         after: Option<String>,
+        #[command(flatten)]
+        subject: super::export::Subject,
     },
     /// Interpret the IR; input, output and exit status are the program's
     Run {
@@ -120,6 +122,12 @@ pub enum Emit {
     Llvm,
     /// The same as LLVM's bitcode, made by `llvm-as`
     Bitcode,
+    /// A graph of one function, for Graphviz
+    Dot,
+    /// The same graph, drawn
+    Svg,
+    /// One offline page with every pass, its diff and its reasons
+    Html,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ mod batch;
 mod bisect;
 mod compare;
 mod compare_assembly;
+mod export;
 mod learn;
 mod manual;
 mod output;
@@ -97,8 +98,12 @@ fn dispatch(mut arguments: Arguments) -> Result<u8, Failure> {
             return batch::debug(record(&program, program.options()?)?, input, &script, &commands, json);
         }
         Some(Command::Trace { program }) => batch::trace(record(&program, program.options()?)?)?,
-        Some(Command::Compile { program, output, emit, after }) => {
+        Some(Command::Compile { program, output, emit, after, subject }) => {
             let emit = emit.unwrap_or_else(|| default_emit(output.as_deref()));
+            subject.check_fits(emit)?;
+            if matches!(emit, Emit::Dot | Emit::Svg | Emit::Html) {
+                return export::run(&program, &subject, after.as_deref(), emit, output.as_deref()).map(|()| 0);
+            }
             if emit == Emit::Bitcode {
                 output::refuse_terminal(output.as_deref())?;
             }
@@ -219,9 +224,17 @@ fn tell(notices: &[Diagnostic], source: &Source) {
 /// Assembly, with a notice if the name of the output promises something else.
 fn default_emit(output: Option<&std::path::Path>) -> Emit {
     let extension = output.and_then(|path| path.extension()?.to_str());
-    if let Some((_, kind)) = [("ll", "llvm"), ("bc", "bitcode")].into_iter().find(|row| Some(row.0) == extension) {
+    let kinds = [
+        ("ll", "IR", "llvm"),
+        ("bc", "IR", "bitcode"),
+        ("dot", "a graph", "dot"),
+        ("gv", "a graph", "dot"),
+        ("svg", "a picture", "svg"),
+        ("html", "a page", "html"),
+    ];
+    if let Some((_, what, kind)) = kinds.into_iter().find(|row| Some(row.0) == extension) {
         let notice = Diagnostic::notice(Span::NONE, "the output is ARM assembly, whatever its name");
-        _ = writeln!(io::stderr(), "{}", notice.help(format!("for IR, add `--emit {kind}`")).render(None));
+        _ = writeln!(io::stderr(), "{}", notice.help(format!("for {what}, add `--emit {kind}`")).render(None));
     }
     Emit::Asm
 }
@@ -230,13 +243,18 @@ fn compile(program: &Program, after: Option<&str>, emit: Emit) -> Result<Vec<u8>
     if program.input()?.foreign.is_some() {
         return states::compile(program, after, emit);
     }
-    if after.is_some() {
-        let error = Diagnostic::new("`compile` takes --after only with --dumps or --llvm");
-        return Err(error.help("choose phiscope's own passes with --passes").into());
+    if after.is_some() && emit == Emit::Asm {
+        let error = Diagnostic::new("for assembly, `compile` takes --after only with --dumps or --llvm");
+        return Err(error.help("add `--emit llvm` for the IR there, or choose passes with --passes").into());
     }
     let mut options = program.options()?;
     if emit != Emit::Asm {
-        options.pipeline.rows.truncate(options.pipeline.middle_end_length());
+        let length = rows_through(&options, after)?;
+        if length > options.pipeline.middle_end_length() {
+            let error = Diagnostic::new("in --after: the back end's code is not LLVM IR");
+            return Err(error.help("`--emit svg` and `--emit html` show it").into());
+        }
+        options.pipeline.rows.truncate(length);
     }
     let (graph, record) = record(program, options)?;
     // IR can carry a line that is not supported just as it was written.
@@ -249,6 +267,17 @@ fn compile(program: &Program, after: Option<&str>, emit: Emit) -> Result<Vec<u8>
         Emit::Asm => arm::asm::module(&graph, record.options.cpu).into_bytes(),
         Emit::Llvm => print::module(&graph).into_bytes(),
         Emit::Bitcode => crate::source::bitcode::assemble(&print::module(&graph))?,
+        Emit::Dot | Emit::Svg | Emit::Html => unreachable!("these are exports"),
+    })
+}
+
+/// How many rows of the pipeline `--after` asks for.
+fn rows_through(options: &Options, after: Option<&str>) -> Result<usize, Diagnostic> {
+    let (pipeline, wrong) = (&options.pipeline, |message: String| Diagnostic::new(format!("in --after: {message}")));
+    Ok(match after {
+        None => pipeline.middle_end_length(),
+        Some("end") => pipeline.rows.len(),
+        Some(pass) => pipeline.find(pass).map_err(wrong)?.map_or(0, |row| row + 1),
     })
 }
 
@@ -265,14 +294,8 @@ fn run(program: &Program, after: Option<&str>, counts: bool) -> Result<u8, Failu
 
 fn run_own(program: &Program, after: Option<&str>, count: Option<&Cell<u64>>) -> Result<u8, Failure> {
     let mut options = program.options()?;
-    let (pipeline, wrong) =
-        (&mut options.pipeline, |message: String| Diagnostic::new(format!("in --after: {message}")));
-    let length = match after {
-        None => pipeline.middle_end_length(),
-        Some("end") => pipeline.rows.len(),
-        Some(pass) => pipeline.find(pass).map_err(wrong)?.map_or(0, |row| row + 1),
-    };
-    pipeline.rows.truncate(length);
+    let length = rows_through(&options, after)?;
+    options.pipeline.rows.truncate(length);
     let (graph, record) = record(program, options)?;
     if graph.function_named("main").is_some_and(|main| record.why_set_aside(main).is_some()) {
         check(&record)?;

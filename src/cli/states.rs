@@ -24,6 +24,7 @@ pub fn compile(program: &Program, after: Option<&str>, emit: Emit) -> Result<Vec
         Emit::Asm => assembly(moment, state, options.clone()).map(String::into_bytes),
         Emit::Llvm => Ok(print::module(&state.graph).into_bytes()),
         Emit::Bitcode => bitcode::assemble(&print::module(&state.graph)),
+        Emit::Dot | Emit::Svg | Emit::Html => unreachable!("these are exports"),
     })
 }
 

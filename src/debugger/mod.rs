@@ -61,6 +61,7 @@ pub use runs::{describe_analyses, is_unasked};
 pub use spans::is_shown;
 pub use stacks::Stacks;
 pub use timeline::Timeline;
+pub use views::sketch as cfg_sketch;
 pub use weave::Weave;
 
 use crate::analysis::{Fault, Reaching};

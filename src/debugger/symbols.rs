@@ -12,7 +12,7 @@ use crate::ir::{Edit, NodeId, Op};
 
 impl Debugger {
     /// `name` may also be as C++ or Rust spells it, in whole or without its scopes and parameters.
-    pub(super) fn function_named(&self, name: &str) -> Result<NodeId, String> {
+    pub fn function_named(&self, name: &str) -> Result<NodeId, String> {
         let (graph, name) = (self.graph(), name.trim_matches('"'));
         let functions = || self.functions.iter().copied();
         if let Some(function) = functions().find(|&function| graph.name(function) == name) {

@@ -148,7 +148,7 @@ fn mark_bypass(sketch: &mut Sketch, cfg: &Cfg, Bypass { definition, read_in }: B
 }
 
 /// The CFG for `draw::layout`, with a box for each of `cfg.blocks`.
-fn sketch(graph: &Graph, cfg: &Cfg) -> Sketch {
+pub fn sketch(graph: &Graph, cfg: &Cfg) -> Sketch {
     let sketch_box = |&block: &NodeId| {
         let labels: Vec<String> = match graph.terminator(block) {
             Some(switch) if graph.op(switch) == Op::Switch => {

@@ -5,6 +5,7 @@ mod bisect;
 mod commands;
 mod compare;
 mod debugger;
+mod export;
 mod habits;
 mod identity;
 mod imported;

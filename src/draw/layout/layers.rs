@@ -9,7 +9,6 @@ use super::Sketch;
 use super::loops::Loops;
 use super::shapes::Label;
 
-const MAX_BOX_LABEL_WIDTH: usize = 24;
 const MAX_EDGE_LABEL_WIDTH: usize = 16;
 
 /// An edge as drawn. One link stands for several labelled edges between the same boxes, as in `1,2,3`.
@@ -43,10 +42,10 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub fn new(sketch: &Sketch) -> Layers {
+    pub fn new(sketch: &Sketch, max_label_width: usize) -> Layers {
         let mut layers =
             Layers { nodes: Vec::new(), links: Vec::new(), loops: Loops::new(sketch), members: Vec::new() };
-        layers.link(sketch);
+        layers.link(sketch, max_label_width);
         let order = layers.order_with_loops_unbroken();
         layers.weigh(&order);
         layers.set_short_arms_aside(&order);
@@ -68,7 +67,7 @@ impl Layers {
         to == from + 1
     }
 
-    fn link(&mut self, sketch: &Sketch) {
+    fn link(&mut self, sketch: &Sketch, max_label_width: usize) {
         self.nodes.resize_with(sketch.boxes.len(), Node::default);
         for (from, sketch_box) in sketch.boxes.iter().enumerate() {
             let start = self.links.len();
@@ -87,7 +86,7 @@ impl Layers {
                 self.nodes[to].incoming.extend((!is_back).then_some(self.links.len()));
                 self.links.push(Link { from, to, label, is_back });
             }
-            self.nodes[from].label = Label::new(&sketch_box.label, MAX_BOX_LABEL_WIDTH);
+            self.nodes[from].label = Label::new(&sketch_box.label, max_label_width);
             self.nodes[from].outgoing = start..self.links.len();
         }
     }

@@ -13,7 +13,8 @@
 //! Boxes stand in `layers`. Everything vertical runs in straight `lanes`, whose order from left to right follows from
 //! the graph's structure alone: nothing is shuffled to save crossings, so a small change to the graph makes a small
 //! change to the picture. Edges turn from lane to lane beside a box (`sides`) or between two layers (`rows`).
-//! `columns` then packs the lanes, `shapes` turns all this into coordinates, and `paint` into characters.
+//! `columns` then packs the lanes, `shapes` turns all this into coordinates, and `paint` into characters, or
+//! `scene` into pixels.
 //!
 //! Lines meet only if they lead to the same box. Elsewhere the vertical one passes over the horizontal one, as in
 //! `─│─`. Back edges are double lines. Time and memory are O(E log E), however long the edges are.
@@ -24,6 +25,7 @@ mod layers;
 mod loops;
 mod paint;
 mod rows;
+pub mod scene;
 mod shapes;
 mod sides;
 #[cfg(test)]
@@ -34,6 +36,8 @@ use layers::Layers;
 use paint::Canvas;
 use rows::Rows;
 use shapes::Shapes;
+
+const MAX_BOX_LABEL_WIDTH: usize = 24;
 
 /// A graph to draw. Box 0 is the entry.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -100,10 +104,7 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn new(sketch: &Sketch) -> Drawing {
-        let layers = Layers::new(sketch);
-        let mut lanes = Lanes::new(&layers);
-        sides::use_free_sides(&layers, &mut lanes);
-        let shapes = Shapes::new(&layers, &lanes, &columns::place(&layers, &lanes), &Rows::new(&layers, &lanes));
+        let shapes = arrange(&Layers::new(sketch, MAX_BOX_LABEL_WIDTH));
         Drawing { canvas: Canvas::new(&shapes), shapes }
     }
 
@@ -144,4 +145,10 @@ impl Drawing {
         }
         text
     }
+}
+
+fn arrange(layers: &Layers) -> Shapes {
+    let mut lanes = Lanes::new(layers);
+    sides::use_free_sides(layers, &mut lanes);
+    Shapes::new(layers, &lanes, &columns::place(layers, &lanes), &Rows::new(layers, &lanes))
 }
