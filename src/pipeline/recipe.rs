@@ -59,7 +59,7 @@ impl Recipe {
             .inserts
             .iter()
             .filter_map(|text| Some(text.split_once('=')?.1))
-            .chain([self.passes.as_deref().unwrap_or(super::table::LEVELS[self.level as usize])]);
+            .chain([self.passes.as_deref().unwrap_or(super::table::LEVELS[self.level])]);
         let named: Vec<&str> = lists.flat_map(|list| list.split([',', '(', ')', '<'])).map(str::trim).collect();
         let unnamed = catalogue.last_unless_named.iter().filter(|pass| !named.contains(&pass.name));
         list.extend(unnamed.flat_map(|pass| [",", pass.name]));
