@@ -13,7 +13,20 @@ macro_rules! samples {
     ($($name:literal),*) => { &[$(Sample { name: $name, text: include_str!(concat!("../samples/", $name)) }),*] };
 }
 
-pub const SAMPLES: &[Sample] = samples!["gcd.c", "primes.sy", "constants.sy", "matrix.sy", "swap.ll"];
+pub const SAMPLES: &[Sample] = samples![
+    "gcd.c",
+    "primes.sy",
+    "constants.sy",
+    "matrix.sy",
+    "swap.ll",
+    "lost-copy.ll",
+    "point.c",
+    "inline.c",
+    "factorial.sy",
+    "hoist.sy",
+    "divide.c",
+    "spill.sy"
+];
 
 impl Sample {
     /// What it shows, which its first line says.

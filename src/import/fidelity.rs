@@ -27,6 +27,8 @@ fn clang_s_logs_are_kept_whole() {
     let mut programs: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     programs.retain(|path| path.extension().is_some_and(|extension| extension == "c" || extension == "sy"));
     programs.sort();
+    // clang takes seconds to write each log.
+    programs.truncate(if std::env::var_os("PHISCOPE_PROGRAMS").is_some() { usize::MAX } else { 4 });
     let (mut logs, mut states) = (0, 0);
     let mut failures = 0;
     for program in &programs {

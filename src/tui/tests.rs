@@ -174,12 +174,6 @@ fn two_panes_at_80_by_24_halfway_through_a_pass() {
 }
 
 #[test]
-fn the_readme_shows_the_real_screen() {
-    let screen = User::opens("gcd.c", (104, 19)).types("n/%n.1 = phi\n7").screen();
-    assert!(include_str!("../../README.md").replace('\r', "").contains(&screen), "the README should show\n{screen}");
-}
-
-#[test]
 fn the_origin_key_lands_on_the_creating_edit_from_either_side() {
     let mut user = User::opens("gcd.c", LARGE);
     user.types("n/%n.1 = phi\no")

@@ -12,6 +12,24 @@ fn on_file(name: &str, bytes: &[u8], arguments: &[&str]) -> Outcome {
 }
 
 #[test]
+fn each_sample_shows_what_its_first_line_says() {
+    for (name, pass, words) in [
+        ("point.c", "sroa", "each part"),
+        ("inline.c", "globaldce", "@clamp"),
+        ("factorial.sy", "tailcallelim", r#""op":"phi""#),
+        ("hoist.sy", "licm", "%mul is the same throughout the loop"),
+        ("divide.c", "legalize-ops", "a product with the reciprocal"),
+        ("divide.c", "legalize-types", "__aeabi_ldivmod"),
+        ("spill.sy", "regalloc", r#""op":"STR""#),
+    ] {
+        let (trace, pass) =
+            (phiscope(&["trace", &format!("samples/{name}")]).succeeds(), format!(r#""pass":"{pass}""#));
+        assert!(trace.lines().any(|line| line.contains(&pass) && line.contains(words)), "{name}: {words}");
+    }
+    phiscope(&["bisect", "samples/lost-copy.ll", "--passes", "out-of-ssa<naive>"]).fails(1, &["lost copy"]);
+}
+
+#[test]
 fn every_sample_runs_at_every_level_and_compiles() {
     let samples = [
         ("gcd.c", "21\n"),
@@ -19,6 +37,13 @@ fn every_sample_runs_at_every_level_and_compiles() {
         ("constants.sy", "10\n"),
         ("matrix.sy", "2.5 10\n"),
         ("swap.ll", "121212"),
+        ("lost-copy.ll", "64"),
+        ("point.c", "7\n"),
+        ("inline.c", "4960\n"),
+        ("factorial.sy", "3628800\n"),
+        ("hoist.sy", "3: 42 43 44\n"),
+        ("divide.c", "127\n"),
+        ("spill.sy", "10: 1 2 3 4 5 6 7 8 9 3\n-491\n"),
     ];
     assert_eq!(fs::read_dir("samples").unwrap().count(), samples.len());
     for (name, expected) in samples {

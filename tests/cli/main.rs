@@ -15,6 +15,8 @@ mod llvm;
 #[cfg(unix)]
 mod pass_commands;
 #[cfg(unix)]
+mod picture;
+#[cfg(unix)]
 mod plugin;
 mod points;
 mod reduce;

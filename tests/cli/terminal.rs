@@ -62,6 +62,10 @@ impl Terminal {
         }
     }
 
+    pub fn screen(&self) -> &vt100::Screen {
+        self.emulator.screen()
+    }
+
     pub fn types(&mut self, keys: &str) -> &mut Terminal {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         self
@@ -69,7 +73,19 @@ impl Terminal {
 
     #[track_caller]
     pub fn sees(&mut self, text: &str) -> &mut Terminal {
-        while !self.emulator.screen().contents().contains(text) {
+        self.comes_to(text, |screen| screen.contents().contains(text))
+    }
+
+    /// Takes all that is drawn until nothing more has been for some seconds.
+    pub fn goes_quiet(&mut self) {
+        while let Ok(bytes) = self.output.recv_timeout(Duration::from_secs(3)) {
+            self.emulator.process(&bytes);
+        }
+    }
+
+    #[track_caller]
+    pub fn comes_to(&mut self, text: &str, is_there: impl Fn(&vt100::Screen) -> bool) -> &mut Terminal {
+        while !is_there(self.emulator.screen()) {
             let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
                 panic!("no `{text}` on\n{}", self.emulator.screen().contents())
             };
