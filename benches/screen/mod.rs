@@ -48,6 +48,7 @@ impl Screen {
             }
         });
         let mut command = CommandBuilder::new(PHISCOPE);
+        command.env("PHISCOPE_SETTINGS", "");
         command.arg(std::path::absolute(file)?);
         let (keyboard, started) = (pair.master.take_writer()?, Instant::now());
         let child = pair.slave.spawn_command(command)?;

@@ -8,10 +8,10 @@ use encoding_rs::Encoding;
 
 use super::program::Program;
 use super::script::ScriptFlag;
+use super::settings::LookFlags;
 use crate::arm::Cpu;
 use crate::debugger::ProgramInput;
 use crate::debugger::script::Script;
-use crate::draw::theme::Theme;
 use crate::ir::Trap;
 use crate::pipeline::plugin::Plugin;
 use crate::pipeline::{Options, PassCommand, Provider, Recipe};
@@ -104,6 +104,8 @@ pub enum Command {
     },
     /// Print the manual page, in roff
     Man,
+    /// Print a settings file with the defaults for theme, layout and keys, and where it goes
+    Settings,
     /// Print the C source of the SysY run time, which the assembly links with
     Runtime,
     /// Print phiscope.h, which a plugin includes
@@ -132,9 +134,8 @@ pub enum Emit {
 
 #[derive(Args)]
 pub struct Screen {
-    /// The colours of the screen
-    #[arg(long, default_value = Theme::NAMES[0], value_parser = Theme::NAMES)]
-    pub theme: String,
+    #[command(flatten)]
+    pub looks: LookFlags,
     /// The program's standard input, whenever the debugger runs it
     #[arg(long, value_name = "F")]
     input: Option<PathBuf>,

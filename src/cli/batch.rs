@@ -5,9 +5,11 @@ use std::io::{self, Write};
 use serde_json::{Map, Value as Json};
 
 use super::{FAILURE, Failure, check_the_rest, output};
+use crate::debugger::command::{Command, View};
 use crate::debugger::event::Event;
 use crate::debugger::script::ScriptLine;
 use crate::debugger::{Debugger, Position, ProgramInput, Timeline};
+use crate::draw::ascii;
 use crate::ir::Graph;
 use crate::pipeline::Record;
 use crate::source::{Diagnostic, printable};
@@ -19,6 +21,7 @@ pub fn debug(
     script: &[ScriptLine],
     commands: &[String],
     as_json: bool,
+    is_ascii: bool,
 ) -> Result<u8, Failure> {
     let mut debugger = Debugger::new(Timeline::new(graph, record));
     debugger.move_to(Position::START);
@@ -29,12 +32,16 @@ pub fn debug(
     output::to_standard_output(|output| {
         for (place, command) in scripted.chain(given) {
             let mut fields = Map::from_iter([("command".to_owned(), Json::from(command.as_str()))]);
+            // What the program has printed is no drawing of ours.
+            let is_redrawn = is_ascii && !matches!(Command::parse(command), Ok(Command::Print(View::Output)));
+            let drawn = |text: &str| if is_redrawn { ascii::text(text) } else { text.to_owned() };
             match debugger.execute(command) {
-                Ok(reply) if !as_json => {
-                    reply.text(debugger.graph()).lines().try_for_each(|line| writeln!(output, "{}", printable(line)))?
-                }
+                Ok(reply) if !as_json => reply
+                    .text(debugger.graph())
+                    .lines()
+                    .try_for_each(|line| writeln!(output, "{}", drawn(&printable(line))))?,
                 Ok(reply) => {
-                    let text = reply.text(debugger.graph());
+                    let text = drawn(&reply.text(debugger.graph()));
                     fields.extend(reply.fields);
                     fields.insert("text".to_owned(), text.into());
                 }

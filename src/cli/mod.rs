@@ -14,6 +14,7 @@ mod preprocessing;
 mod program;
 mod reduce;
 mod script;
+mod settings;
 mod states;
 mod trap;
 
@@ -94,8 +95,8 @@ fn dispatch(mut arguments: Arguments) -> Result<u8, Failure> {
             open_screen(Some(program.input()?), &program, &screen, script, commands)?;
         }
         Some(Command::Debug { program, commands, json, screen, .. }) => {
-            let input = screen.program_input()?;
-            return batch::debug(record(&program, program.options()?)?, input, &script, &commands, json);
+            let (input, is_ascii) = (screen.program_input()?, screen.looks.is_batch_ascii()?);
+            return batch::debug(record(&program, program.options()?)?, input, &script, &commands, json, is_ascii);
         }
         Some(Command::Trace { program }) => batch::trace(record(&program, program.options()?)?)?,
         Some(Command::Compile { program, output, emit, after, subject }) => {
@@ -120,6 +121,7 @@ fn dispatch(mut arguments: Arguments) -> Result<u8, Failure> {
         Some(Command::PluginHeader { rust }) => {
             output::to_standard_output(|output| output.write_all(plugin_header(rust).as_bytes()))?;
         }
+        Some(Command::Settings) => settings::print_defaults()?,
         Some(Command::Runtime) => {
             output::to_standard_output(|output| output.write_all(crate::compare::runtime().as_bytes()))?
         }
@@ -142,17 +144,17 @@ fn open_screen(
     if let Some(trap) = build.trap_at {
         return Err(trap::refusal_on_screen(trap).into());
     }
-    let (theme, program_input) = (screen.theme.clone(), screen.program_input()?);
-    tui::run(tui::Launch { input, options, theme, script, commands, program_input, lesson: None }).map_err(Failure)
+    let (looks, program_input) = (screen.looks.for_screen()?, screen.program_input()?);
+    tui::run(tui::Launch { input, options, looks, script, commands, program_input, lesson: None }).map_err(Failure)
 }
 
 fn open_lesson(lesson: crate::learn::Lesson, screen: &Screen) -> Result<(), Failure> {
     let (options, lesson) = (lesson.pages[0].opening.scene.timeline.record.options.clone(), Some(lesson));
-    let (theme, program_input) = (screen.theme.clone(), screen.program_input()?);
+    let (looks, program_input) = (screen.looks.for_screen()?, screen.program_input()?);
     tui::run(tui::Launch {
         input: None,
         options,
-        theme,
+        looks,
         script: Vec::new(),
         commands: Vec::new(),
         program_input,

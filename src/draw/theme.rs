@@ -9,6 +9,7 @@ use ratatui::style::{Color, Style};
 use syntect::highlighting::{self as textmate, Highlighter, ThemeSet};
 use syntect::parsing::Scope;
 
+use super::depth::{Depth, is_dark};
 use crate::ir::print::Tag;
 
 /// A use of colour other than for a piece of code.
@@ -48,16 +49,51 @@ pub struct Theme {
     name: &'static str,
     textmate: textmate::Theme,
     palette: Palette,
+    /// Without them, rows are marked by reverse, bold and underline.
+    has_shades: bool,
 }
 
 impl Theme {
-    pub const NAMES: [&str; 2] = ["dark", "light"];
-    const FILES: [&str; 2] = [include_str!("../../themes/dark.tmTheme"), include_str!("../../themes/light.tmTheme")];
+    pub const NAMES: [&str; 4] = ["dark", "light", "high-contrast", "colour-blind"];
+    const FILES: [&str; 4] = [
+        include_str!("../../themes/dark.tmTheme"),
+        include_str!("../../themes/light.tmTheme"),
+        include_str!("../../themes/high-contrast.tmTheme"),
+        include_str!("../../themes/colour-blind.tmTheme"),
+    ];
 
     pub fn named(name: &str) -> Option<Theme> {
+        let name = if matches!(name, "color-blind" | "colorblind" | "colourblind") { "colour-blind" } else { name };
         let (name, file) = Theme::NAMES.into_iter().zip(Theme::FILES).find(|&(known, _)| known == name)?;
         let textmate = ThemeSet::load_from_reader(&mut Cursor::new(file)).expect("a built-in theme loads");
-        Some(Theme { name, palette: Palette::new(&textmate), textmate })
+        Some(Theme { name, palette: Palette::new(&textmate), textmate, has_shades: true })
+    }
+
+    /// A user's theme, from the text of the file at `path`.
+    pub fn parse(path: &str, text: &str) -> Result<Theme, String> {
+        // The reader of property lists calls itself for each level.
+        const MOST_NESTING: usize = 64;
+        let text = text.trim_start();
+        if !text.starts_with('<') {
+            return Err("it is not XML".to_owned());
+        }
+        if nesting(text) > MOST_NESTING {
+            return Err(format!("it is nested more than {MOST_NESTING} deep"));
+        }
+        let textmate = ThemeSet::load_from_reader(&mut Cursor::new(text)).map_err(|error| match error {
+            syntect::LoadingError::ParseTheme(error) => error.to_string().to_lowercase(),
+            _ => "its XML is cut short, or is no property list".to_owned(),
+        })?;
+        let palette = Palette::new(&textmate);
+        if palette.text == palette.background {
+            return Err("its text has the colour of its background".to_owned());
+        }
+        // Caches know a theme by its name, and there is but one such theme in a run.
+        Ok(Theme { name: path.to_owned().leak(), palette, textmate, has_shades: true })
+    }
+
+    pub fn at_depth(self, depth: Depth) -> Theme {
+        Theme { has_shades: depth.has_shades(), ..self }
     }
 
     pub fn name(&self) -> &'static str {
@@ -86,6 +122,9 @@ impl Theme {
     pub fn ui(&self, ui: Ui) -> Style {
         let (palette, style) = (&self.palette, Style::new());
         match ui {
+            Ui::Selection | Ui::Match if !self.has_shades => style.reversed(),
+            Ui::Related | Ui::AddedRow if !self.has_shades => style.bold(),
+            Ui::RemovedRow if !self.has_shades => style.underlined(),
             Ui::Text => style.fg(palette.text).bg(palette.background),
             Ui::Muted => style.fg(palette.muted),
             Ui::Border => style.fg(palette.border),
@@ -115,6 +154,21 @@ impl Theme {
         let colour = Highlighter::new(&self.textmate).style_mod_for_stack(scopes).foreground;
         Style::new().fg(colour.map_or(self.palette.text, |colour| over(background_of(&self.textmate), colour)))
     }
+}
+
+/// The depth of the arrays and dictionaries in a property list.
+fn nesting(xml: &str) -> usize {
+    let tags = xml.split('<').filter_map(|tag| Some(tag.split_once('>')?.0));
+    let depths = tags.scan(0_usize, |depth, tag| {
+        let is_container = tag.contains("array") || tag.contains("dict");
+        match tag {
+            _ if !is_container || tag.ends_with('/') || tag.starts_with('!') => {}
+            _ if tag.starts_with('/') => *depth = depth.saturating_sub(1),
+            _ => *depth += 1,
+        }
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }
 
 /// The nearest colour of xterm's 256, for terminals without true colour. The first 16 are never chosen, since users
@@ -185,7 +239,9 @@ impl Palette {
         let faint = |colour, percent: u16| textmate::Color { a: (percent * 255 / 100) as u8, ..colour };
         let solid = |colour| over(background_of(theme), colour);
 
-        let text = settings.foreground.unwrap_or(textmate::Color::BLACK);
+        let legible =
+            if is_dark(solid(background_of(theme))) { textmate::Color::WHITE } else { textmate::Color::BLACK };
+        let text = settings.foreground.unwrap_or(legible);
         let muted = settings.gutter_foreground.unwrap_or(faint(text, 60));
         let global = scope("entity.name.function", text);
         let accent = settings.accent.unwrap_or(global);
@@ -259,15 +315,17 @@ mod tests {
     fn text_is_readable_on_every_background() {
         use {Tag::*, Ui::*};
         for theme in Theme::NAMES.map(|name| Theme::named(name).unwrap()) {
+            // WCAG's levels AAA and AA.
+            let least = if theme.name == "high-contrast" { 7.0 } else { 4.5 };
             let code = [Plain, Opcode, Keyword, Type, Constant, Local, Global, Label, Register, Comment];
             let others = [Title, Key, Reference, Added, Removed, Changed, Breakpoint, Error, Notice, Edge, BackEdge];
             for behind in [Text, Selection, Related, Bar, AddedRow, RemovedRow] {
-                code.iter().for_each(|&tag| check(&theme, theme.tag(tag), behind, 4.5));
-                others.iter().for_each(|&ui| check(&theme, theme.ui(ui), behind, 4.5));
+                code.iter().for_each(|&tag| check(&theme, theme.tag(tag), behind, least));
+                others.iter().for_each(|&ui| check(&theme, theme.ui(ui), behind, least));
                 check(&theme, theme.ui(Muted), behind, 3.0);
                 check(&theme, theme.tag(Id), behind, 3.0);
             }
-            check(&theme, theme.ui(Match), Match, 4.5);
+            check(&theme, theme.ui(Match), Match, least);
         }
     }
 

@@ -8,7 +8,6 @@ use super::panes::{PaneId, Target};
 use super::popup::Kind;
 use crate::debugger::command::{Command, View};
 use crate::debugger::{Overlay, Reply, Trigger, is_unasked};
-use crate::draw::theme::Theme;
 use crate::source::FileLine;
 
 /// How far `h` and `l` scroll.
@@ -65,6 +64,9 @@ impl App {
             }
             Action::Focus(pane) => self.arrangement.focus_on(pane),
             Action::Zoom => self.arrangement.is_zoomed ^= true,
+            Action::NextLayout => self.next_layout(),
+            Action::Widen(steps) => self.resize_pane(4 * steps, 0),
+            Action::Heighten(steps) => self.resize_pane(0, 2 * steps),
             Action::TogglePass => self.toggle_pass(),
             Action::ToggleFold => {
                 self.is_folded ^= true;
@@ -72,10 +74,7 @@ impl App {
             }
             Action::Reload => self.reload(),
             Action::Errors => self.show_errors(),
-            Action::Theme => {
-                let next = Theme::NAMES.iter().cycle().skip_while(|&&name| name != self.theme.name()).nth(1);
-                self.theme = next.and_then(|name| Theme::named(name)).expect("the themes are built in");
-            }
+            Action::Theme => self.next_theme(),
             Action::Help => self.show_help(),
             Action::Escape if self.stop_bisecting() => {}
             Action::Escape if self.session.as_mut().is_some_and(|session| session.comparison.take().is_some()) => {}

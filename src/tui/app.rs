@@ -8,8 +8,9 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, Mous
 use ratatui::layout::{Margin, Position, Rect};
 
 use super::follower::Follower;
-use super::keys::{self, Action};
+use super::keys::Action;
 use super::layout::Arrangement;
+use super::looks::Looks;
 use super::panes::{Pane, PaneId, Panes, View};
 use super::popup::{Kind, Popup};
 use super::prompt::History;
@@ -48,6 +49,7 @@ pub struct App {
     pub(super) sender: Sender<Message>,
 
     pub(super) theme: Theme,
+    pub(super) looks: Looks,
     pub(super) panes: Panes,
     pub(super) arrangement: Arrangement,
     pub(super) is_folded: bool,
@@ -107,6 +109,7 @@ impl App {
             first_input: ProgramInput::default(),
             sender,
             theme,
+            looks: Looks::default(),
             panes: Panes::default(),
             arrangement: Arrangement::default(),
             is_folded: true,
@@ -325,7 +328,7 @@ impl App {
         if self.key_in_lesson(key) {
             return;
         }
-        let action = keys::action_for(key, self.is_stepping());
+        let action = self.looks.keys.action_for(key, self.is_stepping());
         let is_interrupt = key.modifiers.contains(KeyModifiers::CONTROL) && action == Some(Action::Quit);
         if let Some(prompt) = self.prompt.take() {
             if !is_interrupt {
@@ -344,6 +347,9 @@ impl App {
 
     fn handle_mouse(&mut self, MouseEvent { kind, column, row, modifiers }: MouseEvent) -> Option<()> {
         const NOTCH: isize = 3;
+        if self.popup.is_none() {
+            self.arrangement.drag(kind, Position::new(column, row));
+        }
         let (columns, rows) = match kind {
             MouseEventKind::Down(MouseButton::Left) => (0, 0),
             MouseEventKind::ScrollDown if modifiers.contains(KeyModifiers::SHIFT) => (NOTCH, 0),

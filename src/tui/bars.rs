@@ -4,6 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use tui_input::Input;
+use unicode_width::UnicodeWidthStr;
 
 use super::panes::{PaneId, View};
 use super::styled::Styled;
@@ -103,8 +104,10 @@ fn about_dump(view: View, imported: &Imported) -> (Styled, Option<String>) {
 /// A long name must not push the cursor's place out of the header.
 pub fn shorten(name: &str) -> String {
     const LONGEST: usize = 20;
-    let cut = name.char_indices().nth(LONGEST).and(name.char_indices().nth(LONGEST - 1));
-    cut.map_or(name.to_owned(), |(end, _)| format!("{}…", &name[..end]))
+    if name.width() <= LONGEST {
+        return name.to_owned();
+    }
+    format!("{}…", Styled::new(name, Style::new()).start(LONGEST - 1).text)
 }
 
 /// Where the program stands, and the selection's value in full.

@@ -31,6 +31,9 @@ pub enum Action {
     NextPane(isize),
     Focus(PaneId),
     Zoom,
+    NextLayout,
+    Widen(i16),
+    Heighten(i16),
     TogglePass,
     ToggleFold,
     Reload,
@@ -59,7 +62,7 @@ const fn bind(actions: &'static [(&'static str, Action)], does: &'static str) ->
 }
 
 /// While a program is running, the keys of this group come before all others.
-const WHILE_STEPPING: &str = "While a program runs, these keys move through it";
+pub const WHILE_STEPPING: &str = "While a program runs, these keys move through it";
 
 #[rustfmt::skip]
 pub const KEYS: &[(&str, &[Binding])] = {
@@ -115,13 +118,15 @@ pub const KEYS: &[(&str, &[Binding])] = {
             bind(&[("D", Run("info changes")), ("L", Run("info command"))], "What this pass changed in the whole module; the command of --llvm"),
             bind(&[("y", CopyLine), ("Y", CopyPane)], "Copy this line, this pane"),
             bind(&[("z", Zoom)], "Give this pane the whole screen, or take it back"),
+            bind(&[("=", NextLayout)], "The next layout: default, teaching, back-end, diff"),
+            bind(&[("[", Widen(-1)), ("]", Widen(1)), ("{", Heighten(-1)), ("}", Heighten(1))], "Make this pane narrower, wider, shorter, taller; or drag its border"),
         ]),
         ("Change things", &[
             bind(&[("x", TogglePass)], "Switch this pass off or on, and record again"),
             bind(&[("a", ToggleFold)], "Show all passes, or fold away those that changed nothing"),
             bind(&[("r", Reload)], "Read the file again; saving it does so too"),
             bind(&[("!", Errors)], "Show the errors and notices"),
-            bind(&[("t", Theme)], "Switch between the dark and light themes"),
+            bind(&[("t", Theme)], "The next theme: dark, light, high-contrast, colour-blind"),
             bind(&[(":", Prompt)], "Type a command; Tab completes, and Up recalls"),
             bind(&[("Ctrl-p", Palette)], "Search all keys and commands"),
             bind(&[("?", Help)], "This help"),
@@ -130,38 +135,38 @@ pub const KEYS: &[(&str, &[Binding])] = {
     ]
 };
 
-impl Binding {
-    /// As in `n N` or `j/↓ k/↑`.
-    pub fn keys(&self) -> String {
-        let short = |key: &str| {
-            let names = [
-                ("Down", "↓"),
-                ("Up", "↑"),
-                ("Left", "←"),
-                ("Right", "→"),
-                ("PageDown", "PgDn"),
-                ("PageUp", "PgUp"),
-                ("BackTab", "Shift-Tab"),
-            ];
-            names.iter().find(|name| name.0 == key).map_or(key.replace("Ctrl-", "^"), |name| name.1.to_owned())
-        };
-        let alternatives = |keys: &str| keys.split(' ').map(short).collect::<Vec<_>>().join("/");
-        self.actions.iter().map(|(keys, _)| alternatives(keys)).collect::<Vec<_>>().join(" ")
-    }
+/// A key's name as it is shown.
+pub fn short(key: &str) -> String {
+    let names = [
+        ("Down", "↓"),
+        ("Up", "↑"),
+        ("Left", "←"),
+        ("Right", "→"),
+        ("PageDown", "PgDn"),
+        ("PageUp", "PgUp"),
+        ("BackTab", "Shift-Tab"),
+    ];
+    names.iter().find(|name| name.0 == key).map_or(key.replace("Ctrl-", "^"), |name| name.1.to_owned())
 }
 
+/// Each key that comes first while a program runs, or else each of the others, with its action.
+pub fn actions(is_stepping: bool) -> impl Iterator<Item = (&'static str, Action)> {
+    let groups = KEYS.iter().filter(move |(group, _)| (*group == WHILE_STEPPING) == is_stepping);
+    let actions = groups.flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.actions);
+    actions.flat_map(|&(keys, action)| keys.split(' ').map(move |key| (key, action)))
+}
+
+/// What a key does by default.
 pub fn action_named(name: &str, is_stepping: bool) -> Option<Action> {
-    let first = KEYS.iter().filter(|(group, _)| is_stepping && *group == WHILE_STEPPING);
-    let groups = first.chain(KEYS.iter().filter(|(group, _)| *group != WHILE_STEPPING));
-    let mut actions = groups.flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.actions);
-    actions.find(|(keys, _)| keys.split(' ').any(|key| key == name)).map(|&(_, action)| action)
+    actions(true).filter(|_| is_stepping).chain(actions(false)).find(|it| it.0 == name).map(|it| it.1)
 }
 
-pub fn action_for(key: KeyEvent, is_stepping: bool) -> Option<Action> {
-    let name = match key.code {
+pub fn name_of(key: KeyEvent) -> String {
+    match key.code {
         KeyCode::Char(character) if key.modifiers.contains(KeyModifiers::CONTROL) => format!("Ctrl-{character}"),
+        KeyCode::Char(' ') => "Space".to_owned(),
         KeyCode::Char(character) => character.to_string(),
+        KeyCode::F(number) => format!("F{number}"),
         code => format!("{code:?}"),
-    };
-    action_named(&name, is_stepping)
+    }
 }

@@ -1,12 +1,16 @@
 //! Where the panes go.
 
-use ratatui::layout::Constraint::Fill;
-use ratatui::layout::{Layout, Rect};
+use crossterm::event::{MouseButton, MouseEventKind};
+use ratatui::layout::{Position, Rect};
 
 use super::panes::PaneId::{self, *};
+use super::presets::{Column, Plan, Preset};
+use super::split::{MOST_PARTS, Shifts, Split};
 
-/// Below this, seven panes would each be too small to read.
-const ROOM_FOR_ALL: (u16, u16) = (132, 28);
+/// With its border.
+const SMALLEST_PANE: (u16, u16) = (10, 3);
+/// For a small screen. The diff stands for the companion.
+const TWO_PANES: &[Column] = &[(11, &[(Ir, 1)]), (9, &[(Diff, 1)])];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Arrangement {
@@ -23,6 +27,30 @@ pub struct Arrangement {
     is_dag: bool,
     is_stepping: bool,
     pub is_zoomed: bool,
+    preset: Preset,
+    /// Of the preset's panes, and of the two on a small screen.
+    sizes: [Sizes; 2],
+    /// What the panes had when they were last placed.
+    area: Rect,
+    grip: Option<Grip>,
+}
+
+/// How the user has moved the borders.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sizes {
+    columns: Shifts,
+    /// In each column.
+    rows: [Shifts; MOST_PARTS],
+}
+
+/// The border that the mouse holds.
+#[derive(Clone, Copy, Debug)]
+struct Grip {
+    /// The column that it divides, unless it lies between two.
+    column: Option<usize>,
+    border: usize,
+    /// From the mouse to the border.
+    offset: i32,
 }
 
 impl Default for Arrangement {
@@ -36,6 +64,10 @@ impl Default for Arrangement {
             is_dag: false,
             is_stepping: false,
             is_zoomed: false,
+            preset: Preset::Default,
+            sizes: Default::default(),
+            area: Rect::ZERO,
+            grip: None,
         }
     }
 }
@@ -53,6 +85,18 @@ pub fn alternative(pane: PaneId) -> Option<PaneId> {
 }
 
 impl Arrangement {
+    pub fn preset(&self) -> Preset {
+        self.preset
+    }
+
+    /// Also forgets the sizes that the user has given the panes.
+    pub fn choose(&mut self, preset: Preset) {
+        (self.preset, self.sizes, self.is_zoomed) = (preset, Default::default(), false);
+        if self.focus == Ir {
+            self.companion = if self.is_stepping { Run } else { self.plan().companion };
+        }
+    }
+
     pub fn focus_on(&mut self, pane: PaneId) {
         self.focus = pane;
         if pane != Ir {
@@ -82,30 +126,122 @@ impl Arrangement {
                 self.focus = Ir;
             }
             if self.companion == gone || self.focus == Ir {
-                self.companion = come;
+                self.companion = if is_stepping { come } else { self.plan().companion };
             }
         }
     }
 
-    pub fn shows_all(&self, area: Rect) -> bool {
-        !self.is_zoomed && area.width >= ROOM_FOR_ALL.0 && area.height >= ROOM_FOR_ALL.1
+    fn plan(&self) -> Plan {
+        self.preset.plan(self.is_stepping)
     }
 
-    pub fn place(&self, area: Rect) -> Vec<(PaneId, Rect)> {
+    fn fits(&self, area: Rect) -> bool {
+        let (width, height) = self.plan().least_room;
+        area.width >= width && area.height >= height
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.fits(self.area)
+    }
+
+    pub fn shows_all(&self, area: Rect) -> bool {
+        !self.is_zoomed && self.preset == Preset::Default && self.fits(area)
+    }
+
+    pub fn place(&mut self, area: Rect) -> Vec<(PaneId, Rect)> {
+        self.area = area;
         if self.is_zoomed {
             return vec![(self.focus, area)];
         }
-        if !self.shows_all(area) {
-            let [left, right] = Layout::horizontal([Fill(11), Fill(9)]).areas(area);
-            return vec![(Ir, left), (self.companion, right)];
+        let (mut placed, across) = (Vec::new(), self.across());
+        for (column, (_, places)) in self.columns().iter().enumerate() {
+            let (xs, down) = (across.part(column), self.down(column));
+            for (row, &(place, _)) in places.iter().enumerate() {
+                let ys = down.part(row);
+                placed
+                    .push((self.occupant(place), Rect::new(xs.start, ys.start, xs.end - xs.start, ys.end - ys.start)));
+            }
         }
-        // The IR needs room for the values beside it.
-        let widths = if self.is_stepping { [26, 70, 43, 21] } else { [34, 57, 41, 28] };
-        let [first, second, third, arm] = Layout::horizontal(widths.map(Fill)).areas(area);
-        let [passes, source] = Layout::vertical([Fill(9), Fill(11)]).areas(first);
-        let [ir, under_ir] = Layout::vertical([Fill(7), Fill(3)]).areas(second);
-        let [diff, drawing] = Layout::vertical([Fill(17), Fill(24)]).areas(third);
-        let panes = [Passes, Source, Ir, self.under_ir, self.over_drawing, self.drawing, Arm];
-        panes.into_iter().zip([passes, source, ir, under_ir, diff, drawing, arm]).collect()
+        placed
+    }
+
+    fn columns(&self) -> &'static [Column] {
+        if self.has_room() { self.plan().columns } else { TWO_PANES }
+    }
+
+    /// Whichever of the panes that share a place is in it now.
+    fn sharer(&self, pane: PaneId) -> PaneId {
+        match pane {
+            Chains | Tree => self.under_ir,
+            Diff | Run => self.over_drawing,
+            Cfg | Dag => self.drawing,
+            _ => pane,
+        }
+    }
+
+    fn occupant(&self, place: PaneId) -> PaneId {
+        let mut places = self.columns().iter().flat_map(|column| column.1);
+        let is_lent = match self.has_room() {
+            true => place == self.plan().host && !places.any(|it| self.sharer(it.0) == self.sharer(self.companion)),
+            false => place != Ir,
+        };
+        if is_lent { self.companion } else { self.sharer(place) }
+    }
+
+    fn sizes(&mut self) -> &mut Sizes {
+        &mut self.sizes[usize::from(!self.has_room())]
+    }
+
+    fn across(&self) -> Split {
+        let (shares, sizes) = (self.columns().iter().map(|it| it.0), self.sizes[usize::from(!self.has_room())]);
+        Split::new(self.area.left()..self.area.right(), shares, sizes.columns, SMALLEST_PANE.0)
+    }
+
+    fn down(&self, column: usize) -> Split {
+        let (shares, sizes) =
+            (self.columns()[column].1.iter().map(|it| it.1), self.sizes[usize::from(!self.has_room())]);
+        Split::new(self.area.top()..self.area.bottom(), shares, sizes.rows[column], SMALLEST_PANE.1)
+    }
+
+    /// Makes the focused pane wider or else taller, and says whether it has a border to move.
+    pub fn grow(&mut self, columns: i16, rows: i16) -> bool {
+        let row_in = |places: &[(PaneId, u16)]| places.iter().position(|it| self.occupant(it.0) == self.focus);
+        let found = self.columns().iter().enumerate().find_map(|(column, it)| Some((column, row_in(it.1)?)));
+        let Some((column, row)) = found.filter(|_| !self.is_zoomed) else { return false };
+        match rows {
+            0 => self.across().grown(column, columns).map(|shifts| self.sizes().columns = shifts).is_some(),
+            _ => self.down(column).grown(row, rows).map(|shifts| self.sizes().rows[column] = shifts).is_some(),
+        }
+    }
+
+    /// Takes hold of the border under the mouse, moves it, or lets it go.
+    pub fn drag(&mut self, event: MouseEventKind, point: Position) {
+        match (event, self.grip) {
+            (MouseEventKind::Down(MouseButton::Left), _) => self.grip = self.grip_at(point),
+            (MouseEventKind::Drag(MouseButton::Left), Some(Grip { column: None, border, offset })) => {
+                if let Some(shifts) = self.across().moved(border, i32::from(point.x) + offset) {
+                    self.sizes().columns = shifts;
+                }
+            }
+            (MouseEventKind::Drag(MouseButton::Left), Some(Grip { column: Some(column), border, offset })) => {
+                // The screen may have shrunk since the button went down.
+                let down = (column < self.columns().len()).then(|| self.down(column));
+                if let Some(shifts) = down.and_then(|down| down.moved(border, i32::from(point.y) + offset)) {
+                    self.sizes().rows[column] = shifts;
+                }
+            }
+            (MouseEventKind::Up(_), _) => self.grip = None,
+            _ => {}
+        }
+    }
+
+    fn grip_at(&self, point: Position) -> Option<Grip> {
+        let grip = |split: &Split, column, position: u16| {
+            let border = split.border_at(position)?;
+            Some(Grip { column, border, offset: i32::from(split.edges[border]) - i32::from(position) })
+        };
+        let across = self.across();
+        let column = across.part_at(point.x).filter(|_| !self.is_zoomed && self.area.contains(point))?;
+        grip(&across, None, point.x).or_else(|| grip(&self.down(column), Some(column), point.y))
     }
 }

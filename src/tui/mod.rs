@@ -10,17 +10,21 @@ mod bisect;
 mod clipboard;
 mod editor;
 mod follower;
+pub mod keymap;
 mod keys;
 mod layout;
 mod lesson;
+mod looks;
 mod navigation;
 mod palette;
 mod panes;
 mod popup;
+mod presets;
 mod prompt;
 mod render;
 mod scroll;
 mod session;
+mod split;
 mod stepping;
 mod styled;
 mod terminal;
@@ -41,6 +45,8 @@ use crate::draw::theme::Theme;
 use crate::pipeline::Options;
 use crate::source::{Diagnostic, Input};
 use app::App;
+pub use looks::Looks;
+pub use presets::Preset;
 use terminal::Screen;
 use workers::Message;
 
@@ -52,7 +58,7 @@ pub struct Launch {
     /// Without one, the user picks a sample.
     pub input: Option<Input>,
     pub options: Options,
-    pub theme: String,
+    pub looks: Looks,
     /// To run once the record is there, and the commands after it.
     pub script: Vec<ScriptLine>,
     pub commands: Vec<String>,
@@ -62,15 +68,16 @@ pub struct Launch {
 }
 
 /// Runs until the user quits. An error is ready to print, on the restored terminal.
-pub fn run(Launch { input, options, theme, script, commands, program_input, lesson }: Launch) -> Result<(), String> {
+pub fn run(Launch { input, options, looks, script, commands, program_input, lesson }: Launch) -> Result<(), String> {
     let source = input.as_ref().map(Input::read).transpose().map_err(|error| error.render(None))?;
     if !io::stdout().is_terminal() {
         return Err(no_terminal("standard output is not one"));
     }
     terminal::reserve();
     let (sender, messages) = mpsc::channel();
-    let theme = Theme::named(&theme).expect("the command line checks the theme's name");
+    let theme = looks.theme.clone().or_else(|| Theme::named(Theme::NAMES[0])).expect("it is built in");
     let mut app = App::new(options, theme, commands, sender.clone());
+    app.adopt(looks);
     app.first_input = program_input;
     app.waiting.script = script;
     match source {
@@ -84,7 +91,7 @@ pub fn run(Launch { input, options, theme, script, commands, program_input, less
         app.handle(message);
     }
     if app.exit.is_none() {
-        let mut screen = Screen::open().map_err(no_terminal)?;
+        let mut screen = Screen::open(app.looks.depth).map_err(no_terminal)?;
         workers::read_keys(sender);
         serve(&mut app, &mut screen, &messages).map_err(|error| format!("error: the terminal failed: {error}"))?;
     }

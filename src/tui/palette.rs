@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 
 use super::app::App;
-use super::keys::{KEYS, action_named};
+use super::keys::{KEYS, WHILE_STEPPING, action_named};
 use super::panes::Target;
 use super::popup::{Kind, Popup};
 use super::styled::Styled;
@@ -18,15 +18,17 @@ impl App {
             (text, Some(target))
         };
         let mut entries = Vec::new();
-        for binding in KEYS.iter().flat_map(|(_, bindings)| *bindings) {
+        for (group, binding) in KEYS.iter().flat_map(|&(group, bindings)| bindings.iter().map(move |it| (group, it))) {
+            let in_force = self.looks.keys.describe(binding, group == WHILE_STEPPING, self.looks.is_ascii);
             let does = match binding.actions.len() {
                 1 => binding.does.to_owned(),
-                _ => format!("{} ({})", binding.does, binding.keys()),
+                _ => format!("{} ({in_force})", binding.does),
             };
             for &(keys, action) in binding.actions {
                 let key = keys.split(' ').next().unwrap_or(keys);
                 if action_named(key, self.is_stepping()) == Some(action) {
-                    entries.push(entry(key, &does, Target::Action(action)));
+                    let key = self.looks.keys.hint(key, self.is_stepping()).unwrap_or_default();
+                    entries.push(entry(&key, &does, Target::Action(action)));
                 }
             }
         }

@@ -53,6 +53,7 @@ impl App {
             None if self.is_answering() => self.draw_answering_keys(frame.buffer_mut(), key_bar),
             None => self.draw_keys(frame.buffer_mut(), key_bar, self.arrangement.shows_all(body)),
         }
+        self.looks.finish(frame.buffer_mut());
     }
 
     fn draw_header(&mut self, buffer: &mut Buffer, area: Rect) {
@@ -211,12 +212,16 @@ impl App {
         if self.view().is_some_and(|view| view.debugger().imported().is_some()) {
             hints.retain(|&(keys, _)| keys != "x" && keys != "R");
         }
-        let width =
-            |hints: &[(&str, &str)]| hints.iter().map(|(keys, does)| keys.len() + does.len() + 3).sum::<usize>();
-        while width(&hints) + width(&bars::LAST_HINTS) > area.width.into() && hints.pop().is_some() {}
+        let in_force = |(keys, does)| Some((keys, self.looks.keys.hint(keys, is_stepping)?, does));
+        let mut hints: Vec<_> = hints.into_iter().filter_map(in_force).collect();
+        let last: Vec<_> = bars::LAST_HINTS.into_iter().filter_map(in_force).collect();
+        let width = |hints: &[(&str, String, &str)]| {
+            hints.iter().map(|(_, shown, does)| shown.width() + does.width() + 3).sum::<usize>()
+        };
+        while width(&hints) + width(&last) > area.width.into() && hints.pop().is_some() {}
         let mut rest = area;
-        for (keys, does) in hints.into_iter().chain(bars::LAST_HINTS) {
-            let mut text = Styled::new(format_args!(" {keys} "), self.theme.ui(Ui::Key));
+        for (keys, shown, does) in hints.into_iter().chain(last) {
+            let mut text = Styled::new(format_args!(" {shown} "), self.theme.ui(Ui::Key));
             text.push(does, Style::new()).push(" ", Style::new()).draw(buffer, rest, 0);
             let width = (text.width() as u16).min(rest.width);
             let action = keys::action_named(keys, is_stepping).or_else(|| keys::action_named(&keys[..1], is_stepping));

@@ -1,7 +1,7 @@
 //! Takes over the terminal, and gives it back on every way out: quitting, a panic on any thread, or a signal.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::process::{Command, ExitStatus};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,13 +13,13 @@ use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::{Frame, Terminal};
 
-use crate::draw::theme::to_indexed;
+use crate::draw::depth::{Depth, with_basic_codes};
 use crate::pipeline;
 
 /// Rust's own status for a panic.
 const PANICKED: i32 = 101;
 
-type Backend = CrosstermBackend<BufWriter<Output>>;
+type Backend = CrosstermBackend<Frames>;
 
 static RESERVED: OnceLock<File> = OnceLock::new();
 /// While another program has the terminal, Ctrl-C is meant for that.
@@ -52,15 +52,37 @@ impl Write for Output {
     }
 }
 
+/// A frame goes out in one write, so that the terminal never shows half of it.
+struct Frames {
+    bytes: Vec<u8>,
+    depth: Depth,
+}
+
+impl Write for Frames {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.depth == Depth::Basic {
+            self.bytes = with_basic_codes(&String::from_utf8_lossy(&self.bytes)).into_bytes();
+        }
+        let written = Output.write_all(&self.bytes);
+        self.bytes.clear();
+        written.and(Output.flush())
+    }
+}
+
 pub struct Screen {
     terminal: Terminal<Backend>,
-    has_true_colour: bool,
+    depth: Depth,
 }
 
 impl Screen {
-    pub fn open() -> io::Result<Screen> {
-        let has_true_colour = std::env::var("COLORTERM").is_ok_and(|depth| depth == "truecolor" || depth == "24bit");
-        let screen = Screen { terminal: Terminal::new(backend())?, has_true_colour };
+    pub fn open(depth: Depth) -> io::Result<Screen> {
+        // `depth` has heeded NO_COLOR already, unless the user has asked for colours all the same.
+        crossterm::style::force_color_output(true);
+        let screen = Screen { terminal: Terminal::new(backend(depth))?, depth };
         restore_on_panic();
         #[cfg(unix)]
         restore_on_signal()?;
@@ -69,20 +91,7 @@ impl Screen {
     }
 
     pub fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        let drawn = self.terminal.draw(|frame| {
-            render(frame);
-            if !self.has_true_colour {
-                // Most cells have the colours of the one before.
-                let (mut last, mut indexed) = Default::default();
-                for cell in &mut frame.buffer_mut().content {
-                    if std::mem::replace(&mut last, (cell.fg, cell.bg)) != (cell.fg, cell.bg) {
-                        indexed = (to_indexed(cell.fg), to_indexed(cell.bg));
-                    }
-                    (cell.fg, cell.bg) = indexed;
-                }
-            }
-        });
-        drawn.map(drop)
+        self.terminal.draw(render).map(drop)
     }
 
     /// Stops the process, as Ctrl-Z does outside raw mode, and returns when the shell resumes it.
@@ -121,7 +130,7 @@ impl Screen {
     fn take_back(&mut self) -> io::Result<()> {
         take_over()?;
         // A new terminal knows nothing of what was drawn, so it draws everything.
-        self.terminal = Terminal::new(backend())?;
+        self.terminal = Terminal::new(backend(self.depth))?;
         Ok(())
     }
 }
@@ -132,9 +141,8 @@ impl Drop for Screen {
     }
 }
 
-/// A frame goes out in one write, so that the terminal never shows half of it.
-fn backend() -> Backend {
-    CrosstermBackend::new(BufWriter::with_capacity(1 << 17, Output))
+fn backend(depth: Depth) -> Backend {
+    CrosstermBackend::new(Frames { bytes: Vec::new(), depth })
 }
 
 fn take_over() -> io::Result<()> {
@@ -189,7 +197,7 @@ mod tests {
     #[test]
     fn a_panic_on_any_thread_restores_the_terminal_and_then_reports() {
         if std::env::var_os(IS_CHILD).is_some() {
-            let mut screen = super::Screen::open().unwrap();
+            let mut screen = super::Screen::open(Default::default()).unwrap();
             screen.draw(|frame| frame.render_widget("drawn", frame.area())).unwrap();
             std::thread::spawn(|| panic!("planted")).join().unwrap();
         }

@@ -14,7 +14,8 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 
 use super::app::App;
-use super::keys::KEYS;
+use super::keymap::Keymap;
+use super::keys::{KEYS, WHILE_STEPPING};
 use super::workers::Message;
 use crate::debugger::command;
 use crate::draw::theme::Theme;
@@ -575,7 +576,8 @@ fn the_reference_page_is_what_the_tables_say() {
     );
     for (group, bindings) in KEYS {
         page += &format!("\n## {group}\n\n| Keys | Does |\n|---|---|\n");
-        page.extend(bindings.iter().map(|it| format!("| `{}` | {} |\n", it.keys().replace(' ', "` `"), it.does)));
+        let keys = |it| Keymap::default().describe(it, *group == WHILE_STEPPING, false).replace(' ', "` `");
+        page.extend(bindings.iter().map(|it| format!("| `{}` | {} |\n", keys(it), it.does)));
     }
     page +=
         "\n## Commands\n\nType them after `:`, or pass them to `phiscope debug -x`.\n\n| Command | Does |\n|---|---|\n";

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use ratatui::style::Style;
 
 use super::app::{App, Tone};
-use super::keys::KEYS;
+use super::keys::{KEYS, WHILE_STEPPING};
 use super::panes::{PaneId, Target};
 use super::popup::{Kind, Popup};
 use super::styled::Styled;
@@ -113,9 +113,13 @@ impl App {
             text
         };
         let mut rows = Vec::new();
+        let own_keys = self.looks.keys.own_keys();
+        rows.extend((!own_keys.is_empty()).then(|| heading("From your settings")));
+        rows.extend(own_keys.iter().map(|(key, does)| pair(key, 15, does)));
         for (group, bindings) in KEYS {
+            let keys = |binding| self.looks.keys.describe(binding, *group == WHILE_STEPPING, self.looks.is_ascii);
             rows.push(heading(group));
-            rows.extend(bindings.iter().map(|binding| pair(&binding.keys(), 15, binding.does)));
+            rows.extend(bindings.iter().map(|binding| pair(&keys(binding), 15, binding.does)));
         }
         rows.push(heading("Marks"));
         let marks = [("▶", "The selection, and what it came from or became"), ("● ○", "A breakpoint, on or off")];

@@ -21,6 +21,8 @@ mod plugin;
 mod points;
 mod reduce;
 mod scripts;
+#[cfg(unix)]
+mod settings;
 mod states;
 #[cfg(unix)]
 mod terminal;
@@ -44,6 +46,7 @@ fn phiscope(arguments: &[&str]) -> Outcome {
 
 fn phiscope_given(arguments: &[&str], input: &[u8]) -> Outcome {
     let mut command = Command::new(PHISCOPE);
+    command.env("PHISCOPE_SETTINGS", "");
     let mut child =
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // It may refuse its arguments before it reads anything.

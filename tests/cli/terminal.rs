@@ -36,11 +36,15 @@ impl Terminal {
         Terminal::start_with(arguments, &[])
     }
 
+    /// Nothing of the developer's settings or terminal reaches it.
     pub fn start_with(arguments: &[&str], environment: &[(&str, &str)]) -> Terminal {
         let pair = native_pty_system().openpty(PtySize { rows: 45, cols: 160, ..Default::default() }).unwrap();
         let modes_before = modes(&*pair.master);
         let mut command = CommandBuilder::new(PHISCOPE);
         command.args(arguments);
+        ["PHISCOPE_SETTINGS", "COLORTERM", "NO_COLOR"].into_iter().for_each(|name| command.env_remove(name));
+        command.env("XDG_CONFIG_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.env("TERM", "xterm-256color");
         environment.iter().for_each(|(name, value)| command.env(name, value));
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
@@ -102,6 +106,18 @@ impl Terminal {
             let bytes = self.output.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no {text:?} came"));
             self.emulator.process(&bytes);
             self.received.extend(bytes);
+        }
+        self
+    }
+
+    /// Waits until the screen is as `is_wanted` asks.
+    #[track_caller]
+    pub fn shows(&mut self, is_wanted: impl Fn(&vt100::Screen) -> bool) -> &mut Terminal {
+        while !is_wanted(self.emulator.screen()) {
+            let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
+                panic!("this is not the screen that was wanted:\n{}", self.emulator.screen().contents())
+            };
+            self.emulator.process(&bytes);
         }
         self
     }

@@ -261,7 +261,7 @@ impl Execution {
 /// Puts `items`, each of which starts with a space or a mark, side by side in columns, as many to a line as fit in `width`.
 fn pack(items: impl Iterator<Item = Line>, width: usize) -> Vec<Line> {
     const COLUMN: usize = 13;
-    let (mut lines, length) = (Vec::<Line>::new(), |line: &Line| line.text().chars().count());
+    let (mut lines, length) = (Vec::<Line>::new(), |line: &Line| unicode_width::UnicodeWidthStr::width(line.text()));
     for item in items {
         let start = |line: &Line| length(line).next_multiple_of(COLUMN);
         match lines.last_mut().filter(|line| start(line) + length(&item) <= width) {
