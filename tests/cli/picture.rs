@@ -9,7 +9,10 @@ const CELL: (u16, u16) = (9, 18);
 
 #[test]
 fn the_readme_shows_the_real_screen() {
-    let mut terminal = Terminal::start(&[std::path::absolute(super::GCD).unwrap().to_str().unwrap()]);
+    let mut terminal = Terminal::start_with(
+        &[std::path::absolute(super::GCD).unwrap().to_str().unwrap()],
+        &[("COLORTERM", "truecolor")],
+    );
     terminal.sees("the end of lower").types("n").sees("the end of mem2reg").types("/%n.1 = phi\r");
     let kept = std::fs::read_to_string(PICTURE).unwrap_or_default().replace('\r', "");
     if std::env::var_os("UPDATE_DOCS").is_some() {
