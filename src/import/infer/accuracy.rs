@@ -89,15 +89,15 @@ fn see(graph: &Graph, nodes: &[NodeId], ids: &[u64]) -> Seen {
     nodes.iter().map(|&node| (truth[&node], (node, content(node)))).collect()
 }
 
-/// The programs in the folders of `PHISCOPE_PROGRAMS`, or else, to be quick, a quarter of the project's own.
-fn programs() -> Vec<PathBuf> {
+/// The programs in the folders of `PHISCOPE_PROGRAMS`, or else every `stride`th of the project's own.
+fn programs(stride: usize) -> Vec<PathBuf> {
     let named = std::env::var_os("PHISCOPE_PROGRAMS");
     let own = vec!["samples".into(), "benches/programs".into()];
     let folders: Vec<PathBuf> = named.as_ref().map_or(own, |it| std::env::split_paths(it).collect());
     let files = folders.iter().flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path());
     let mut files: Vec<PathBuf> = files.filter(|it| it.extension().is_some_and(|it| it == "c" || it == "sy")).collect();
     files.sort();
-    files.into_iter().step_by(if named.is_some() { 1 } else { 4 }).collect()
+    files.into_iter().step_by(if named.is_some() { 1 } else { stride }).collect()
 }
 
 fn own_states(path: &Path) -> Vec<State> {
@@ -138,7 +138,7 @@ fn counted_off(state: &State, prefix: &str) -> State {
 #[test]
 fn identity_is_inferred_rightly_in_our_own_pipeline() {
     let [mut named, mut numbered, mut counted]: [Score; 3] = Default::default();
-    for states in programs().iter().map(|path| own_states(path)) {
+    for states in programs(1).iter().map(|path| own_states(path)) {
         named.add(&states);
         numbered.add(&states.iter().map(|state| counted_off(state, "")).collect::<Vec<_>>());
         counted.add(&states.iter().map(|state| counted_off(state, "t")).collect::<Vec<_>>());
@@ -186,7 +186,7 @@ fn identity_is_inferred_rightly_in_llvms_pipeline() {
     let oracle = build_oracle(folder.path());
     for (title, names) in [("LLVM 19, names", "-fno-discard-value-names"), ("LLVM 19, %1", "-fdiscard-value-names")] {
         let mut score = Score::default();
-        programs().iter().for_each(|path| score.add(&llvm_states(path, &oracle, names)));
+        programs(4).iter().for_each(|path| score.add(&llvm_states(path, &oracle, names)));
         score.check(title);
     }
 }
