@@ -19,7 +19,14 @@ fn the_readme_shows_the_real_screen() {
         terminal.sees("Def-use #37").sees("(−").sees("q quit").goes_quiet();
         return std::fs::write(PICTURE, svg(terminal.screen())).unwrap();
     }
-    terminal.comes_to("the picture, so run docs/picture", |screen| svg(screen) == kept);
+    terminal.comes_to("the picture, so run docs/picture", |screen| without_times(&svg(screen)) == without_times(&kept));
+}
+
+/// The pass list says how long each pass took, which is never the same twice.
+fn without_times(picture: &str) -> Vec<&str> {
+    static TIME: std::sync::LazyLock<regex::Regex> =
+        std::sync::LazyLock::new(|| regex::Regex::new("[0-9][mµn]?s").unwrap());
+    picture.lines().filter(|line| !TIME.is_match(line)).collect()
 }
 
 fn svg(screen: &vt100::Screen) -> String {
