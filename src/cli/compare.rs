@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::Build;
+use super::build::Build;
 use super::{Failure, check, compare_assembly, output, record_file};
 use crate::compare::assembly::Assembly;
 use crate::compare::{self, Culprit, Difference, Pairing, Report, Settings};

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::Args;
 use encoding_rs::Encoding;
 
-use super::arguments::{Screen, encoding};
+use super::build::encoding;
+use super::screen::Screen;
 use super::{Failure, output};
 use crate::learn::worksheet::{self, Context, markdown};
 use crate::learn::{self, BuiltIn, Lesson, Locale, Progress, Setting};

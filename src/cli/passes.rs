@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use clap::Args;
 
-use super::arguments::OwnPasses;
+use super::build::OwnPasses;
 use super::output;
 use crate::ir::Stage;
 use crate::passes::options::OptionKind;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::Build;
+use super::build::Build;
 use super::script::holds_bitcode;
 use crate::debugger::script::Script;
 use crate::pipeline::Options;

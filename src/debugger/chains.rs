@@ -1,6 +1,9 @@
 //! A node's def-use and use-def chains, as they stand in the graph.
 
+use serde_json::json;
+
 use super::rows::Row;
+use super::{Debugger, Reply};
 use crate::analysis::{Reaching, ReachingDefinitions};
 use crate::ir::print::{self, Line, Tag};
 use crate::ir::{Graph, NodeId, Op, Set, Type};
@@ -109,5 +112,33 @@ impl Chains {
             rows.push(Row::text(Tag::Keyword, "used by nothing"));
         }
         rows
+    }
+}
+
+impl Debugger {
+    pub(super) fn uses(&self, node: NodeId) -> Reply {
+        let (graph, title) = (self.graph(), format!("uses {node}"));
+        let chains = if graph.is_live(node) { Chains::of(graph, node) } else { Chains::default() };
+        let rest = match (graph.is_live(node), graph.is_born(node)) {
+            (true, _) => chains.rows(graph),
+            (false, true) => vec![Row::text(Tag::Comment, "It was erased at or before this step.")],
+            (false, false) => vec![Row::text(Tag::Comment, "It is not created yet at this step.")],
+        };
+        let numbers = |nodes: &[NodeId]| nodes.iter().map(|node| node.number()).collect::<Vec<u32>>();
+        let reaching = |it: &Reaching| {
+            let (variable, definitions) = (it.variable.number(), numbers(&it.definitions));
+            json!({ "variable": variable, "definitions": definitions, "may_be_unassigned": it.may_be_unassigned })
+        };
+        let reply = Reply::rows(title, std::iter::once(Row::Node(node)).chain(rest).collect());
+        let function = graph.function_of(node).filter(|&function| function != node);
+        (if let Some(function) = function { self.qualified(reply, function) } else { reply })
+            .with("node", node.number())
+            .with("live", graph.is_live(node))
+            .with("operands", numbers(&chains.operands))
+            .with("users", numbers(&chains.users))
+            .with("assigns", numbers(&chains.assigned))
+            .with("assigned_by", numbers(&chains.definitions))
+            .with("reaching", chains.reaching.iter().map(reaching).collect::<Vec<_>>())
+            .with("reaches", numbers(&chains.reached))
     }
 }

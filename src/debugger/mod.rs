@@ -3,6 +3,7 @@
 pub mod assembly;
 pub mod bisect;
 mod breakpoint;
+mod breakpoint_list;
 mod chains;
 pub mod command;
 mod completion;
@@ -41,8 +42,6 @@ use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
-use serde_json::json;
-
 pub use breakpoint::{Breakpoint, Trigger};
 pub use chains::Chains;
 pub use completion::completions;
@@ -64,12 +63,11 @@ pub use timeline::Timeline;
 pub use views::sketch as cfg_sketch;
 pub use weave::Weave;
 
-use crate::analysis::{Fault, Reaching};
+use crate::analysis::Fault;
 use crate::ir::print::{self, Tag};
 use crate::ir::{Graph, Journal, NodeId, Note, NoteKind};
 use crate::pipeline::{Record, Stop};
 use command::Command;
-use condition::Condition;
 use lineage::Lives;
 use rows::Row;
 
@@ -146,17 +144,8 @@ impl Debugger {
             Command::Where => self.arrival(None),
             Command::Break(trigger, condition) => self.add_breakpoint(trigger, condition)?,
             Command::ListBreakpoints => self.list_breakpoints(),
-            Command::Delete(numbers) => {
-                let numbers = self.chosen_breakpoints(numbers)?;
-                self.breakpoints.retain(|breakpoint| !numbers.contains(&breakpoint.number));
-                acknowledge("deleted", numbers)
-            }
-            Command::SetEnabled(numbers, is_enabled) => {
-                let numbers = self.chosen_breakpoints(numbers)?;
-                let chosen = self.breakpoints.iter_mut().filter(|breakpoint| numbers.contains(&breakpoint.number));
-                chosen.for_each(|breakpoint| breakpoint.is_enabled = is_enabled);
-                acknowledge(if is_enabled { "enabled" } else { "disabled" }, numbers)
-            }
+            Command::Delete(numbers) => self.delete_breakpoints(numbers)?,
+            Command::SetEnabled(numbers, is_enabled) => self.enable_breakpoints(numbers, is_enabled)?,
             Command::ListPasses { is_all } => self.list_passes(is_all)?,
             Command::ListRemarks => self.list_remarks(),
             Command::ListTimes => self.list_times(),
@@ -331,118 +320,4 @@ impl Debugger {
     fn no_such(&self, node: NodeId) -> String {
         format!("there is no node {node}: the last that this record creates is #{}", self.graph().node_count())
     }
-
-    fn uses(&self, node: NodeId) -> Reply {
-        let (graph, title) = (self.graph(), format!("uses {node}"));
-        let chains = if graph.is_live(node) { Chains::of(graph, node) } else { Chains::default() };
-        let rest = match (graph.is_live(node), graph.is_born(node)) {
-            (true, _) => chains.rows(graph),
-            (false, true) => vec![Row::text(Tag::Comment, "It was erased at or before this step.")],
-            (false, false) => vec![Row::text(Tag::Comment, "It is not created yet at this step.")],
-        };
-        let numbers = |nodes: &[NodeId]| nodes.iter().map(|node| node.number()).collect::<Vec<u32>>();
-        let reaching = |it: &Reaching| {
-            let (variable, definitions) = (it.variable.number(), numbers(&it.definitions));
-            json!({ "variable": variable, "definitions": definitions, "may_be_unassigned": it.may_be_unassigned })
-        };
-        let reply = Reply::rows(title, std::iter::once(Row::Node(node)).chain(rest).collect());
-        let function = graph.function_of(node).filter(|&function| function != node);
-        (if let Some(function) = function { self.qualified(reply, function) } else { reply })
-            .with("node", node.number())
-            .with("live", graph.is_live(node))
-            .with("operands", numbers(&chains.operands))
-            .with("users", numbers(&chains.users))
-            .with("assigns", numbers(&chains.assigned))
-            .with("assigned_by", numbers(&chains.definitions))
-            .with("reaching", chains.reaching.iter().map(reaching).collect::<Vec<_>>())
-            .with("reaches", numbers(&chains.reached))
-    }
-
-    /// Checks what a breakpoint names against the record, and spells it out in full.
-    fn resolve_breakpoint(
-        &self,
-        mut trigger: Trigger,
-        mut condition: Option<Condition>,
-    ) -> Result<(Trigger, Option<Condition>), String> {
-        let source = &self.record().source;
-        let has_lines = matches!(trigger, Trigger::Line(_)) || condition.iter().any(|it| it.lines().next().is_some());
-        if has_lines && self.imported().is_some() && self.timeline.spans().starting_in(0..=u32::MAX).next().is_none() {
-            return Err("these dumps give no node a line of the source; `--llvm` on the source does".to_owned());
-        }
-        match &trigger {
-            Trigger::Line(line) => trigger = Trigger::Line(line.resolve(source)?),
-            Trigger::Pass(name) if let Some(lineup) = self.record().lineup() => lineup.find_all(name).map(drop)?,
-            Trigger::Pass(name) if self.journal().runs().iter().any(|run| *run.name == **name) => {}
-            Trigger::Pass(name) => self.record().options.pipeline.find(name).map(drop)?,
-            _ => trigger.node().map_or(Ok(()), |node| self.existing(node).map(drop))?,
-        }
-        if let Some(condition) = &mut condition {
-            condition.resolve_functions(|name| Ok(self.graph().name(self.function_named(name)?)))?;
-            condition.check_nodes(self.record(), self.graph())?;
-        }
-        let has_run = |name: &str| self.journal().runs().iter().any(|run| *run.name == *name);
-        for name in condition.iter().flat_map(Condition::passes).filter(|name| !has_run(name)) {
-            match self.record().lineup() {
-                Some(lineup) => lineup.find_all(name).map(drop)?,
-                None => self.record().options.pipeline.catalogue.find(name).map(drop)?,
-            }
-        }
-        condition.iter().flat_map(Condition::lines).try_for_each(|line| line.last_number(source).map(drop))?;
-        Ok((trigger, condition))
-    }
-
-    fn add_breakpoint(&mut self, trigger: Trigger, condition: Option<Condition>) -> Result<Reply, String> {
-        let (trigger, condition) = self.resolve_breakpoint(trigger, condition)?;
-        // Which way to continue is the next thing that the user needs to know.
-        let step = match trigger {
-            Trigger::Create(Some(node)) => self.journal().birth(node).map(Some),
-            Trigger::Erase(Some(node)) => Some(self.lives().death(self.journal(), node).map(|death| death.0)),
-            _ => None,
-        };
-        let hint = match step {
-            None => String::new(),
-            Some(None) => ", which never happens".to_owned(),
-            Some(Some(step)) => match Position::after_edit(self.journal(), step).cmp(&self.position) {
-                std::cmp::Ordering::Less => format!(", at step {step}, behind the cursor"),
-                std::cmp::Ordering::Equal => ", which is here".to_owned(),
-                std::cmp::Ordering::Greater => format!(", at step {step}, ahead of the cursor"),
-            },
-        };
-        self.breakpoints_made += 1;
-        let breakpoint = Breakpoint { number: self.breakpoints_made, trigger, condition, is_enabled: true };
-        let reply = Reply::status(format!("breakpoint {}: when {breakpoint}{hint}", breakpoint.number));
-        self.breakpoints.push(breakpoint);
-        Ok(reply.with("breakpoint", self.breakpoints_made))
-    }
-
-    fn list_breakpoints(&self) -> Reply {
-        let state = |breakpoint: &Breakpoint| if breakpoint.is_enabled { "enabled " } else { "disabled" };
-        let row = |it: &Breakpoint| Row::text(Tag::Plain, format_args!("{:<3} {}  when {it}", it.number, state(it)));
-        let mut rows: Vec<Row> = self.breakpoints.iter().map(row).collect();
-        rows.extend(rows.is_empty().then(|| Row::text(Tag::Comment, "There are no breakpoints.")));
-        let describe = |it: &Breakpoint| {
-            let node = it.trigger.node().map(NodeId::number);
-            json!({ "number": it.number, "enabled": it.is_enabled, "when": it.to_string(), "node": node })
-        };
-        Reply::rows("breakpoints".to_owned(), rows)
-            .with("breakpoints", self.breakpoints.iter().map(describe).collect::<Vec<_>>())
-    }
-
-    /// `numbers` if they all exist, or every breakpoint's if there are none.
-    fn chosen_breakpoints(&self, numbers: Vec<u32>) -> Result<Vec<u32>, String> {
-        let all: Vec<u32> = self.breakpoints.iter().map(|breakpoint| breakpoint.number).collect();
-        match numbers.iter().find(|number| !all.contains(number)) {
-            Some(unknown) => Err(format!("there is no breakpoint {unknown}; `info breakpoints` lists them")),
-            None => Ok(if numbers.is_empty() { all } else { numbers }),
-        }
-    }
-}
-
-fn acknowledge(done: &str, numbers: Vec<u32>) -> Reply {
-    let status = match &numbers[..] {
-        [] => "there are no breakpoints".to_owned(),
-        [only] => format!("{done} breakpoint {only}"),
-        several => format!("{done} {} breakpoints", several.len()),
-    };
-    Reply::status(status).with(done, numbers)
 }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 
+use super::condition::Condition;
 use super::course::Trail;
 use super::position::{At, Position};
 use super::runs::Job;
-use super::{Breakpoint, Condition, Debugger, Timeline, Trigger};
+use super::{Breakpoint, Debugger, Timeline, Trigger};
 use crate::import::infer::is_number;
 use crate::import::names::without_number;
 use crate::ir::{Graph, Map, NodeId, Step, print};

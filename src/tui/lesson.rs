@@ -11,9 +11,10 @@ use ratatui::widgets::{Block, BorderType, Widget};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
-use super::app::{App, Hotspot, Tone};
+use super::app::{App, Tone};
 use super::bars::draw_input;
 use super::keys::Action;
+use super::mouse::Hotspot;
 use super::panes::{PaneId, Target};
 use super::session::Session;
 use super::styled::Styled;
@@ -193,6 +194,7 @@ impl App {
         let Some(panel) = self.lesson.as_mut().filter(|_| !area.is_empty()) else { return };
         let block = Block::bordered().border_type(BorderType::Rounded).border_style(theme.ui(Ui::FocusedBorder));
         block.render(area, frame.buffer_mut());
+        self.hotspots.push((area, Hotspot::Lesson));
         let (inner, rows) = (area.inner(Margin::new(2, 1)), panel.rows(area.width, theme));
         panel.height = usize::from(inner.height).saturating_sub(is_asking.into());
         panel.top = panel.top.min(rows.len().saturating_sub(panel.height));
@@ -225,6 +227,12 @@ impl App {
 impl Panel {
     fn scene(&self) -> &Scene {
         &self.progress.sequel().unwrap_or(&self.progress.current().opening).scene
+    }
+
+    /// A click brings the keys back to the answer, and the wheel scrolls the text.
+    pub(super) fn take_mouse(&mut self, is_click: bool, rows: isize) {
+        self.has_keys |= is_click;
+        self.top = self.top.saturating_add_signed(rows);
     }
 
     fn edit(&mut self, key: KeyEvent) {

@@ -10,8 +10,9 @@ use ratatui::widgets::{
 };
 use unicode_width::UnicodeWidthStr;
 
-use super::app::{App, Hotspot, Tone};
+use super::app::{App, Tone};
 use super::keys::Action;
+use super::mouse::Hotspot;
 use super::panes::{PaneId, View};
 use super::scroll::Scroll;
 use super::styled::Styled;

@@ -12,20 +12,6 @@ impl User {
         user.types_ahead("");
         user
     }
-
-    /// Takes no answer from any worker.
-    fn types_ahead(&mut self, keys: &str) -> &mut User {
-        for key in keys.chars() {
-            self.app.handle(Message::Terminal(Event::Key(key_code(key).into())));
-        }
-        self.terminal.draw(|frame| self.app.render(frame)).unwrap();
-        self
-    }
-
-    fn settles(&mut self) -> &mut User {
-        self.settle();
-        self
-    }
 }
 
 fn long_program(lines: usize) -> String {
