@@ -118,3 +118,15 @@ fn instruction(row: &str, named: &Map<&str, usize>) -> Line {
     let operands = reads.into_iter().chain(writes).collect();
     Line { operands, wording: Some(Wording { text, mnemonic }), ..Line::new(op, Type::VOID, String::new()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::pieces;
+
+    #[test]
+    fn no_length_of_piece_overflows_the_stack() {
+        let word = "名".repeat(200_000);
+        let lengths: Vec<usize> = pieces(&format!("{word} \"{word}\"")).map(|(_, text)| text.len()).collect();
+        assert_eq!(lengths, [word.len(), 1, word.len() + 2]);
+    }
+}

@@ -83,3 +83,27 @@ pub fn unescape(quoted: &str) -> Vec<u8> {
         rest = &rest[length..];
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Kind, scan};
+
+    #[test]
+    fn no_length_of_text_overflows_the_stack() {
+        for (before, repeated, after, kind) in [
+            ("", "; 注释\n", "x", Kind::Word),
+            ("", "; note\n", "x", Kind::Word),
+            (";", "注", "\nx", Kind::Word),
+            ("", " \t\n", "x", Kind::Word),
+            ("", "x", ":", Kind::Label),
+            ("//", "注", "", Kind::SlashComment),
+            ("\"", "é文a", "\"", Kind::String),
+            ("%\"", "名", "\"", Kind::Local),
+            ("\"", "文", "", Kind::Unknown),
+        ] {
+            let text = format!("{before}{}{after}", repeated.repeat(200_000));
+            let tokens: Vec<_> = scan(&text).map(|token| (token.kind, token.span.range().end)).collect();
+            assert_eq!(tokens, [(kind, text.len())], "{before}{repeated}{after}");
+        }
+    }
+}
