@@ -131,7 +131,8 @@ impl SsaUpdater {
         walk
     }
 
-    /// Dropping one phi can make another trivial. The walk went backwards, so its end comes first.
+    /// Dropping one phi can make another trivial. The walk went backwards, so its end comes first. Then the sweeps go
+    /// to and fro, since a nest of loops gives way from the inside out, and the use may be inside it or after it.
     fn drop_trivial_phis(&self, walk: &mut [Supposed]) {
         let is_exit = |index: usize| walk[index].inputs.iter().any(|&(_, from)| self.is_exiting(from));
         let mut open: Vec<usize> = (0..walk.len()).rev().filter(|&index| !is_exit(index)).collect();
@@ -151,6 +152,7 @@ impl SsaUpdater {
             if open.len() == count {
                 return;
             }
+            open.reverse();
         }
     }
 }
