@@ -1,5 +1,6 @@
 //! What the unit tests of several layers share.
 
+mod layering;
 pub mod planted;
 
 use std::sync::Arc;
