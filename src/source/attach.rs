@@ -3,8 +3,7 @@
 //! All share one range of offsets. The main file has the first `MOST_BYTES`, and each attached file starts a region
 //! of its own after those, so that two spans can tell without a `Source` whether they are in one file.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Language, MOST_BYTES, Source};
@@ -76,21 +75,4 @@ impl Source {
         let found = self.attached().filter(|file| !file.is_built_in).map(|file| file.path.clone());
         found.chain(self.missed.lock().unwrap().iter().cloned()).collect()
     }
-}
-
-/// Reads a file that a program names, which must not be one that never ends or never answers.
-pub fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
-    let metadata = fs::metadata(path)?;
-    if metadata.is_dir() {
-        return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder"));
-    }
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is a device or a pipe, not a regular file"));
-    }
-    if metadata.len() > MOST_BYTES {
-        return Err(io::Error::other(format!("it is over the limit of {} MiB", MOST_BYTES >> 20)));
-    }
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MOST_BYTES).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -1,13 +1,13 @@
-//! The user's text: files, places in them, and messages about those places.
+//! The user's text: files, places in them, and messages about those places. `process` runs other programs.
 
 mod attach;
 pub mod bitcode;
 mod diagnostic;
+mod disk;
 mod file_line;
 mod input;
 mod printable;
 pub mod process;
-mod replace;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
@@ -15,12 +15,11 @@ use std::sync::{Mutex, OnceLock};
 use encoding_rs::Encoding;
 use indexmap::IndexSet;
 
-pub use attach::read_regular_file;
 pub use diagnostic::Diagnostic;
+pub use disk::{read_regular_file, read_regular_file_within, replace_file};
 pub use file_line::FileLine;
 pub use input::{Foreign, Input, MacroFlag, Preprocessing, is_ir};
 pub use printable::printable;
-pub use replace::replace_file;
 
 /// More text than this is refused, in one file or with all that is attached to it.
 const MOST_BYTES: u64 = 256 << 20;

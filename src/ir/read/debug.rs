@@ -1,13 +1,11 @@
 //! Debug locations. They lead from the IR back to the files that it was compiled from, if those are still the same.
 
-use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::numbering::Body;
 use super::syntax::Statement;
 use crate::ir::{Map, Op};
-use crate::source::{Diagnostic, Source, Span};
+use crate::source::{Diagnostic, Source, Span, read_regular_file_within};
 
 /// A larger file is taken for no source file.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -152,7 +150,7 @@ fn find<'a>(source: &'a Source, named: &NamedFile, last_line: usize) -> Result<&
     let bare = name.file_name().unwrap_or_default();
     let mut why = "cannot be found";
     for path in [Path::new(&named.directory).join(name), beside.join(name), beside.join(bare)] {
-        let Some(bytes) = read_regular_file(&path) else { continue };
+        let Ok(bytes) = read_regular_file_within(&path, MAX_FILE_BYTES) else { continue };
         let lines = bytes.split_inclusive(|&byte| byte == b'\n').count();
         if named.md5.as_ref().is_some_and(|sum| !sum.eq_ignore_ascii_case(&format!("{:x}", md5::compute(&bytes)))) {
             why = "has changed since it was compiled";
@@ -167,14 +165,6 @@ fn find<'a>(source: &'a Source, named: &NamedFile, last_line: usize) -> Result<&
 }
 
 const TOO_SHORT: &str = "has fewer lines than they name";
-
-/// Opening a pipe or a device could wait for ever.
-fn read_regular_file(path: &Path) -> Option<Vec<u8>> {
-    let size = fs::metadata(path).ok().filter(|it| it.is_file() && it.len() <= MAX_FILE_BYTES)?.len();
-    let mut bytes = Vec::new();
-    File::open(path).ok()?.take(size).read_to_end(&mut bytes).ok()?;
-    Some(bytes)
-}
 
 fn shortened(path: PathBuf) -> PathBuf {
     let here = std::env::current_dir().unwrap_or_default();
