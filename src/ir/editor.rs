@@ -3,97 +3,14 @@
 
 use std::ops::Deref;
 use std::panic::{Location, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::name::TakenNames;
 use super::{
-    AnalysisUse, Const, DataLayout, Detail, Graph, Journal, Lesson, NodeId, Note, NoteKind, OpaqueLine, PassRun,
-    Reason, Renaming, Rewrite, Site, Step, Text, Topic, Type, TypeKind, Types,
+    AnalysisUse, Const, Control, DataLayout, Detail, Graph, Interrupted, Journal, Lesson, NodeId, Note, NoteKind,
+    OpaqueLine, PassRun, Reason, Renaming, Rewrite, Site, Step, Text, Topic, Trap, Type, TypeKind, Types,
 };
 use crate::source::{Diagnostic, Span};
-
-/// Lets another thread watch and cancel a recording.
-#[derive(Debug, Default)]
-pub struct Control {
-    cancelled: AtomicBool,
-    step: AtomicU32,
-    /// Where in the source the latest rewrite is.
-    offset: AtomicU32,
-    /// Kept up only if someone is watching.
-    progress: Option<Mutex<Progress>>,
-    trap: Option<Trap>,
-}
-
-/// What to call from within the pass that creates the node with this number.
-#[derive(Clone, Copy, Debug)]
-pub struct Trap {
-    pub number: u32,
-    pub spring: fn(&Editor, NodeId),
-}
-
-/// The run that a recording has come to.
-#[derive(Clone, Debug, Default)]
-pub struct Progress {
-    pub pass: String,
-    pub function: Option<String>,
-    /// How many functions the front end defined.
-    pub functions: usize,
-    /// How many runs of the pipeline's rows have begun. One on the module counts for each function.
-    pub runs: usize,
-    /// How much of another compiler's dumps has been read. The total is 0 if it is not known.
-    pub bytes_done: u64,
-    pub bytes_total: u64,
-}
-
-impl Control {
-    pub fn watched() -> Control {
-        Control { progress: Some(Mutex::default()), ..Control::default() }
-    }
-
-    pub fn with_trap(trap: Option<Trap>) -> Control {
-        Control { trap, ..Control::default() }
-    }
-
-    pub fn progress(&self) -> Option<Progress> {
-        Some(self.progress.as_ref()?.lock().ok()?.clone())
-    }
-
-    pub fn offset(&self) -> u32 {
-        self.offset.load(Ordering::Relaxed)
-    }
-
-    fn report(&self, graph: &Graph, run: &PassRun) {
-        let Some(Ok(mut progress)) = self.progress.as_ref().map(Mutex::lock) else { return };
-        if progress.functions == 0 {
-            progress.functions = graph.defined_functions().count();
-        }
-        if run.row.is_some() {
-            progress.runs += if run.function.is_some() { 1 } else { progress.functions };
-        }
-        (progress.pass, progress.function) = (run.name.to_string(), run.function.map(|it| graph.name(it)));
-    }
-
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
-    }
-
-    /// How many edits have been recorded so far.
-    pub fn step(&self) -> Step {
-        self.step.load(Ordering::Relaxed)
-    }
-}
-
-/// What the editor unwinds with to stop a pass from outside. The driver catches it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Interrupted {
-    Cancelled,
-    OverBudget,
-}
 
 pub struct Editor<'g> {
     pub(super) graph: &'g mut Graph,
@@ -138,6 +55,10 @@ impl<'g> Editor<'g> {
 
     pub fn finish(self) -> Journal {
         self.journal
+    }
+
+    pub fn control(&self) -> Arc<Control> {
+        self.control.clone()
     }
 
     /// For a pass that waits a long time between edits.
@@ -192,8 +113,7 @@ impl<'g> Editor<'g> {
 
     fn begin_rewrite(&mut self, span: Span, reason: Reason, location: &'static Location) -> Rewrite<'_, 'g> {
         let step = self.journal.last_step();
-        self.control.step.store(step, Ordering::Relaxed);
-        self.control.offset.store(span.start, Ordering::Relaxed);
+        self.control.report_rewrite(step, span);
         if step >= self.next_release {
             crate::allocator::release_freed_pages();
             self.next_release = step.saturating_add(step / 4);
@@ -236,25 +156,33 @@ impl<'g> Editor<'g> {
         self.journal.notices.push(notice);
     }
 
-    /// Marks the begin of `run`, which may make `budget` edits.
+    /// Marks the start of `run`, which may make `budget` edits.
     pub fn begin_pass(&mut self, run: PassRun, budget: Step) {
         let step = self.journal.last_step();
-        self.control.report(self.graph, &run);
+        self.control.report_run(self.graph, &run);
         self.step_limit = step.saturating_add(budget);
         self.journal.runs.push(PassRun { begin: step, end: step, ..run });
     }
 
+    fn latest_run(&mut self) -> &mut PassRun {
+        self.journal.runs.last_mut().expect("a pass has begun")
+    }
+
     pub fn report_analyses(&mut self, analyses: AnalysisUse) {
-        self.journal.runs.last_mut().expect("a pass has begun").analyses = analyses;
+        self.latest_run().analyses = analyses;
+    }
+
+    pub fn report_time(&mut self, time: std::time::Duration) {
+        self.latest_run().time = time;
     }
 
     pub fn report_inferred(&mut self) {
-        self.journal.runs.last_mut().expect("a pass has begun").is_inferred = true;
+        self.latest_run().is_inferred = true;
     }
 
     /// For a run whose function is known only once its dump has been read.
     pub fn report_function(&mut self, function: NodeId) {
-        self.journal.runs.last_mut().expect("a pass has begun").function = Some(function);
+        self.latest_run().function = Some(function);
     }
 
     /// Reading may go on for long with no edit, so this too heeds a cancellation.
@@ -262,9 +190,7 @@ impl<'g> Editor<'g> {
         if self.control.is_cancelled() {
             resume_unwind(Box::new(Interrupted::Cancelled));
         }
-        if let Some(Ok(mut progress)) = self.control.progress.as_ref().map(Mutex::lock) {
-            (progress.bytes_done, progress.bytes_total) = (done, total);
-        }
+        self.control.report_bytes(done, total);
     }
 
     /// Takes back the latest run, if it has left no trace.
@@ -273,17 +199,9 @@ impl<'g> Editor<'g> {
         self.journal.runs.pop_if(|run| run.begin == run.end && !has_notes).is_some()
     }
 
-    pub fn control(&self) -> Arc<Control> {
-        self.control.clone()
-    }
-
-    pub fn report_time(&mut self, time: std::time::Duration) {
-        self.journal.runs.last_mut().expect("a pass has begun").time = time;
-    }
-
     pub fn end_pass(&mut self, is_sound: bool) {
         let step = self.journal.last_step();
-        let run = self.journal.runs.last_mut().expect("a pass has begun");
+        let run = self.latest_run();
         (run.end, run.is_sound) = (step, is_sound);
     }
 

@@ -53,7 +53,7 @@ pub enum Stage {
     BackEnd,
 }
 
-/// One pass on one function, or on the module. Its begin and end are marks, which stand between edits.
+/// One pass on one function, or on the module. Its `begin` and `end` are marks, which stand between edits.
 #[derive(Clone, Debug)]
 pub struct PassRun {
     pub name: Arc<str>,

@@ -2,6 +2,7 @@
 
 pub mod attribute;
 mod constant;
+mod control;
 mod editor;
 pub mod eval;
 mod graph;
@@ -22,7 +23,8 @@ mod target;
 mod types;
 
 pub use constant::{Const, sign_extend, truncate};
-pub use editor::{Control, Editor, Interrupted, Progress, Trap};
+pub use control::{Control, Interrupted, Progress, Trap};
+pub use editor::Editor;
 pub use graph::{Edit, Graph, Snapshot, Use};
 pub use intrinsic::{Intrinsic, Shape};
 pub use journal::{

@@ -187,7 +187,7 @@ impl<'e, 'g> Rewrite<'e, 'g> {
         }
     }
 
-    /// Changes a node's type, flags or detail. Its opcode and name are for life.
+    /// Changes a node's type, flags or detail. Its opcode is for life, and only `rename` changes its name.
     pub fn change(&mut self, node: NodeId, change: impl FnOnce(&mut Traits)) {
         let old = *self.traits(node);
         let mut new = old;
