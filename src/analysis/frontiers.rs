@@ -2,6 +2,8 @@
 //! that have a predecessor that it dominates. There, its definitions meet others.
 //!
 //! From Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm" (2001). Unreachable blocks take no part.
+//! In a nest of loops that test at the bottom, each header is in the frontier of all the blocks inside it, so the
+//! frontiers grow as the square of its depth.
 
 use super::{BlockIndex, Cfg, Dominators};
 

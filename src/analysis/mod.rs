@@ -1,4 +1,5 @@
-//! Facts about a function that passes share. Each is a plain value, computed with explicit stacks, never recursion.
+//! Facts about a function that passes share. Each is a plain value. Walks over blocks use explicit stacks, and
+//! what recurses through operands has a fixed limit.
 
 pub mod alias;
 mod call_graph;

@@ -3,7 +3,7 @@
 
 use super::edges::phi_inputs_from;
 use super::phi_placement::{Accesses, phi_sites};
-use super::rename_stacks::Stacks;
+use super::rename_stacks::{Stacks, renaming_order};
 use crate::analysis::{Analyses, BlockIndex, Cfg};
 use crate::ir::{Const, Editor, Graph, Map, NewNode, NodeId, Op, Place, Value, because};
 
@@ -29,8 +29,7 @@ pub fn run(editor: &mut Editor, analyses: &mut Analyses) {
     }
 
     let mut renamer = Renamer { stacks: Stacks::new(&cfg, &dominators, variables.len()), indices };
-    let unreachable = (0..cfg.len()).filter(|&block| !cfg.is_reachable(block));
-    for index in dominators.preorder.iter().copied().chain(unreachable) {
+    for index in renaming_order(&cfg, &dominators) {
         let block = cfg.blocks[index];
         phis[index].iter().for_each(|&(variable, phi)| renamer.stacks.push(variable, index, phi.into()));
         for node in editor.instructions(block).collect::<Vec<_>>() {

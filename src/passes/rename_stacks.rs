@@ -3,6 +3,12 @@
 use crate::analysis::{BlockIndex, Cfg, Dominators};
 use crate::ir::Value;
 
+/// Down the dominator tree, and then the unreachable blocks. No definition reaches those, but their reads must go too.
+pub fn renaming_order(cfg: &Cfg, dominators: &Dominators) -> impl Iterator<Item = BlockIndex> {
+    let unreachable = (0..cfg.len()).filter(|&block| !cfg.is_reachable(block));
+    dominators.preorder.iter().copied().chain(unreachable)
+}
+
 pub struct Stacks<'a> {
     cfg: &'a Cfg,
     dominators: &'a Dominators,

@@ -93,11 +93,10 @@ fn inline_into_itself(editor: &mut Editor, caller: &mut Caller, mut sites: Vec<S
     let (mut next, mut copies) = (0, 0);
     while let Some(&site @ Site { call, callee, .. }) = sites.get(next) {
         next += 1;
-        let verdict = match copies == most_copies {
-            true => {
-                Err(because!("{} is not inlined: {} has taken in {} of its own calls already", call, callee, copies))
-            }
-            false => caller.weigh(editor, site),
+        let verdict = if copies < most_copies {
+            caller.weigh(editor, site)
+        } else {
+            Err(because!("{} is not inlined: {} has taken in {} of its own calls already", call, callee, copies))
         };
         match verdict {
             Ok(reason) => {

@@ -3,15 +3,14 @@
 use super::Slots;
 use crate::analysis::{Cfg, Dominators};
 use crate::ir::{Const, Editor, NodeId, Op, Renaming, Topic, because};
-use crate::passes::rename_stacks::Stacks;
+use crate::passes::rename_stacks::{Stacks, renaming_order};
 
 /// `phis` lists, for each block, its new phis with the index of their slot.
 pub fn rename(editor: &mut Editor, cfg: &Cfg, dominators: &Dominators, slots: &Slots, phis: &[Vec<(usize, NodeId)>]) {
     let mut stacks = Stacks::new(cfg, dominators, slots.all.len());
     slots.all.iter().for_each(|slot| editor.show(Renaming::Open(slot.alloca)));
     let has_phis = phis.iter().any(|phis| !phis.is_empty());
-    let unreachable = (0..cfg.len()).filter(|&block| !cfg.is_reachable(block));
-    for index in dominators.preorder.iter().copied().chain(unreachable) {
+    for index in renaming_order(cfg, dominators) {
         let block = cfg.blocks[index];
         editor.show(Renaming::Enter(block));
         for &(slot, phi) in &phis[index] {

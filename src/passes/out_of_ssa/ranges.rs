@@ -64,8 +64,7 @@ impl<'a> Ranges<'a> {
         let mut needed: Map<BlockIndex, Point> = Map::from_iter([(home, defined + 1)]);
         let mut pending: Vec<(BlockIndex, Point)> = Vec::new();
         for it in graph.uses(value) {
-            let is_phi = graph.op(it.user) == Op::Phi;
-            let block = if is_phi { graph.input(it.user, it.index + 1).node()? } else { graph.block_of(it.user) };
+            let (block, is_phi) = (graph.block_of_use(it), graph.op(it.user) == Op::Phi);
             let until = if is_phi { self.tail(block).start } else { self.points[&it.user] };
             pending.push((cfg.index(block), until + u32::from(graph.op(it.user).is_terminator())));
         }
