@@ -16,6 +16,9 @@ pub struct Arguments {
     pub program: Program,
     #[command(flatten)]
     pub script: ScriptFlag,
+    /// A command to run once the screen is open, such as 'goto begin mem2reg'
+    #[arg(short = 'x', long = "execute", value_name = "COMMAND")]
+    pub commands: Vec<String>,
     #[command(flatten)]
     pub screen: Screen,
 }
@@ -29,16 +32,7 @@ pub enum Command {
     /// Compile to ARMv7 assembly or LLVM IR, or export a graph or a web page
     Compile(super::compile::Compilation),
     /// Interpret the IR; input, output and exit status are the program's
-    Run {
-        #[command(flatten)]
-        program: Program,
-        /// Run the state after this pass, such as gvn, instcombine:2 or isel; `end` is the final machine code
-        #[arg(long, value_name = "PASS")]
-        after: Option<String>,
-        /// Report how many instructions were executed, on standard error
-        #[arg(long)]
-        count: bool,
-    },
+    Run(super::run::Running),
     /// Print the journal, one JSON object for each edit
     Trace {
         #[command(flatten)]
@@ -73,6 +67,8 @@ pub enum Command {
     /// List the passes, their options and the extension points
     Passes(super::passes::Listing),
     /// Print a script that teaches a shell to complete phiscope's commands and options
+    ///
+    /// In ~/.bashrc or ~/.zshrc: source <(phiscope completions bash), or zsh. For fish: phiscope completions fish | source
     Completions {
         #[arg(value_enum)]
         shell: clap_complete::Shell,

@@ -90,7 +90,8 @@ fn dispatch(mut arguments: Arguments) -> Result<u8, Failure> {
             return Err(error.help("a command comes first, before any option; `phiscope --help` lists them").into());
         }
         None => {
-            open_screen(arguments.program.input_if_any()?, &arguments.program, &arguments.screen, script, Vec::new())?
+            let Arguments { program, screen, commands, .. } = arguments;
+            open_screen(program.input_if_any()?, &program, &screen, script, commands)?
         }
         Some(Command::Debug { program, commands, batch: false, json: false, screen, .. }) => {
             open_screen(Some(program.input()?), &program, &screen, script, commands)?;
@@ -101,7 +102,7 @@ fn dispatch(mut arguments: Arguments) -> Result<u8, Failure> {
         }
         Some(Command::Trace { program }) => batch::trace(record(&program, program.options()?)?)?,
         Some(Command::Compile(compilation)) => compile::run(&compilation)?,
-        Some(Command::Run { program, after, count }) => return run::run(&program, after.as_deref(), count),
+        Some(Command::Run(running)) => return run::run(&running),
         Some(Command::Compare(comparison)) => return compare::run(&comparison),
         Some(Command::Bisect(bisection)) => return bisect::run(&bisection),
         Some(Command::Reduce(reduction)) => return reduce::run(&reduction),

@@ -2,16 +2,45 @@
 
 use std::cell::Cell;
 use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
 
 use super::program::Program;
 use super::recording::{check, check_the_rest, record, rows_through};
 use super::{Failure, states};
+use crate::debugger::ProgramInput;
 use crate::interp;
+use crate::ir::Graph;
+use crate::source::Diagnostic;
 
-pub fn run(program: &Program, after: Option<&str>, counts: bool) -> Result<u8, Failure> {
-    let count = counts.then(Cell::default);
+/// Runs a module, and gives its exit status.
+pub type Execute<'a> = &'a dyn Fn(&Graph) -> Result<u8, Diagnostic>;
+
+#[derive(Args)]
+pub struct Running {
+    #[command(flatten)]
+    program: Program,
+    /// Run the state after this pass, such as gvn, instcombine:2 or isel; `end` is the final machine code
+    #[arg(long, value_name = "PASS")]
+    after: Option<String>,
+    /// Give the program this file, in place of standard input
+    #[arg(long, value_name = "F")]
+    input: Option<PathBuf>,
+    /// Report how many instructions were executed, on standard error
+    #[arg(long)]
+    count: bool,
+}
+
+pub fn run(Running { program, after, input, count }: &Running) -> Result<u8, Failure> {
+    let (given, count) = (input.as_deref().map(ProgramInput::read).transpose(), count.then(Cell::default));
+    let given = given.map_err(|message| Diagnostic::new(format!("in --input: {message}")))?;
+    let execute = |graph: &Graph| match &given {
+        Some(given) => interp::run_on_host(graph, &mut &given.bytes[..], count.as_ref()),
+        None => interp::run_on_host(graph, &mut io::stdin().lock(), count.as_ref()),
+    };
     let run = if program.input()?.foreign.is_some() { states::run } else { run_own };
-    let status = run(program, after, count.as_ref());
+    let status = run(program, after.as_deref(), &execute);
     // A program that fails has run too.
     if let Some(count) = count.filter(|count| status.is_ok() || count.get() > 0) {
         _ = writeln!(io::stderr(), "{} instructions executed", count.get());
@@ -19,7 +48,7 @@ pub fn run(program: &Program, after: Option<&str>, counts: bool) -> Result<u8, F
     status
 }
 
-fn run_own(program: &Program, after: Option<&str>, count: Option<&Cell<u64>>) -> Result<u8, Failure> {
+fn run_own(program: &Program, after: Option<&str>, execute: Execute) -> Result<u8, Failure> {
     let mut options = program.options()?;
     let length = rows_through(&options, after)?;
     options.pipeline.rows.truncate(length);
@@ -28,5 +57,5 @@ fn run_own(program: &Program, after: Option<&str>, count: Option<&Cell<u64>>) ->
         check(&record)?;
     }
     check_the_rest(&graph, &record)?;
-    interp::run_on_host(&graph, count).map_err(|error| Failure::located(&[error], &record.source))
+    execute(&graph).map_err(|error| Failure::located(&[error], &record.source))
 }

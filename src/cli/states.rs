@@ -1,21 +1,21 @@
 //! `run` and `compile` on one state of another compiler's pipeline.
 
-use std::cell::Cell;
 use std::sync::Arc;
 
 use super::arguments::Emit;
 use super::program::Program;
+use super::run::Execute;
 use super::{Failure, record, tell};
+use crate::arm;
 use crate::debugger::Timeline;
 use crate::import::{Missing, Moment, Obstacle, Portion, State};
 use crate::ir::{Editor, PassRun, Stage, Step, print};
 use crate::pipeline::{self, Options};
 use crate::source::{Diagnostic, Span, bitcode};
-use crate::{arm, interp};
 
-pub fn run(program: &Program, after: Option<&str>, count: Option<&Cell<u64>>) -> Result<u8, Failure> {
+pub fn run(program: &Program, after: Option<&str>, execute: Execute) -> Result<u8, Failure> {
     with_state(program, after, Portion::Program, |moment, state, _| {
-        interp::run_on_host(&state.graph, count).map_err(|error| moment.locate(&state, &error))
+        execute(&state.graph).map_err(|error| moment.locate(&state, &error))
     })
 }
 

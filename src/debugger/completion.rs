@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use super::command::{COMMANDS, VIEWS};
+use super::command::{COMMANDS, PANES, VIEWS};
 use super::{Debugger, Overlay};
 
 /// Those that can finish the last word of `line`, in order, and the offset of that word.
@@ -19,14 +19,15 @@ pub fn completions(debugger: Option<&Debugger>, line: &str) -> (usize, Vec<Strin
     let mut words: Vec<String> = match before[..] {
         [] => COMMANDS.iter().map(|spec| spec.names[0]).chain(["quit"]).map(String::from).collect(),
         ["next" | "prev"] => fixed("changed"),
-        ["goto"] => [fixed("start end erase pass"), passes()].concat(),
-        ["goto" | "break", "pass"] | [.., "pass", "==" | "!="] => passes(),
+        ["goto"] => [fixed("start end erase pass begin middle-end"), passes()].concat(),
+        ["goto" | "break", "pass"] | ["goto", "begin"] | [.., "pass", "==" | "!="] => passes(),
         ["function" | "run" | "start"] | [.., "function", "==" | "!="] => functions(),
         ["break"] => fixed("create erase edit pass line if"),
-        ["break" | "watch", .., "if" | "&&" | "||"] => fixed("id op type pass function line"),
+        ["break" | "watch", .., "if" | "&&" | "||"] => fixed("id op type pass function line text"),
         ["info"] => fixed("breakpoints functions passes changes command remarks times"),
         ["info", "passes"] => fixed("all"),
         ["print"] => VIEWS.iter().map(|view| view.0).chain(["methods"]).map(String::from).chain(overlays()).collect(),
+        ["pane"] => PANES.map(String::from).into(),
         ["overlay"] => overlays().chain(fixed("off")).collect(),
         ["exec"] => fixed("over out block end to back at"),
         ["exec", "back"] => fixed("over block"),

@@ -29,6 +29,8 @@ enum Field {
     Type(String),
     Pass(String),
     Function(String),
+    /// Some of the node's line. It counts as equal to a line that holds it.
+    Text(String),
 }
 
 /// What a condition is tested on.
@@ -40,11 +42,13 @@ pub struct Subject<'a> {
 }
 
 /// Each operator comes before those that it starts with.
-const OPERATORS: [(&str, &[Ordering]); 6] = {
+const OPERATORS: [(&str, &[Ordering]); 8] = {
     use Ordering::*;
     [
         ("==", &[Equal]),
         ("!=", &[Less, Greater]),
+        ("~", &[Equal]),
+        ("!~", &[Less, Greater]),
         ("<=", &[Less, Equal]),
         (">=", &[Greater, Equal]),
         ("<", &[Less]),
@@ -86,10 +90,12 @@ impl Condition {
             (Field::Op(name), false) => Err(format!("there is no opcode `{name}`; ARM's are in capitals")),
             (Field::Op(name), true) if !OTHER_OPCODES.contains(&&**name) && !opcodes().any(|it| it == name) => {
                 let guess = nearest(name, opcodes().collect::<BTreeSet<_>>().into_iter().map(String::from));
-                let guess = guess.map_or(String::new(), |it| format!("; did you mean `{it}`?"));
+                let guess = guess.map_or(format!("; try `text ~ {name}`"), |it| format!("; did you mean `{it}`?"));
                 Err(format!("no line of the dumps has the opcode `{name}`{guess}"))
             }
-            (Field::Type(_), true) => Err("`type` cannot be tested in dumps, whose lines are kept as text".to_owned()),
+            (Field::Type(name), true) => {
+                Err(format!("`type` cannot be tested in dumps, whose lines are kept as text; try `text ~ {name}`"))
+            }
             _ => Ok(()),
         })
     }
@@ -133,22 +139,37 @@ impl Test {
             "type" => Field::Type(type_name(value)?),
             "pass" => Field::Pass(value.to_owned()),
             "function" => Field::Function(value.trim_start_matches('@').to_owned()),
-            _ => return Err(format!("a condition can test id, op, type, pass, function and line, but not `{name}`")),
+            "text" if value.is_empty() => return Err("`text` needs some to look for".to_owned()),
+            "text" => Field::Text(value.to_owned()),
+            _ => {
+                return Err(format!(
+                    "a condition can test id, op, type, pass, function, line and text, but not `{name}`"
+                ));
+            }
         };
-        if !matches!(field, Field::Id(_) | Field::Line(_)) && !["==", "!="].contains(&symbol) {
-            return Err(format!("`{name}` can be tested with == and != only"));
-        }
+        match field {
+            Field::Text(_) if !symbol.contains('~') => Err("`text` can be tested with ~ and !~ only".to_owned()),
+            Field::Text(_) => Ok(()),
+            _ if symbol.contains('~') => Err("only `text` can be tested with ~ and !~".to_owned()),
+            Field::Id(_) | Field::Line(_) => Ok(()),
+            _ if accepted.contains(&Ordering::Less) != accepted.contains(&Ordering::Greater) => {
+                Err(format!("`{name}` can be tested with == and != only"))
+            }
+            _ => Ok(()),
+        }?;
         Ok(Test { field, accepted })
     }
 
     /// What is not there, such as the node of a mark, equals nothing and is neither less nor greater.
     fn holds(&self, record: &Record, graph: &Graph, &Subject { is_pass, function, node }: &Subject) -> bool {
+        let equal_if = |is_so: bool| if is_so { Ordering::Equal } else { Ordering::Less };
         let outcome = match &self.field {
             Field::Id(id) => node.map(|node| node.number().cmp(id)),
             Field::Line(line) => node.and_then(|node| line.compare(&record.source, graph.span(node))),
             Field::Op(op) => node.map(|node| graph.mnemonic(node).cmp(op)),
             Field::Type(name) => node.map(|node| print::ty(graph, graph.ty(node)).cmp(name)),
-            Field::Pass(name) => Some(if is_pass(name) { Ordering::Equal } else { Ordering::Less }),
+            Field::Pass(name) => Some(equal_if(is_pass(name))),
+            Field::Text(text) => node.map(|node| equal_if(print::node(graph, node).text().contains(text))),
             Field::Function(name) => function.map(|function| graph.name(function).cmp(name)),
         };
         outcome.map_or(self.accepted == [Ordering::Less, Ordering::Greater], |outcome| self.accepted.contains(&outcome))

@@ -57,6 +57,11 @@ pub fn compare_methods(
         [Row::Text(heading), columns].into_iter().chain(outcomes.iter().map(Outcome::row)).collect();
     let differences = outcomes.iter().filter_map(|it| Some(format!("{}: {}", it.method, it.difference.as_ref()?)));
     rows.extend(differences.map(|difference| Row::text(Tag::Plain, difference)));
+    if phis == 0 {
+        let advice =
+            "With no phi there is nothing to get wrong. Go past mem2reg, or open the IR from before phi elimination.";
+        rows.insert(1, Row::text(Tag::Fault, advice));
+    }
     rows.push(Row::text(Tag::Comment, "A is before and B after. Agreeing on some inputs proves nothing."));
     Ok(Reply::rows("ways out of SSA".to_owned(), rows).with("step", step).with("methods", outcomes))
 }

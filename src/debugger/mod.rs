@@ -79,6 +79,8 @@ pub struct Debugger {
     functions: Vec<NodeId>,
     /// It follows the cursor into a pass on another function.
     function: Option<NodeId>,
+    /// The node that the user has selected. Stepping does not change it, so stepping back finds it again.
+    pub chosen: Option<NodeId>,
     breakpoints: Vec<Breakpoint>,
     breakpoints_made: u32,
     /// Which of the journal's notes are warnings.
@@ -110,6 +112,7 @@ impl Debugger {
             function: functions.first().copied(),
             functions,
             timeline,
+            chosen: None,
             breakpoints: Vec::new(),
             breakpoints_made: 0,
             warnings,
@@ -158,9 +161,11 @@ impl Debugger {
                 Reply::status(format!("the current function is {}", print::value(self.graph(), function)))
                     .with("function", self.graph().name(function))
             }
-            Command::Why(node) => self.why(self.existing(node)?),
-            Command::Uses(node) => self.uses(self.existing(node)?),
-            Command::Explain(node) => self.explain(self.existing(node)?),
+            Command::Why(node) => self.why(self.node_called(&node)?),
+            Command::Uses(node) => self.uses(self.node_called(&node)?),
+            Command::Explain(node) => self.explain(self.node_called(&node)?),
+            Command::Select(node) => self.select(self.node_called(&node)?),
+            Command::Pane(_) => Reply::status("there are no panes without a screen".to_owned()),
             Command::Save(file) => self.save(&file)?,
             Command::CompareMethods => {
                 let reply = compare_methods(&mut self.timeline, self.function, self.position.step, &Arc::default());
@@ -249,6 +254,18 @@ impl Debugger {
         let is_in_module_pass = position.run == self.first_state().run && same_pass.is_none();
         self.move_to(if is_in_module_pass { there } else { there.max(self.first_state()) });
         self.choose_function(Some(function));
+    }
+
+    /// Makes the function of `node` current, if it has a body and is not current already. Says whether it did.
+    pub fn visit_owner(&mut self, node: NodeId) -> bool {
+        let is_other = |owner: &NodeId| Some(*owner) != self.function && self.functions.contains(owner);
+        self.graph().function_of(node).filter(is_other).map(|owner| self.visit(owner)).is_some()
+    }
+
+    fn select(&mut self, node: NodeId) -> Reply {
+        self.visit_owner(node);
+        self.chosen = Some(node);
+        Reply { rows: vec![Row::Node(node)], focus: Some(node), ..Reply::default() }.with("node", node.number())
     }
 
     /// Does nothing unless `function` has a body.

@@ -94,26 +94,29 @@ impl Debugger {
             Destination::Step(step) => {
                 return Err(format!("there is no step {step}: the last is {}", journal.last_step()));
             }
-            Destination::Creation(node) => {
+            Destination::Creation(name) => {
+                let node = self.node_called(&name)?;
                 (Position::after_edit(journal, journal.birth(node).ok_or_else(|| self.no_such(node))?), Some(node))
             }
-            Destination::Erasure(node) => {
-                let death = self.lives().death(journal, self.existing(node)?);
+            Destination::Erasure(name) => {
+                let node = self.node_called(&name)?;
+                let death = self.lives().death(journal, node);
                 (Position::after_edit(journal, death.ok_or_else(|| format!("{node} is never erased"))?.0), Some(node))
             }
-            Destination::Pass(name) => {
-                let run = self.run_called(&name)?;
-                let why_not = || match self.function.and_then(|function| self.lives().death(journal, function)) {
-                    Some(_) => {
-                        format!("this function is erased before `{name}` can run on it; `function` chooses another")
-                    }
-                    None => format!("the record ends before `{name}` runs on this function"),
-                };
-                (Position::end_of(journal, run.ok_or_else(why_not)?), None)
-            }
+            Destination::BeginOfPass(name) => (Position::begin_of(journal, self.reached_run(&name)?), None),
+            Destination::EndOfPass(name) => (Position::end_of(journal, self.reached_run(&name)?), None),
+            Destination::EndOfMiddleEnd => (Position::end_of(journal, self.last_run_of_middle_end()), None),
         };
         self.move_to(position);
         Ok(Reply { focus, ..self.arrival(None) })
+    }
+
+    fn reached_run(&self, name: &str) -> Result<usize, String> {
+        let why_not = || match self.function.and_then(|function| self.lives().death(self.journal(), function)) {
+            Some(_) => format!("this function is erased before `{name}` can run on it; `function` chooses another"),
+            None => format!("the record ends before `{name}` runs on this function"),
+        };
+        self.run_called(name)?.ok_or_else(why_not)
     }
 
     /// Says where the cursor stands.

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use super::rows::Row;
 use super::{Debugger, Reply};
 use crate::ir::print::Tag;
-use crate::ir::{AnalysisSet, AnalysisUse, Journal, PassRun};
+use crate::ir::{AnalysisSet, AnalysisUse, Journal, PassRun, Stage};
 use crate::pipeline::outline::{Entry, Item};
 
 impl Debugger {
@@ -30,6 +30,15 @@ impl Debugger {
         let mut runs = self.journal().runs().iter();
         let unasked = runs.position(|run| run.row.is_none() && run.function == self.function && *run.name == *name);
         unasked.map_or_else(|| Ok(self.run_of(self.record().options.pipeline.find(name)?)), |run| Ok(Some(run)))
+    }
+
+    /// On the current function. LLVM's back end starts with passes on IR, which `-emit-llvm` leaves out.
+    pub(super) fn last_run_of_middle_end(&self) -> usize {
+        const LAST_OF_LLVM: &str = "AnnotationRemarksPass";
+        let runs_of_ir = self.imported().map_or(usize::MAX, |imported| imported.runs_of_ir());
+        let runs = || self.own_runs().filter(|&(index, run)| index < runs_of_ir && run.stage < Stage::BackEnd);
+        let last = runs().filter(|(_, run)| run.is_inferred && *run.name == *LAST_OF_LLVM).last();
+        last.or_else(|| runs().last()).map_or(0, |(index, _)| index)
     }
 
     /// The run that does `wanted` on the current function, or as an error the last that comes before it.

@@ -1,16 +1,35 @@
-//! The module's functions and globals: finding one by name, and which of them a pass has changed.
+//! Finding a function or another node by its name, and which functions and globals a pass has changed.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
+use super::command::NodeName;
 use super::rows::{Row, label};
 use super::{Debugger, Reply, diff};
 use crate::import::names::{demangled, nearest};
-use crate::ir::print::{Line, Tag};
+use crate::ir::print::{self, Line, Tag};
 use crate::ir::{Edit, NodeId, Op};
 
 impl Debugger {
+    /// A name may pass from node to node. It means the one that has it now, or else had it last, or else gets it first.
+    pub(super) fn node_called(&self, name: &NodeName) -> Result<NodeId, String> {
+        let (graph, spelling) = match name {
+            NodeName::Id(node) => return self.existing(*node),
+            NodeName::Spelling(spelling) => (self.graph(), spelling),
+        };
+        let is_in_scope = |node: NodeId| spelling.starts_with('@') || graph.function_of(node) == self.function;
+        let is_called =
+            |&node: &NodeId| graph.has_name(node) && is_in_scope(node) && print::value(graph, node).text() == spelling;
+        let bearers: Vec<NodeId> = (1..).map_while(|number| graph.node_numbered(number)).filter(is_called).collect();
+        let live = bearers.iter().find(|&&node| graph.is_live(node));
+        let found = live.or(bearers.iter().rfind(|&&node| graph.is_born(node))).or(bearers.first());
+        found.copied().ok_or_else(|| match self.function.filter(|_| spelling.starts_with('%')) {
+            Some(function) => format!("{} has no {spelling}", print::value(graph, function)),
+            None => format!("the module has no {spelling}"),
+        })
+    }
+
     /// `name` may also be as C++ or Rust spells it, in whole or without its scopes and parameters.
     pub fn function_named(&self, name: &str) -> Result<NodeId, String> {
         let (graph, name) = (self.graph(), name.trim_matches('"'));

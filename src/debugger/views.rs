@@ -2,10 +2,10 @@
 
 use super::command::View;
 use super::lesson::Taught;
-use super::overlay::{Overlay, mark_boxes};
+use super::overlay::{Overlay, draw_dominator_tree, mark_boxes};
 use super::rows::{Row, id_width};
 use super::{Debugger, DiffRow, Reply, assembly};
-use crate::analysis::{Bypass, Cfg};
+use crate::analysis::{Bypass, Cfg, Dominators};
 use crate::draw::layout::{Drawing, Sketch, SketchBox, SketchEdge};
 use crate::ir::print::{self, Line, Tag};
 use crate::ir::{Graph, Map, NodeId, Op};
@@ -111,7 +111,10 @@ impl Debugger {
         }
         let marks = self.taught().unwrap_or_default().marks();
         if !marks.is_empty() {
-            // A lesson's marks take the place of an overlay's.
+            // A lesson's marks take the place of an overlay's, but a dominator tree keeps its shape.
+            if self.overlay == Some(Overlay::Dom) {
+                draw_dominator_tree(&mut sketch, &Dominators::new(cfg));
+            }
             mark_boxes(&mut sketch, |block| marks.get(&cfg.blocks[block]).map_or("·", String::as_str));
             return (sketch, "D defines  φ phi  × pruned".to_owned());
         }

@@ -1,6 +1,7 @@
 //! `why`: a node's life, from the source that it came from to the register or instruction that it ends as.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value as Json, json};
 
@@ -23,17 +24,32 @@ impl Debugger {
     pub(super) fn why(&mut self, node: NodeId) -> Reply {
         let opening = self.opening(node);
         self.timeline.seek(self.journal().last_step());
-        let mut story = Story { debugger: self, rows: opening, events: Vec::new() };
+        let mut story = Story { debugger: self, rows: opening, events: Vec::new(), results: Vec::new() };
         story.tell(node);
-        let Story { rows, events, .. } = story;
+        let Story { mut rows, events, results, .. } = story;
+        self.quote_results(&mut rows, results);
         self.timeline.seek(self.position.step);
         Reply::rows(format!("why {node}"), rows).with("node", node.number()).with("events", events)
+    }
+
+    /// An inferred reason cannot say how a line has changed, so each is followed by the line as that pass left it.
+    fn quote_results(&mut self, rows: &mut Vec<Row>, mut results: Vec<(usize, Step, NodeId)>) {
+        // The graph stands at the end, and goes back through the record once.
+        results.sort_by_key(|&(_, step, _)| Reverse(step));
+        let quote = |(row, step, node): (usize, Step, NodeId)| {
+            self.timeline.seek(self.journal().runs()[self.journal().run_at(step)].end);
+            let mut line = Line::default();
+            line.plain("      ").append(&print::node(self.graph(), node));
+            (row, Row::Moment(line, step, node))
+        };
+        let quotations: BTreeMap<usize, Row> = results.into_iter().map(quote).collect();
+        quotations.into_iter().rev().for_each(|(row, quotation)| rows.insert(row, quotation));
     }
 
     /// What the pass at the cursor says of the nodes, beside its edits.
     pub(super) fn list_remarks(&self) -> Reply {
         let (journal, run) = (self.journal(), self.position.run);
-        let mut story = Story { debugger: self, rows: Vec::new(), events: Vec::new() };
+        let mut story = Story { debugger: self, rows: Vec::new(), events: Vec::new(), results: Vec::new() };
         journal.notes().iter().filter(|note| note.run == run).for_each(|note| story.note(note));
         let (Story { mut rows, events, .. }, pass) = (story, self.record().name_of(&journal.runs()[run]));
         if rows.is_empty() {
@@ -61,6 +77,8 @@ struct Story<'d> {
     debugger: &'d Debugger,
     rows: Vec<Row>,
     events: Vec<Json>,
+    /// Of dumps: each row before which to quote a node, as the pass of that step left it.
+    results: Vec<(usize, Step, NodeId)>,
 }
 
 impl Story<'_> {
@@ -195,6 +213,9 @@ impl Story<'_> {
                 }
                 _ => line,
             };
+        }
+        if record.imported.is_some() && !matches!(edit, Edit::Erase { .. } | Edit::Move { .. }) {
+            self.results.push((self.rows.len(), step, edit.node()));
         }
         self.events.push(json!(Event::at(record, graph, position)));
     }

@@ -42,12 +42,12 @@ pub fn run(
     run_with_stack(graph, Library::new(input, output), Fuel::new(fuel.unwrap_or(u64::MAX), None), STACK_BYTES)
 }
 
-/// Runs `main` as a process would be: on the standard streams, and free to change files. A `count` gets the number
+/// Runs `main` as a process would be: printing to the standard streams, and free to change files. A `count` gets the number
 /// of instructions executed.
-pub fn run_on_host(graph: &Graph, count: Option<&Cell<u64>>) -> Result<u8, Diagnostic> {
-    let (mut input, mut output, mut errors) = (io::stdin().lock(), BufWriter::new(io::stdout().lock()), io::stderr());
+pub fn run_on_host(graph: &Graph, input: &mut dyn io::BufRead, count: Option<&Cell<u64>>) -> Result<u8, Diagnostic> {
+    let (mut output, mut errors) = (BufWriter::new(io::stdout().lock()), io::stderr());
     let fuel = Fuel::new(u64::MAX, None).counting(count);
-    run_with_stack(graph, Library::new(&mut input, &mut output).on_disk(&mut errors), fuel, STACK_BYTES)
+    run_with_stack(graph, Library::new(input, &mut output).on_disk(&mut errors), fuel, STACK_BYTES)
 }
 
 fn run_with_stack(graph: &Graph, mut library: Library, fuel: Fuel, stack_bytes: u64) -> Result<u8, Diagnostic> {

@@ -135,6 +135,10 @@ fn use_dumps(path: &Path) -> String {
 }
 
 fn unknown_language(path: &Path) -> Diagnostic {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("s")) {
+        return Diagnostic::new(format!("{} is assembly, which phiscope does not open", path.display()))
+            .help(format!("to check it against its source, write `phiscope compare SOURCE {}`", path.display()));
+    }
     Diagnostic::new(format!("cannot tell the language of {}", path.display()))
         .help("name it .c, .sy or .ll, or pass `--lang c`, `--lang sysy` or `--lang llvm`")
 }

@@ -129,6 +129,7 @@ impl App {
         let is_drawn = matches!(Command::parse(command), Ok(Command::Print(View::Ir | View::Diff | View::Cfg)));
         match Command::parse(command) {
             Ok(Command::Bisect(input)) => return self.start_bisecting(&input),
+            Ok(Command::Pane(index)) => return self.arrangement.focus_on(PaneId::ALL[index]),
             Ok(Command::CompareMethods) => return session.compare_methods(self.sender.clone()),
             _ => {}
         }

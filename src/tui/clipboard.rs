@@ -2,6 +2,7 @@
 
 use super::app::{App, Tone};
 use super::panes::PaneId;
+use crate::ir::print;
 use crate::source::printable;
 
 /// Terminals drop or cut a longer sequence without a word, and some a shorter one.
@@ -13,6 +14,7 @@ impl App {
         let lines = match (&self.popup, self.arrangement.focus) {
             (Some(popup), _) => popup.lines(is_whole),
             (None, PaneId::Cfg) if is_whole => self.drawing_of_cfg().unwrap_or_default(),
+            (None, PaneId::Ir) if !is_whole => self.instruction_under_cursor().into_iter().collect(),
             (None, pane) => self.lines_of(pane, is_whole).unwrap_or_default(),
         };
         let harmless = |line: &String| line.trim_end().split('\t').map(printable).collect::<Vec<_>>().join("\t");
@@ -38,6 +40,12 @@ impl App {
             let rows = if is_whole { 0..count } else { scroll.cursor..count.min(scroll.cursor + 1) };
             Some(rows.map(|index| pane.text(view, index)).collect())
         })
+    }
+
+    /// Without its id, so that it can be pasted as IR.
+    fn instruction_under_cursor(&mut self) -> Option<String> {
+        let node = self.target()?.node()?;
+        Some(print::node_in_full(self.view()?.graph(), node).to_string())
     }
 
     /// That pane's rows are only its blocks' names.

@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use super::app::{App, Tone};
-use super::panes::Target;
+use super::panes::{PaneId, Target};
 use crate::source::bitcode;
 
 impl App {
@@ -18,19 +18,9 @@ impl App {
     }
 
     fn editor_command(&mut self) -> Result<Command, &'static str> {
-        const NO_FILE: &str = "this text is in no source file that could be edited";
-        let (target, subject) = (self.target(), self.subject());
-        let debugger = self.view().ok_or(NO_FILE)?.debugger();
-        let mut spans = subject.into_iter().chain(debugger.function()).map(|node| debugger.graph().span(node));
-        let offset = match target {
-            Some(Target::Line(offset, _)) => offset,
-            _ => spans.find(|span| !span.is_none()).map_or(0, |span| span.start),
-        };
-        let file = debugger.record().source.file_at(offset);
-        let is_text = !file.text.is_empty() && !bitcode::has_extension(&file.path);
-        if self.file.is_none() || file.is_built_in || !is_text || !file.path.is_file() {
-            return Err(NO_FILE);
-        }
+        const NO_FILE: &str = "this text is in no file that could be edited";
+        let of_dump = self.with_pane(PaneId::Source, |pane, _, scroll| pane.outside_line(scroll.cursor));
+        let (path, line) = of_dump.or_else(|| self.selected_line()).filter(|it| it.0.is_file()).ok_or(NO_FILE)?;
         let mut settings = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| std::env::var(name).ok());
         let editor = settings.find(|it| !it.trim().is_empty()).ok_or("set $VISUAL or $EDITOR to your editor")?;
         let words = if Path::new(&editor).is_file() { Some(vec![editor]) } else { shlex::split(&editor) };
@@ -38,10 +28,23 @@ impl App {
             return Err("$VISUAL or $EDITOR is not a command: look at its quotes");
         };
         // No editor takes an absolute path for a flag.
-        let path = std::path::absolute(&file.path).map_err(|_| NO_FILE)?;
+        let path = std::path::absolute(path).map_err(|_| NO_FILE)?;
         let mut command = Command::new(program);
-        command.args(flags).args(place(program, &path, file.line_at(offset)));
+        command.args(flags).args(place(program, &path, line));
         Ok(command)
+    }
+
+    fn selected_line(&mut self) -> Option<(PathBuf, usize)> {
+        let (target, subject) = (self.target(), self.subject());
+        let debugger = self.view()?.debugger();
+        let mut spans = subject.into_iter().chain(debugger.function()).map(|node| debugger.graph().span(node));
+        let offset = match target {
+            Some(Target::Line(offset, _)) => offset,
+            _ => spans.find(|span| !span.is_none()).map_or(0, |span| span.start),
+        };
+        let file = debugger.record().source.file_at(offset);
+        let is_text = !file.text.is_empty() && !bitcode::has_extension(&file.path);
+        (self.file.is_some() && !file.is_built_in && is_text).then(|| (file.path.clone(), file.line_at(offset)))
     }
 
     /// The watcher sees to whatever was saved.

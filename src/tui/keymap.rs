@@ -111,8 +111,8 @@ impl Keymap {
         };
         let keys: Vec<_> =
             if defaults == "/" { vec![in_force("/")] } else { defaults.split('/').map(in_force).collect() };
-        let shown: Vec<_> = keys.iter().map(|key| key.as_deref().unwrap_or("-")).collect();
-        keys.iter().any(Option::is_some).then(|| shown.join("/"))
+        let shown: Vec<_> = keys.into_iter().flatten().collect();
+        (!shown.is_empty()).then(|| shown.join("/"))
     }
 
     /// Each of the user's own keys, and what it does.
@@ -163,7 +163,13 @@ pub fn parse_action(text: &str) -> Result<Option<Action>, String> {
         None => match ACTIONS.iter().find(|it| it.0 == text) {
             Some(&(_, action)) => Ok(Some(action)),
             None if Command::parse(text).is_ok() => Err(format!("`{text}` is a command, so write \":{text}\"")),
-            None => Err(format!("there is no action `{text}`")),
+            None => {
+                // Those that share a word with it come near enough.
+                let is_near = |name: &&str| name.split('-').any(|word| text.split(['-', '_']).any(|it| it == word));
+                let near: Vec<&str> = ACTIONS.iter().map(|it| it.0).filter(is_near).collect();
+                let guess = if near.is_empty() { String::new() } else { format!("; there are {}", near.join(", ")) };
+                Err(format!("there is no action `{text}`{guess}"))
+            }
         },
     }
 }
@@ -177,5 +183,13 @@ pub fn defaults(is_stepping: bool) -> impl Iterator<Item = (&'static str, String
             (None, Action::Run(command)) => Some((key, format!(":{command}"))),
             _ => None,
         }
+    })
+}
+
+/// Each group of default keys, with each of its rows: the keys, and what they do.
+pub fn reference() -> impl Iterator<Item = (&'static str, Vec<(String, &'static str)>)> {
+    keys::KEYS.iter().map(|&(group, bindings)| {
+        let row = |it: &Binding| (Keymap::default().describe(it, group == keys::WHILE_STEPPING, false), it.does);
+        (group, bindings.iter().map(row).collect())
     })
 }

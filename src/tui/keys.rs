@@ -75,6 +75,7 @@ pub const KEYS: &[(&str, &[Binding])] = {
             bind(&[("i", Run("stepi")), ("I", Run("backi"))], "Forwards, backwards by an edit"),
             bind(&[("c", Run("continue")), ("C", Run("reverse-continue"))], "Forwards, backwards to a breakpoint"),
             bind(&[("<", Run("goto start")), (">", Run("goto end"))], "To the start, the end of the record"),
+            bind(&[("M", Run("goto middle-end"))], "To the end of the middle end: the optimised IR"),
             bind(&[("F", Run("bisect"))], "Find the fault: to the first rewrite that changes behaviour"),
         ]),
         ("Run the program as it is at the cursor", &[

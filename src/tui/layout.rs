@@ -9,8 +9,6 @@ use super::split::{MOST_PARTS, Shifts, Split};
 
 /// With its border.
 const SMALLEST_PANE: (u16, u16) = (10, 3);
-/// For a small screen. The diff stands for the companion.
-const TWO_PANES: &[Column] = &[(11, &[(Ir, 1)]), (9, &[(Diff, 1)])];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Arrangement {
@@ -166,7 +164,7 @@ impl Arrangement {
     }
 
     fn columns(&self) -> &'static [Column] {
-        if self.has_room() { self.plan().columns } else { TWO_PANES }
+        if self.has_room() { self.plan().columns } else { self.plan().pair }
     }
 
     /// Whichever of the panes that share a place is in it now.

@@ -19,7 +19,11 @@ impl App {
     /// The node that a key is about: the selection, unless the focused pane names another.
     pub(super) fn subject(&mut self) -> Option<NodeId> {
         let pointed = self.with_pane(self.arrangement.focus, |pane, view, scroll| {
-            pane.target(view, scroll.cursor).filter(|_| pane.names_subject())?.node()
+            // The selection stands for an erased node by its heir, which may come from another line.
+            let is_lost_line = |target: &Target| {
+                matches!(*target, Target::Line(_, Some(node)) if Some(node) == view.session.chosen() && view.graph().is_erased(node))
+            };
+            pane.target(view, scroll.cursor).filter(|target| pane.names_subject() || is_lost_line(target))?.node()
         });
         pointed.or(self.session.as_ref()?.selection)
     }
@@ -44,10 +48,7 @@ impl App {
 
     pub(super) fn select(&mut self, node: NodeId, made_in: Option<PaneId>) {
         let Some(session) = &mut self.session else { return };
-        let owner =
-            session.debugger.graph().function_of(node).filter(|owner| session.debugger.functions().contains(owner));
-        if let Some(owner) = owner.filter(|&owner| Some(owner) != session.debugger.function()) {
-            session.debugger.visit(owner);
+        if session.debugger.visit_owner(node) {
             session.follow_cursor();
             self.panes.cursor_moved();
         }

@@ -9,7 +9,7 @@ pub enum Preset {
     /// Seven panes
     #[default]
     Default,
-    /// Source, IR and CFG, each of full height
+    /// IR and CFG, each of full height, and the source where there is room
     Teaching,
     /// Passes, IR, CFG or DAG, and ARMv7
     #[value(alias = "backend")]
@@ -25,6 +25,8 @@ pub struct Plan {
     pub columns: &'static [Column],
     /// On a smaller screen the panes would be too small to read, so there are two only.
     pub least_room: (u16, u16),
+    /// Their shares of the width.
+    pub pair: &'static [Column],
     /// The second of those two, at first.
     pub companion: PaneId,
     /// It lends its place to a pane that has none.
@@ -42,13 +44,18 @@ impl Preset {
                 (&[(26, FIRST), (70, SECOND), (43, THIRD), (21, &[(Arm, 1)])], (132, 28), Diff, Diff)
             }
             Preset::Default => (&[(34, FIRST), (57, SECOND), (41, THIRD), (28, &[(Arm, 1)])], (132, 28), Diff, Diff),
-            Preset::Teaching => (&[(3, &[(Source, 1)]), (5, &[(Ir, 1)]), (3, &[(Cfg, 1)])], (100, 8), Cfg, Source),
+            Preset::Teaching => (&[(4, &[(Source, 1)]), (8, &[(Ir, 1)]), (4, &[(Cfg, 1)])], (136, 8), Cfg, Source),
             Preset::BackEnd => {
                 (&[(28, &[(Passes, 1)]), (52, &[(Ir, 1)]), (50, &[(Cfg, 1)]), (30, &[(Arm, 1)])], (120, 8), Arm, Cfg)
             }
             Preset::Diff => (&[(34, FIRST), (68, &[(Diff, 1)]), (58, &[(Ir, 1)])], (110, 16), Diff, Diff),
         };
-        Plan { columns, least_room, companion, host }
+        // The diff stands for the companion. On a projector, a phi of two inputs must fit on its line.
+        let pair: &[Column] = match self {
+            Preset::Teaching => &[(13, &[(Ir, 1)]), (7, &[(Diff, 1)])],
+            _ => &[(11, &[(Ir, 1)]), (9, &[(Diff, 1)])],
+        };
+        Plan { columns, least_room, pair, companion, host }
     }
 
     pub fn next(self) -> Preset {

@@ -139,7 +139,9 @@ impl App {
             pane.draw(view, scroll, inner, buffer, is_focused);
             draw_scrollbars(buffer, area, scroll, pane.extent(view));
             let edge = area.inner(Margin::new(1, 0)).rows().next_back();
-            if let Some((legend, edge)) = Some(pane.legend(view)).filter(|legend| !legend.is_empty()).zip(edge) {
+            // A message lies over the lower edge, and would leave a stump of the legend.
+            let legend = Some(pane.legend(view)).filter(|legend| !legend.is_empty() && self.status.is_none());
+            if let Some((legend, edge)) = legend.zip(edge) {
                 Styled::new(format_args!(" {legend} "), view.theme.ui(Ui::Notice)).draw(buffer, edge, 0);
             }
         }

@@ -13,9 +13,7 @@ use crate::source::Diagnostic;
 
 pub struct Session {
     pub debugger: Debugger,
-    /// The node that the user chose. Stepping does not change it, so stepping back finds it again.
-    chosen: Option<NodeId>,
-    /// What stands for `chosen` at the cursor; or, if nothing is chosen, what the pass is working on.
+    /// What stands for the chosen node at the cursor; or, if nothing is chosen, what the pass is working on.
     pub selection: Option<NodeId>,
     /// Where jumps started from.
     pub trail: Vec<NodeId>,
@@ -67,7 +65,8 @@ impl Session {
         switched: Option<usize>,
         sender: Sender<Message>,
     ) -> (Session, Vec<String>) {
-        let Continued { mut debugger, chosen, warnings } = Debugger::continue_from(timeline, &old.debugger, old.chosen);
+        let Continued { mut debugger, chosen, warnings } =
+            Debugger::continue_from(timeline, &old.debugger, old.chosen());
         let Position { run, at, .. } = debugger.position();
         let runs = debugger.journal().runs();
         let is_next =
@@ -80,7 +79,8 @@ impl Session {
         (Session::start(debugger, chosen, Assembler::new(copy, sender), baseline), warnings)
     }
 
-    fn start(debugger: Debugger, chosen: Option<NodeId>, assembler: Assembler, baseline: Baseline) -> Session {
+    fn start(mut debugger: Debugger, chosen: Option<NodeId>, assembler: Assembler, baseline: Baseline) -> Session {
+        debugger.chosen = chosen;
         let arm = LiveArm { assembler, asked: None, basis: None, job: None, shown: Err(String::new()) };
         let notices = debugger.record().notices(debugger.graph());
         let mut session = Session {
@@ -90,7 +90,6 @@ impl Session {
             began: SystemTime::now(),
             notices,
             debugger,
-            chosen,
             selection: None,
             trail: Vec::new(),
             arm,
@@ -101,15 +100,15 @@ impl Session {
     }
 
     pub fn has_choice(&self) -> bool {
-        self.chosen.is_some()
+        self.chosen().is_some()
     }
 
     pub fn chosen(&self) -> Option<NodeId> {
-        self.chosen
+        self.debugger.chosen
     }
 
     pub fn choose(&mut self, node: Option<NodeId>) {
-        self.chosen = node;
+        self.debugger.chosen = node;
         self.find_selection();
     }
 
@@ -134,7 +133,7 @@ impl Session {
             graph.is_born(node) && (owner.is_none() || owner == debugger.function())
         };
         // At the edit that erases the chosen node, that node is what the user came to see, and not its heir.
-        let chosen = self.chosen.map(|node| if edited == Some(node) { node } else { debugger.follow(node) });
+        let chosen = debugger.chosen.map(|node| if edited == Some(node) { node } else { debugger.follow(node) });
         let first_work = || {
             let edited = (journal.runs()[position.run].begin + 1..=position.step).map(|step| journal.edit(step).node());
             edited.filter(|&node| graph.is_live(node) && graph.op(node).is_instruction()).find(is_in_view)

@@ -279,3 +279,16 @@ fn a_sign_typed_with_alt_gr_is_that_sign() {
     user.sends(Event::Key(KeyEvent::new(KeyCode::Char(']'), KeyModifiers::CONTROL | KeyModifiers::ALT)));
     assert_eq!(user.find("┌ 5 Diff").0, before + 4);
 }
+
+#[test]
+fn a_line_that_has_been_optimised_away_still_says_what_became_of_it() {
+    let text = "int get(int *p) {\n  if (!p) return 0;\n  return *p;\n}\nint main() {\n  int x = getint();\n  return get(&x);\n}";
+    let mut user = User::opens_text("check.c", text);
+    user.types(":function main\nM2gj").sees("@main").types("O").sees("@main").sees("erase #").sees("▶ 2");
+}
+
+#[test]
+fn the_teaching_layout_shows_a_whole_phi_and_the_cfg_on_a_projector() {
+    let mut user = User::opens("gcd.c", (100, 28));
+    user.types("=n").sees("%n.1 = phi i32 [%n, %entry], [%rem, %while.body]").sees("[while.end]");
+}

@@ -47,6 +47,7 @@ fn completions_and_the_manual_know_the_options_of_subcommands() {
     }
     let page = phiscope(&["man"]).succeeds();
     assert!(page.contains(".SH \"PHISCOPE COMPILE\"") && page.contains(r"\-\-emit"));
+    assert!(page.contains("Set or clear a breakpoint") && page.contains("settings.toml"));
 }
 
 #[test]
@@ -92,6 +93,7 @@ mod on_screen {
         terminal.types("7/mls\rK").sees("r2 becomes r0 minus the product of r2 and r1.");
         terminal.types("7y").sees("sent 1 line to the terminal's clipboard");
         terminal.receives(&format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode("  mls   r2, r2, r1, r0")));
+        terminal.types("3/srem\ry").receives(&format!(";{}\x07", BASE64_STANDARD.encode("%rem = srem i32 %m.1, %n.1")));
         terminal.types("2Y").receives(&BASE64_STANDARD.encode(fs::read(gcd()).unwrap()));
         assert!(terminal.types("q").ends_restored().success());
     }
@@ -120,6 +122,14 @@ mod on_screen {
         terminal.sees("the end of lower").types("2gjje").sees("editing at +3");
         terminal.types("\x03").types("41\r").sees("n > 41").sees("#41");
         assert!(terminal.types("q").ends_restored().success());
+    }
+
+    #[test]
+    fn the_editor_opens_a_dump_at_the_selected_line() {
+        let dumps = std::path::absolute("tests/imported/stages").unwrap();
+        let visual = [("VISUAL", r#"sh -c 'echo "at $0 of ${1##*/}"; read -r _'"#)];
+        let mut terminal = Terminal::start_with(&["--dumps", dumps.to_str().unwrap(), "-x", "next"], &visual);
+        terminal.sees("the end of 2_mem2reg").types("/mul\re").sees("at +6 of 2_mem2reg.ll");
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod compare;
 mod debugger;
 mod export;
 mod habits;
+mod hunting;
 mod identity;
 mod imported;
 mod learn;

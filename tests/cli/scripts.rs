@@ -106,3 +106,24 @@ fn save_replaces_only_a_saved_script() {
     assert_eq!(fs::read(&program).unwrap(), fs::read(GCD).unwrap());
     debug(&[GCD], &[&save(&folder.path().join("no/a.phi"))]).fails(2, &["there is no such folder"]);
 }
+
+#[test]
+fn a_saved_place_keeps_to_its_pass_when_the_program_grows() {
+    let folder = tempfile::tempdir().unwrap();
+    let [program, script] = ["gcd.c", "place.phi"].map(|name| folder.path().join(name).display().to_string());
+    fs::copy(GCD, &program).unwrap();
+    debug(&[&program], &["goto begin isel", "stepi 2", "select 2", &format!("save {script}")]).succeeds();
+    assert!(fs::read_to_string(&script).unwrap().ends_with("goto begin isel\nstepi 2\nselect 2\n"));
+    fs::write(&program, fs::read_to_string(GCD).unwrap() + "int twice(int x) { return x + x; }").unwrap();
+    let place = debug(&["--script", &script], &["where"]).succeeds();
+    assert!(place.lines().last().unwrap().contains(r#""pass":"isel","function":"gcd""#), "{place}");
+}
+
+#[cfg(unix)]
+#[test]
+fn save_tells_all_that_the_command_line_will_need() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = format!("save {}", folder.path().join("place.phi").display());
+    let answer = debug(&[GCD, "--pass-cmd", "mine=cat -"], &[&save]).succeeds();
+    assert!(answer.contains("place.phi --pass-cmd 'mine=cat -'` comes back"), "{answer}");
+}

@@ -29,6 +29,16 @@ fn edge_row(graph: &Graph, words: &str, [from, to]: [NodeId; 2]) -> Row {
     Row::Text(joined(phrase(graph, words, from), phrase(graph, " → ", to)))
 }
 
+/// Puts its edges in the place of the CFG's.
+pub fn draw_dominator_tree(sketch: &mut Sketch, dominators: &Dominators) {
+    sketch.boxes.iter_mut().for_each(|it| it.edges.clear());
+    for &to in &dominators.preorder {
+        if let Some(parent) = dominators.immediate(to) {
+            sketch.boxes[parent].edges.push(SketchEdge { to, label: String::new() });
+        }
+    }
+}
+
 pub struct Tree {
     cfg: Cfg,
     dominators: Dominators,
@@ -77,12 +87,7 @@ impl Findings for Tree {
     }
 
     fn draw(&self, graph: &Graph, sketch: &mut Sketch, selected: Option<NodeId>) -> String {
-        sketch.boxes.iter_mut().for_each(|it| it.edges.clear());
-        for &to in &self.dominators.preorder {
-            if let Some(parent) = self.dominators.immediate(to) {
-                sketch.boxes[parent].edges.push(SketchEdge { to, label: String::new() });
-            }
-        }
+        draw_dominator_tree(sketch, &self.dominators);
         let selected = selected_block(graph, &self.cfg, selected);
         mark_boxes(sketch, |block| match Some(block) {
             it if it == selected => '•',

@@ -12,6 +12,8 @@ use std::rc::Rc;
 use clap::ValueEnum;
 use serde_json::{Map as Fields, Value as Json};
 
+pub(super) use control::draw_dominator_tree;
+
 use super::rows::Row;
 use super::{Debugger, Reply};
 use crate::analysis::{BlockIndex, Cfg, LiveSets};

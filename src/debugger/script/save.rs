@@ -6,6 +6,7 @@ use clap::ValueEnum;
 
 use super::{HEADING, VERSION, decode};
 use crate::debugger::{At, Breakpoint, Debugger, Position, Reply, Trigger};
+use crate::ir::NodeId;
 use crate::pipeline::Pipeline;
 use crate::samples::SAMPLES;
 use crate::source::{FileLine, Foreign, Language, MacroFlag, Source, printable, read_regular_file, replace_file};
@@ -27,14 +28,23 @@ impl Debugger {
         lines.extend(self.breakpoint_commands());
         lines.extend(self.overlay.map(|overlay| format!("overlay {}", overlay.word())));
         lines.extend(self.place_commands());
+        // Selecting a node of another function would move the cursor.
+        let is_at_hand = |&node: &NodeId| self.graph().function_of(node).is_none_or(|it| Some(it) == self.function);
+        lines.extend(self.chosen.filter(is_at_hand).map(|node| format!("select {}", node.number())));
 
         let text: String = lines.iter().map(|line| format!("{}\n", printable(&line.replace('\t', " ")))).collect();
         replace_file(&target, text.as_bytes()).map_err(|error| cannot(&error.kind().to_string()))?;
         let status = match names_program {
-            true => format!("saved; `phiscope --script {}` comes back here", quoted(name)),
+            true => format!("saved; `phiscope --script {}{}` comes back here", quoted(name), self.trusted_flags()),
             false => format!("saved, but the program is in no file: give one with `--script {}`", quoted(name)),
         };
         Ok(Reply::status(status).with("saved", name))
+    }
+
+    /// Those that start or load another program, which a script may name but only the command line can allow.
+    fn trusted_flags(&self) -> String {
+        let own_passes = self.record().options.pipeline.recipe.providers.iter().flat_map(|provider| provider.flags());
+        own_passes.chain(llvm_words(&self.record().source)).map(|word| format!(" {}", quoted(&word))).collect()
     }
 
     fn option_words(&self, folder: &Path) -> Vec<String> {
@@ -55,12 +65,11 @@ impl Debugger {
             MacroFlag::Define(text) => format!("-D{text}"),
             MacroFlag::Undefine(name) => format!("-U{name}"),
         }));
-        if let Some(Foreign::Llvm { program, flags, level, passes }) = &source.foreign {
+        if let Some(Foreign::Llvm { level, passes, .. }) = &source.foreign {
             words.extend(level.map(|level| format!("-O{level}")));
             words.extend(passes.iter().map(|list| format!("--passes={list}")));
-            words.push(program.as_ref().map_or("--llvm".to_owned(), |program| format!("--llvm={program}")));
-            words.extend(flags.first().map(|_| "--".to_owned()).into_iter().chain(flags.iter().cloned()));
         }
+        words.extend(llvm_words(source));
         words
     }
 
@@ -101,8 +110,13 @@ impl Debugger {
                 None => journal.runs()[run].name.to_string(),
             }),
         };
-        let destination = match (at, name.filter(|name| self.run_called(name) == Ok(Some(run)))) {
+        let name = name.filter(|name| self.run_called(name) == Ok(Some(run)));
+        // After `begin`, a number would be that of a run.
+        let begin = name.as_ref().filter(|name| name.parse::<usize>().is_err()).map(|name| format!("begin {name}"));
+        let edits = (at == At::Edit && begin.is_some()).then(|| format!("stepi {}", step - journal.runs()[run].begin));
+        let destination = match (at, name) {
             (At::Start, _) => "start".to_owned(),
+            (At::Begin | At::Edit, _) if let Some(begin) = begin => begin,
             (At::Edit, _) => step.to_string(),
             (At::Lesson(index), _) => format!("lesson {}", index + 1),
             (At::Begin, _) => format!("begin {}", run + 1),
@@ -113,8 +127,14 @@ impl Debugger {
         let function = self.function.map(|function| format!("function {}", self.graph().name(function)));
         let is_elsewhere = self.position.function(journal).is_some_and(|it| Some(it) != self.function);
         let again = function.clone().filter(|_| is_elsewhere && self.position == Position::last(journal));
-        function.into_iter().chain([format!("goto {destination}")]).chain(again).collect()
+        function.into_iter().chain([format!("goto {destination}")]).chain(edits).chain(again).collect()
     }
+}
+
+fn llvm_words(source: &Source) -> Vec<String> {
+    let Some(Foreign::Llvm { program, flags, .. }) = &source.foreign else { return Vec::new() };
+    let first = program.as_ref().map_or("--llvm".to_owned(), |program| format!("--llvm={program}"));
+    [first].into_iter().chain(flags.first().map(|_| "--".to_owned())).chain(flags.iter().cloned()).collect()
 }
 
 /// `None` for a sample, or for what came through a pipe.

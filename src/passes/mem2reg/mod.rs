@@ -8,7 +8,7 @@ mod rename;
 
 use super::phi_placement::{Accesses, phi_sites};
 use crate::analysis::{Analyses, Cfg};
-use crate::ir::{Editor, Flags, Graph, Map, NewNode, NodeId, Op, Place, Reason, Topic, Type, because};
+use crate::ir::{Editor, Flags, Graph, Map, NewNode, NodeId, Op, Place, Reason, Set, Topic, Type, because};
 
 /// Each round walks the whole function, and frees one more level of pointers to pointers.
 const MOST_ROUNDS: usize = 16;
@@ -79,9 +79,13 @@ pub(super) fn promote(editor: &mut Editor, analyses: &mut Analyses, allocas: &[N
     let slots = find_accesses(editor, &cfg, allocas);
 
     let mut phis: Vec<Vec<(usize, NodeId)>> = vec![Vec::new(); cfg.len()];
+    let mut wholly_pruned = Set::default();
     for (index, slot) in slots.all.iter().enumerate() {
         let sites = phi_sites(&slot.accesses, &cfg, &dominators, &frontiers);
-        if !sites.is_empty() {
+        if sites.is_empty() {
+            let has_frontier = slot.accesses.defining_blocks.iter().any(|&block| !frontiers.of(block).is_empty());
+            wholly_pruned.extend(has_frontier.then_some(slot.alloca));
+        } else {
             let defining = slot.accesses.defining_blocks.iter().map(|&block| cfg.blocks[block]);
             editor.teach(slot.alloca, Topic::Definitions(defining.collect()));
             editor.teach(slot.alloca, Topic::Frontier(sites.iter().map(|site| cfg.blocks[site.block]).collect()));
@@ -105,7 +109,13 @@ pub(super) fn promote(editor: &mut Editor, analyses: &mut Analyses, allocas: &[N
 
     rename::rename(editor, &cfg, &dominators, &slots, &phis);
     for &alloca in allocas {
-        editor.rewrite(alloca, because!("nothing loads or stores {} any more", alloca)).erase(alloca);
+        let reason = match wholly_pruned.contains(&alloca) {
+            true => {
+                because!("nothing loads or stores {} any more; it got no phi, being dead in all its frontier", alloca)
+            }
+            false => because!("nothing loads or stores {} any more", alloca),
+        };
+        editor.rewrite(alloca, reason).erase(alloca);
     }
 }
 

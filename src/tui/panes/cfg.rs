@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 
 use super::{GUTTER, Pane, PaneRow, Target, View};
 use crate::analysis::Cfg;
+use crate::debugger::Overlay;
 use crate::draw::layout::{Area, Drawing, Owner, Sketch};
 use crate::draw::theme::Ui;
 use crate::ir::print::Tag;
@@ -111,7 +112,9 @@ fn room(scroll: &Scroll) -> usize {
 
 impl Pane for Flow {
     fn caption(&self, view: View) -> String {
-        view.overlay_caption().unwrap_or_else(|| match self.blocks.len() {
+        let has_lesson = view.debugger().taught().is_some_and(|taught| !taught.defining.is_empty());
+        let is_overlaid = !has_lesson || view.debugger().overlay() == Some(Overlay::Dom);
+        view.overlay_caption().filter(|_| is_overlaid).unwrap_or_else(|| match self.blocks.len() {
             0 | 1 => String::new(),
             count => format!("{count} blocks"),
         })

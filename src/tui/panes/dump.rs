@@ -1,7 +1,7 @@
 //! In place of a source that dumps do not have: the dump at the cursor, as the compiler wrote it.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ratatui::style::Style;
 
@@ -131,6 +131,10 @@ impl Pane for Dump {
     fn target(&self, view: View, index: usize) -> Option<Target> {
         let here = self.lines.as_ref()?.iter().filter(|&(&node, &line)| line == index && view.graph().is_live(node));
         here.map(|(&node, _)| node).min().map(Target::Node)
+    }
+
+    fn outside_line(&self, index: usize) -> Option<(PathBuf, usize)> {
+        Some((PathBuf::from(&self.excerpt.file), self.excerpt.first_line + index))
     }
 
     fn excuse(&self, _view: View) -> String {

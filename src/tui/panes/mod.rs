@@ -219,6 +219,11 @@ pub trait Pane {
         None
     }
 
+    /// The file and the line that a row is from, where that is no part of the record's source.
+    fn outside_line(&self, _index: usize) -> Option<(std::path::PathBuf, usize)> {
+        None
+    }
+
     /// What to say when there are no rows.
     fn excuse(&self, view: View) -> String {
         match view.debugger().function() {

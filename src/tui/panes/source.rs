@@ -59,13 +59,19 @@ impl SourceText {
         Some((number, in_row(span.start)..in_row(span.end)))
     }
 
-    /// The live nodes whose spans start on line `number`: those of the current function first, and then by id.
+    /// The nodes whose spans start on line `number`, by id. They are the current function's, unless it has none that
+    /// are live: then those that it has lost, which can still say what became of the line, or else other functions'.
     fn nodes_on(&self, view: View, number: usize) -> Vec<(NodeId, Span)> {
         let (graph, line) = (view.graph(), self.file(view).line_span(number));
         let nodes = view.debugger().timeline().spans().starting_in(line.start..=line.end);
-        let mut nodes: Vec<_> = nodes.filter(|it| is_shown(graph, it.1)).map(|(span, node)| (node, span)).collect();
-        nodes.sort_by_cached_key(|&(node, _)| (graph.function_of(node) != view.function(), node));
-        nodes
+        let rank = |node: NodeId| match graph.function_of(node) == view.function() {
+            true if is_shown(graph, node) => Some(0),
+            true => graph.is_erased(node).then_some(1),
+            false => is_shown(graph, node).then_some(2),
+        };
+        let mut nodes: Vec<_> = nodes.filter_map(|(span, node)| Some((rank(node)?, node, span))).collect();
+        nodes.sort_by_key(|&(rank, node, _)| (rank, node));
+        nodes.iter().take_while(|it| it.0 == nodes[0].0).map(|&(_, node, span)| (node, span)).collect()
     }
 }
 

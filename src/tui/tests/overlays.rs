@@ -44,3 +44,11 @@ fn mem2reg_steps_as_it_is_taught() {
     user.types("sss").sees("%x: 1 in %if.then.1, 0 in %entry").types("SSSSS").sees("pruning drops");
     user.types("n").misses("stacks").sees("It computed cfg, dominators, frontiers");
 }
+
+#[test]
+fn a_lesson_of_mem2reg_marks_the_dominator_tree_and_hides_other_overlays() {
+    let mut user = User::opens("gcd.c", SMALL);
+    user.types(":goto lesson 2\n:pane cfg\n").sees("6 CFG 4 blocks").sees("[φ while.cond]").sees("═");
+    user.types(":overlay dom\n").misses("pruned").types("3").sees("CFG dominator tree").sees("× pruned");
+    user.sees("[φ while.cond]").misses("═").types(":overlay frontiers\n").sees("6 CFG 4 blocks");
+}

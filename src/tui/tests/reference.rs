@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use crate::debugger::command;
-use crate::tui::keymap::Keymap;
-use crate::tui::keys::{KEYS, WHILE_STEPPING};
+use crate::tui::keymap;
 
 #[test]
 fn the_reference_page_is_what_the_tables_say() {
@@ -12,10 +11,9 @@ fn the_reference_page_is_what_the_tables_say() {
     let mut page = String::from(
         "# Keys and commands\n\n<!-- Generated from the tables in the source: `UPDATE_DOCS=1 cargo test`. -->\n",
     );
-    for (group, bindings) in KEYS {
+    for (group, rows) in keymap::reference() {
         page += &format!("\n## {group}\n\n| Keys | Does |\n|---|---|\n");
-        let keys = |it| Keymap::default().describe(it, *group == WHILE_STEPPING, false).replace(' ', "` `");
-        page.extend(bindings.iter().map(|it| format!("| `{}` | {} |\n", keys(it), it.does)));
+        page.extend(rows.iter().map(|(keys, does)| format!("| `{}` | {does} |\n", keys.replace(' ', "` `"))));
     }
     page +=
         "\n## Commands\n\nType them after `:`, or pass them to `phiscope debug -x`.\n\n| Command | Does |\n|---|---|\n";

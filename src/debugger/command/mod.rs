@@ -1,6 +1,6 @@
 //! The commands, declared once. The prompt, `debug -x`, the keys, `help` and the reference page all come from here.
 
-use clap::ValueEnum;
+mod parse;
 
 use super::breakpoint::Trigger;
 use super::condition::Condition;
@@ -8,6 +8,7 @@ use super::overlay::Overlay;
 use super::position::Direction::{self, Backwards, Forwards};
 use crate::ir::{NodeId, Step};
 use crate::source::FileLine;
+use parse::*;
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -33,9 +34,12 @@ pub enum Command {
     Delete(Vec<u32>),
     SetEnabled(Vec<u32>, bool),
     Function(String),
-    Why(NodeId),
-    Uses(NodeId),
-    Explain(NodeId),
+    Why(NodeName),
+    Uses(NodeName),
+    Explain(NodeName),
+    Select(NodeName),
+    /// By its place in `PANES`.
+    Pane(usize),
     Save(String),
     Print(View),
     CompareMethods,
@@ -52,6 +56,17 @@ pub enum Command {
     Kill,
     Help,
 }
+
+/// How the user names a node.
+#[derive(Clone, Debug)]
+pub enum NodeName {
+    Id(NodeId),
+    /// As the IR spells it: `%n.1`, or `@gcd`.
+    Spelling(String),
+}
+
+/// In the order of their digits on screen.
+pub const PANES: [&str; 10] = ["passes", "source", "ir", "def-use", "diff", "cfg", "arm", "tree", "dag", "run"];
 
 /// A move through the running program. Counts are of its instructions.
 #[derive(Clone, Debug)]
@@ -86,9 +101,11 @@ pub enum Unit {
 #[derive(Clone, Debug)]
 pub enum Destination {
     Step(Step),
-    Creation(NodeId),
-    Erasure(NodeId),
-    Pass(String),
+    Creation(NodeName),
+    Erasure(NodeName),
+    BeginOfPass(String),
+    EndOfPass(String),
+    EndOfMiddleEnd,
     /// Each is counted from 1, over the whole record.
     BeginOfRun(usize),
     EndOfRun(usize),
@@ -155,12 +172,14 @@ pub const COMMANDS: &[Spec] = &[
     ]),
     spec(&["goto"], goto, &[
         ("214", "Move to just after edit 214"),
-        ("#112", "Move to the edit that creates node 112"),
+        ("#112|%n.1|@table", "Move to the edit that creates that node; a name is looked up in the current function"),
         ("erase 112", "Move to the edit that erases it"),
         ("gvn", "Move to the end of a pass on the current function; gvn:2 is its second run"),
         ("pass 03", "Likewise for a pass whose name could be taken for something else"),
+        ("begin gvn", "Move to just before that pass"),
+        ("middle-end", "Move to the optimised IR, before the back end has touched it"),
         ("start|end", "Move to the start or the end of the record"),
-        ("begin|end|lesson 12", "Move to the start or end of the record's 12th run, or to its 12th lesson, as scripts do"),
+        ("begin|end|lesson 12", "Move to the start or end of the record's 12th run, or to mem2reg's 12th lesson"),
     ]),
     spec(&["where"], |it| bare(it, Command::Where), &[("", "Say where the cursor is")]),
     spec(&["break", "b"], breakpoint, &[
@@ -171,6 +190,7 @@ pub const COMMANDS: &[Spec] = &[
         ("line list.h:7", "Likewise in another of the program's files"),
         ("create|erase|edit", "Stop when any node is created, erased or edited"),
         ("... if op == phi && line > 3", "Stop only if so; test id, op, type, pass, function and line"),
+        ("... if text ~ llvm.memset", "Stop only if the node's line holds that text; !~ is the opposite"),
     ]),
     spec(&["watch"], watch, &[("112", "Stop when node 112 or its users change")]),
     spec(&["info", "i"], info, &[
@@ -187,9 +207,11 @@ pub const COMMANDS: &[Spec] = &[
     spec(&["disable"], |it| Ok(Command::SetEnabled(numbers(it)?, false)), &[("[N...]", "Switch them off")]),
     spec(&["enable"], |it| Ok(Command::SetEnabled(numbers(it)?, true)), &[("[N...]", "Switch them on")]),
     spec(&["function", "f"], function, &[("gcd", "Choose the current function")]),
-    spec(&["why"], |it| node(it).map(Command::Why), &[("112", "Tell a node's life, from source to registers")]),
-    spec(&["uses"], |it| node(it).map(Command::Uses), &[("112", "Show what a node uses and what uses it")]),
-    spec(&["explain"], |it| node(it).map(Command::Explain), &[("112", "Say in a sentence what an instruction does")]),
+    spec(&["why"], |it| node_name(it).map(Command::Why), &[("112|%n.1", "Tell a node's life, from source to registers")]),
+    spec(&["uses"], |it| node_name(it).map(Command::Uses), &[("112|%n.1", "Show what a node uses and what uses it")]),
+    spec(&["explain"], |it| node_name(it).map(Command::Explain), &[("112|%n.1", "Say in a sentence what an instruction does")]),
+    spec(&["select"], |it| node_name(it).map(Command::Select), &[("112|%n.1", "Select a node, in whichever function")]),
+    spec(&["pane"], pane, &[("cfg", "On screen, go to that pane: passes, source, ir, def-use, diff, cfg, arm, tree, dag or run")]),
     spec(&["print", "p"], print, &[
         ("ir|diff|cfg|asm", "Print what that pane shows"),
         ("methods", "Compare the ways out of SSA on the current function"),
@@ -240,166 +262,4 @@ impl Command {
         let spec = COMMANDS.iter().find(|spec| spec.names.contains(&name));
         (spec.ok_or_else(|| format!("there is no command `{name}`; `help` lists them"))?.parse)(arguments)
     }
-}
-
-fn first_word(text: &str) -> (&str, &str) {
-    text.trim().split_once(char::is_whitespace).map_or((text.trim(), ""), |(first, rest)| (first, rest.trim()))
-}
-
-fn bare(arguments: &str, command: Command) -> Result<Command, String> {
-    if arguments.is_empty() {
-        Ok(command)
-    } else {
-        Err(format!("nothing may follow this command, but `{arguments}` does"))
-    }
-}
-
-fn number<T: std::str::FromStr>(text: &str, what: &str) -> Result<T, String> {
-    text.parse()
-        .map_err(|_| if text.is_empty() { format!("this needs {what}") } else { format!("`{text}` is not {what}") })
-}
-
-fn numbers(text: &str) -> Result<Vec<u32>, String> {
-    text.split_whitespace().map(|word| number(word, "a breakpoint's number")).collect()
-}
-
-fn node(text: &str) -> Result<NodeId, String> {
-    let number = number(text.strip_prefix('#').unwrap_or(text), "a node's id, such as 112")?;
-    NodeId::from_number(number).ok_or_else(|| "there is no node #0: ids start at #1".to_owned())
-}
-
-fn moving(unit: Unit, direction: Direction, arguments: &str) -> Result<Command, String> {
-    let (unit, count) = match arguments {
-        "" => (unit, 1),
-        "changed" if unit == Unit::Pass => (Unit::ChangingPass, 1),
-        count => (unit, number(count, "a count")?),
-    };
-    Ok(Command::Move { unit, direction, count })
-}
-
-fn goto(arguments: &str) -> Result<Command, String> {
-    let counted = (first_word(arguments).0, first_word(arguments).1.parse::<usize>().map_err(drop));
-    Ok(Command::Goto(match arguments {
-        "" => return Err("`goto` needs a step, a #node, a pass, `start` or `end`".to_owned()),
-        "start" => Destination::Step(0),
-        "end" => Destination::End,
-        _ if first_word(arguments).0 == "erase" => Destination::Erasure(node(first_word(arguments).1)?),
-        _ if let ("begin", Ok(run)) = counted => Destination::BeginOfRun(run),
-        _ if let ("end", Ok(run)) = counted => Destination::EndOfRun(run),
-        _ if let ("lesson", Ok(lesson)) = counted => Destination::Lesson(lesson),
-        _ if arguments.starts_with('#') => Destination::Creation(node(arguments)?),
-        _ if let ("pass", name) = first_word(arguments)
-            && !name.is_empty() =>
-        {
-            Destination::Pass(name.to_owned())
-        }
-        _ if arguments.bytes().all(|byte| byte.is_ascii_digit()) => Destination::Step(number(arguments, "a step")?),
-        pass => Destination::Pass(pass.to_owned()),
-    }))
-}
-
-fn save(file: &str) -> Result<Command, String> {
-    if file.is_empty() { Err("`save` needs a file's name".to_owned()) } else { Ok(Command::Save(file.to_owned())) }
-}
-
-fn motion(arguments: &str) -> Result<Motion, String> {
-    let count = |text: &str, others: &str| match text {
-        "" => Ok(1),
-        _ => text.parse().map_err(|_| format!("`{text}` is not a count, nor one of {others}")),
-    };
-    Ok(match first_word(arguments) {
-        ("over", "") => Motion::Over,
-        ("out", "") => Motion::Out,
-        ("block", "") => Motion::Block,
-        ("end", "") => Motion::End,
-        ("back", "over") => Motion::BackOver,
-        ("back", "block") => Motion::BackBlock,
-        ("back", rest) => Motion::Backwards(count(rest, "over, block")?),
-        ("at", rest) => Motion::At(number(rest, "a number of instructions")?),
-        ("to", rest) => Motion::To(match first_word(rest) {
-            ("line", line) => Spot::Line(file_line(line)?),
-            _ => Spot::Node(node(rest)?),
-        }),
-        _ => Motion::Forwards(count(arguments, "over, out, block, end, to, back, at")?),
-    })
-}
-
-fn file_line(text: &str) -> Result<FileLine, String> {
-    FileLine::parse(text).ok_or_else(|| format!("`{text}` is not a line number, such as 7 or list.h:7"))
-}
-
-fn split_condition(arguments: &str) -> Result<(&str, Option<Condition>), String> {
-    let is_word = |&(at, _): &(usize, &str)| {
-        let stands_apart = |neighbour: Option<char>| neighbour.is_none_or(char::is_whitespace);
-        stands_apart(arguments[..at].chars().next_back()) && stands_apart(arguments[at + 2..].chars().next())
-    };
-    match arguments.match_indices("if").find(is_word) {
-        Some((at, _)) => Ok((arguments[..at].trim(), Some(Condition::parse(&arguments[at + 2..])?))),
-        None => Ok((arguments, None)),
-    }
-}
-
-fn breakpoint(arguments: &str) -> Result<Command, String> {
-    let (what, condition) = split_condition(arguments)?;
-    let any_or = |text: &str| if text.is_empty() { Ok(None) } else { node(text).map(Some) };
-    let trigger = match first_word(what) {
-        ("create", rest) => Trigger::Create(any_or(rest)?),
-        ("erase", rest) => Trigger::Erase(any_or(rest)?),
-        ("edit", "") => Trigger::AnyEdit,
-        ("", "") if condition.is_some() => Trigger::AnyEdit,
-        ("pass", name) => Trigger::Pass(name.to_owned()),
-        ("line", line) => Trigger::Line(file_line(line)?),
-        _ => Trigger::Create(Some(
-            node(what).map_err(|error| format!("{error}; see `help` for the other kinds of breakpoint"))?,
-        )),
-    };
-    Ok(Command::Break(trigger, condition))
-}
-
-fn watch(arguments: &str) -> Result<Command, String> {
-    let (what, condition) = split_condition(arguments)?;
-    Ok(Command::Break(Trigger::Watch(node(what)?), condition))
-}
-
-fn info(arguments: &str) -> Result<Command, String> {
-    let topics = [
-        ("breakpoints", Command::ListBreakpoints),
-        ("functions", Command::ListFunctions),
-        ("passes", Command::ListPasses { is_all: false }),
-        ("passes all", Command::ListPasses { is_all: true }),
-        ("changes", Command::ListChanges),
-        ("command", Command::ShowInvocation),
-        ("remarks", Command::ListRemarks),
-        ("times", Command::ListTimes),
-    ];
-    let topic = topics.into_iter().find(|(name, _)| !arguments.is_empty() && name.starts_with(arguments));
-    topic.map(|(_, command)| command).ok_or_else(|| {
-        "`info` takes `breakpoints`, `functions`, `passes`, `changes`, `command`, `remarks` or `times`".to_owned()
-    })
-}
-
-fn function(arguments: &str) -> Result<Command, String> {
-    match arguments.strip_prefix('@').unwrap_or(arguments) {
-        "" => Ok(Command::ListFunctions),
-        name => Ok(Command::Function(name.to_owned())),
-    }
-}
-
-fn overlay_words() -> String {
-    Overlay::value_variants().iter().map(|overlay| overlay.word()).collect::<Vec<_>>().join(", ")
-}
-
-fn print(arguments: &str) -> Result<Command, String> {
-    if arguments == "methods" {
-        return Ok(Command::CompareMethods);
-    }
-    let named = VIEWS.iter().find(|(name, _)| name.eq_ignore_ascii_case(arguments)).map(|&(_, view)| view);
-    let view = named.or(Overlay::from_str(arguments, true).ok().map(View::Overlay));
-    let names = || VIEWS.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ");
-    view.map(Command::Print).ok_or_else(|| format!("`print` takes one of {}, methods, {}", names(), overlay_words()))
-}
-
-fn overlay(arguments: &str) -> Result<Command, String> {
-    let overlay = (arguments != "off").then(|| Overlay::from_str(arguments, true)).transpose();
-    overlay.map(Command::SetOverlay).map_err(|_| format!("`overlay` takes one of {}, off", overlay_words()))
 }
