@@ -1,67 +1,75 @@
 //! What the engine has worked out, and whether a student's words say the same.
 
+use std::cmp::Ordering;
+
 use super::Locale;
-use crate::ir::{Graph, Map, NodeId, Set, Value, print};
+use super::typed::{self, SIGILS, Word};
+use crate::ir::{Const, Graph, Map, NodeId, Set, Type, Value, eval, print};
 
 pub enum Answer {
     Number(usize),
     Truth(bool),
-    /// In any order.
+    /// Nodes, edges or a constant, in any order.
     Nodes(Vec<Member>),
     /// Opcodes, passes, analyses or registers, in any order and either case.
     Words(Vec<Member>),
-    /// What a program prints. The spaces between words do not count.
+    /// What a program prints. Any white space stands for any other.
     Text(String),
 }
 
 pub struct Member {
     shown: String,
     spellings: Vec<String>,
+    /// The word that the debugger may print before it: the opcode in `store #30`, or the type in `i32 1`.
+    caption: Option<String>,
 }
 
-const SEPARATORS: &str = ",;、{}[]()`\"'“”‘’和与";
-const NOTHING: [&str; 9] = ["none", "nothing", "empty", "no", "-", "∅", "无", "没有", "空"];
-const YES: [&str; 6] = ["yes", "y", "true", "是", "是的", "对"];
-const NO: [&str; 6] = ["no", "n", "false", "否", "不是", "不"];
-const NUMERALS: [&str; 11] = [
-    "zero none 零 无 没有",
-    "one 一",
-    "two 二 两",
-    "three 三",
-    "four 四",
-    "five 五",
-    "six 六",
-    "seven 七",
-    "eight 八",
-    "nine 九",
-    "ten 十",
-];
-
 impl Answer {
-    /// Each goes by its name or its id, and one with no name by its opcode too, if no other such has that.
-    pub fn nodes(graph: &Graph, nodes: impl IntoIterator<Item = NodeId>) -> Answer {
+    /// Each goes by its name or its id. One with no name goes by its bare number or its opcode too, where that can
+    /// mean neither another such nor a name in `function`.
+    pub fn nodes(graph: &Graph, function: NodeId, nodes: impl IntoIterator<Item = NodeId>) -> Answer {
         let mut nodes: Vec<NodeId> = nodes.into_iter().collect();
         nodes.sort();
         nodes.dedup();
+        let names: Set<String> = named_nodes(graph, function).map(|node| graph.name(node)).collect();
         let mut nameless: Map<&str, usize> = Map::default();
         for &node in nodes.iter().filter(|&&node| !graph.has_name(node)) {
             *nameless.entry(graph.mnemonic(node)).or_default() += 1;
         }
         let member = |&node: &NodeId| {
             let mut member = Member::node(graph, node);
-            if !graph.has_name(node) && nameless[graph.mnemonic(node)] == 1 {
-                member.spellings.push(graph.mnemonic(node).to_owned());
+            if !graph.has_name(node) {
+                let opcode = graph.mnemonic(node);
+                let short = [node.number().to_string()].into_iter();
+                let short = short.chain((nameless[opcode] == 1).then(|| opcode.to_owned()));
+                member.spellings.extend(short.filter(|it| !names.contains(it)));
+                member.caption = Some(opcode.to_owned());
             }
             member
         };
         Answer::Nodes(nodes.iter().map(member).collect())
     }
 
-    pub fn value(graph: &Graph, value: Value) -> Answer {
-        match value.node() {
-            Some(node) => Answer::nodes(graph, [node]),
-            None => Answer::Text(print::value(graph, value).to_string()),
+    pub fn value(graph: &Graph, function: NodeId, value: Value) -> Answer {
+        if let Some(node) = value.node() {
+            return Answer::nodes(graph, function, [node]);
         }
+        let shown = print::value(graph, value).to_string();
+        if !typed::is_one_word(&shown) {
+            return Answer::Text(shown);
+        }
+        let mut spellings = spellings_of(&shown);
+        match value.constant() {
+            Some(Const::Int { bits, .. }) => spellings.push(bits.to_string()),
+            Some(Const::Float { ty, bits }) => {
+                let number = eval::float_value(ty, bits);
+                let shortest = if ty == Type::FLOAT { (number as f32).to_string() } else { number.to_string() };
+                spellings.extend((!shortest.contains('.')).then(|| format!("{shortest}.0")));
+                spellings.push(shortest);
+            }
+            _ => {}
+        }
+        Answer::Nodes(vec![Member { shown, spellings, caption: Some(print::ty(graph, graph.value_type(value))) }])
     }
 
     pub fn edges(graph: &Graph, edges: impl IntoIterator<Item = [NodeId; 2]>) -> Answer {
@@ -72,20 +80,27 @@ impl Answer {
             let [from, to] = edge.map(|block| Member::node(graph, block));
             let spellings =
                 from.spellings.iter().flat_map(|from| to.spellings.iter().map(move |to| format!("{from}->{to}")));
-            Member { spellings: spellings.collect(), shown: format!("{}->{}", from.shown, to.shown) }
+            Member { spellings: spellings.collect(), shown: format!("{}->{}", from.shown, to.shown), caption: None }
         };
         Answer::Nodes(edges.into_iter().map(member).collect())
     }
 
-    /// A pass may go without its options or its number, or by its option alone.
     pub fn words(words: impl IntoIterator<Item = String>) -> Answer {
         let mut seen = Set::default();
+        let member = |shown: String| Member { spellings: vec![shown.to_lowercase()], shown, caption: None };
+        Answer::Words(words.into_iter().filter(|word| seen.insert(word.clone())).map(member).collect())
+    }
+
+    /// A run such as `out-of-ssa<naive>:2` may go without its option or its number, or by its option alone.
+    pub fn pass(name: Option<String>) -> Answer {
         let member = |shown: String| {
             let whole = shown.to_lowercase();
-            let parts = whole.split(':').take(1).flat_map(|it| it.split(['<', '>']).chain([it]));
-            Member { spellings: parts.chain([&*whole]).map(String::from).collect(), shown }
+            let (pass, number) = whole.split_once(':').unwrap_or((&whole, "1"));
+            let names = pass.split_terminator(['<', '>']).chain([pass]);
+            let spellings = names.flat_map(|name| [name.to_owned(), format!("{name}:{number}")]).collect();
+            Member { spellings, shown, caption: None }
         };
-        Answer::Words(words.into_iter().filter(|word| seen.insert(word.clone())).map(member).collect())
+        Answer::Words(name.into_iter().map(member).collect())
     }
 
     /// As a student might type it.
@@ -100,59 +115,79 @@ impl Answer {
         }
     }
 
-    /// Says what is wrong with `typed`. What it lacks is only counted, unless the student `needs_help`.
-    pub fn check(&self, typed: &str, needs_help: bool, locale: Locale) -> Result<(), String> {
-        let (typed, words) = (narrow(typed), words(typed));
-        let lone = if let [word] = &words[..] { word.to_lowercase() } else { String::new() };
+    /// Says what is wrong with `reply`. What it lacks is only counted, unless the student `needs_help`.
+    pub fn check(&self, reply: &str, needs_help: bool, locale: Locale) -> Result<(), String> {
         let wrong = |english: &str, chinese: &str| Err(locale.pick(english, chinese).to_owned());
         match self {
-            Answer::Number(right) => match number(&lone).map(|given| given.cmp(right)) {
+            Answer::Number(right) => match typed::number(reply).map(|given| given.cmp(right)) {
                 None => wrong("The answer is a number.", "答案是一个数。"),
-                Some(std::cmp::Ordering::Less) => wrong("There are more.", "少了。"),
-                Some(std::cmp::Ordering::Greater) => wrong("There are fewer.", "多了。"),
-                Some(std::cmp::Ordering::Equal) => Ok(()),
+                Some(Ordering::Less) => wrong("There are more.", "少了。"),
+                Some(Ordering::Greater) => wrong("There are fewer.", "多了。"),
+                Some(Ordering::Equal) => Ok(()),
             },
-            Answer::Truth(right) => match (YES.contains(&&*lone), NO.contains(&&*lone)) {
-                (false, false) => wrong("Answer yes or no.", "请回答“是”或“否”。"),
-                (given, _) if given == *right => Ok(()),
-                _ => wrong("Look again.", "再看一看。"),
+            Answer::Truth(right) => match typed::truth(reply) {
+                None => wrong("Answer yes or no.", "请回答“是”或“否”。"),
+                Some(given) if given == *right => Ok(()),
+                Some(_) => wrong("Look again.", "再看一看。"),
             },
-            Answer::Text(right) if right.trim().is_empty() && NOTHING.contains(&&*lone) => Ok(()),
-            Answer::Text(right) if narrow(right).split_whitespace().eq(typed.split_whitespace()) => Ok(()),
-            Answer::Text(_) => wrong("That is not it.", "不是这个。"),
-            Answer::Nodes(members) => compare(members, words, &["and"], needs_help, locale),
-            Answer::Words(members) => {
-                compare(members, words.iter().map(|word| word.to_lowercase()).collect(), &[], needs_help, locale)
+            Answer::Text(right) if right.trim().is_empty() && typed::is_nothing(reply) => Ok(()),
+            Answer::Text(right) => {
+                let is_same = typed::narrow(right).split_whitespace().eq(typed::narrow(reply).split_whitespace());
+                if is_same { Ok(()) } else { wrong("That is not it.", "不是这个。") }
             }
+            _ if typed::words(reply).is_empty() && !typed::is_nothing(reply) => {
+                wrong("That names nothing; if there are none, answer `none`.", "没有写出任何名字；如果没有，请答“无”。")
+            }
+            Answer::Nodes(members) => compare(members, reply, needs_help, locale),
+            Answer::Words(members) => compare(members, &reply.to_lowercase().replace(SIGILS, ""), needs_help, locale),
         }
     }
 }
 
 impl Member {
+    /// A name that cannot be typed as one word gives way to the id.
     fn node(graph: &Graph, node: NodeId) -> Member {
         let (name, id) = (print::value(graph, node).to_string(), node.to_string());
-        match &words(&name)[..] {
-            [word] if graph.has_name(node) && *word == graph.name(node) => {
-                Member { spellings: vec![word.clone(), id], shown: name }
-            }
-            _ => Member { spellings: vec![id.clone(), node.number().to_string()], shown: id },
+        if graph.has_name(node) && typed::is_one_word(&name) {
+            Member { spellings: [spellings_of(&name), vec![id]].concat(), shown: name, caption: None }
+        } else {
+            Member { spellings: vec![id.clone()], shown: id, caption: None }
         }
     }
 }
 
-/// `fillers` mean nothing, unless a member is called so.
-fn compare(
-    members: &[Member],
-    words: Vec<String>,
-    fillers: &[&str],
-    needs_help: bool,
-    locale: Locale,
-) -> Result<(), String> {
-    let known: Set<&String> = members.iter().flat_map(|member| &member.spellings).collect();
-    let given: Set<&String> = words.iter().collect();
-    let says_nothing = |word: &str| words.len() == 1 && NOTHING.contains(&&*word.to_lowercase());
-    let is_extra = |word: &&String| !known.contains(word) && !fillers.contains(&word.as_str()) && !says_nothing(word);
-    let extra: Vec<&str> = words.iter().filter(is_extra).map(String::as_str).collect();
+/// A name may have either sigil, or none.
+fn spellings_of(printed: &str) -> Vec<String> {
+    match printed.strip_prefix(SIGILS) {
+        Some(name) => vec![format!("%{name}"), format!("@{name}"), name.trim_matches('"').to_owned()],
+        None => vec![printed.to_owned()],
+    }
+}
+
+/// All that `%name` can mean in `function`.
+pub fn named_nodes(graph: &Graph, function: NodeId) -> impl Iterator<Item = NodeId> {
+    let values = graph.locals(function).chain(graph.body(function)).chain(graph.arguments(function));
+    values.chain(graph.blocks(function)).filter(|&node| graph.has_name(node))
+}
+
+fn compare(members: &[Member], reply: &str, needs_help: bool, locale: Locale) -> Result<(), String> {
+    let (words, is_nothing) = (typed::words(reply), typed::is_nothing(reply));
+    let known: Map<&str, &Member> =
+        members.iter().flat_map(|member| member.spellings.iter().map(move |it| (it.as_str(), member))).collect();
+    let (mut given, mut extra) = (Set::default(), Vec::new());
+    for (index, Word { text, runs_on }) in words.iter().enumerate() {
+        let next = words.get(index + 1).filter(|_| *runs_on);
+        let is_caption = next.and_then(|next| known.get(&*next.text)?.caption.as_ref()) == Some(text);
+        // `and` is an opcode and a common name too, but not when it joins two words.
+        let is_conjunction = text == "and" && index > 0 && *runs_on;
+        if is_caption {
+            continue;
+        } else if known.contains_key(text.as_str()) {
+            given.insert(text);
+        } else if !is_conjunction && !is_nothing {
+            extra.push(text.as_str());
+        }
+    }
     let missing: Vec<&Member> = members.iter().filter(|it| !it.spellings.iter().any(|it| given.contains(it))).collect();
     let mut faults = Vec::new();
     if !extra.is_empty() {
@@ -171,28 +206,4 @@ fn compare(
 
 fn list<'a>(members: impl IntoIterator<Item = &'a Member>) -> String {
     members.into_iter().map(|member| member.shown.as_str()).collect::<Vec<_>>().join(", ")
-}
-
-fn number(word: &str) -> Option<usize> {
-    let word = word.trim_end_matches(['个', '条']);
-    word.parse().ok().or_else(|| NUMERALS.iter().position(|names| names.split(' ').any(|name| name == word)))
-}
-
-/// Without sigils and punctuation. An edge is one word.
-fn words(text: &str) -> Vec<String> {
-    let text = narrow(text).replace(['%', '@'], "").replace('→', "->").replace("-》", "->");
-    let text = text.split("->").map(str::trim).collect::<Vec<_>>().join("->");
-    let words = text.split(|it: char| it.is_whitespace() || SEPARATORS.contains(it));
-    words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty()).map(String::from).collect()
-}
-
-/// A Chinese keyboard gives the full-width forms of ASCII, and `。` for the dot within a name.
-pub fn narrow(text: &str) -> String {
-    const OFFSET: u32 = '！' as u32 - '!' as u32;
-    let narrow = |letter: char| match letter {
-        '！'..='～' => char::from_u32(letter as u32 - OFFSET).unwrap_or(letter),
-        '。' => '.',
-        _ => letter,
-    };
-    text.chars().map(narrow).collect()
 }

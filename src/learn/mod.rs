@@ -3,6 +3,7 @@
 
 mod answer;
 mod locale;
+mod misfit;
 mod pickers;
 mod progress;
 pub mod prose;
@@ -10,6 +11,7 @@ mod questions;
 mod rehearsal;
 mod script;
 mod stage;
+mod typed;
 pub mod worksheet;
 
 use std::path::Path;

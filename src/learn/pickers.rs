@@ -1,5 +1,6 @@
 //! Ways to pick a node of any program, for a lesson that cannot know its names. Each takes the first that fits.
 
+use super::misfit::Misfit;
 use super::questions::{Parameter, Subject};
 use crate::analysis::{BlockIndex, as_value};
 use crate::ir::{Flags, Map, NodeId, Op};
@@ -8,41 +9,54 @@ use crate::passes::phi_placement::unpruned_sites;
 pub struct Picker {
     pub name: &'static str,
     pub parameters: &'static [Parameter],
-    pub pick: fn(&Subject) -> Option<NodeId>,
+    /// Why it may find nothing.
+    pub misfit: Misfit,
+    pub pick: Pick,
 }
 
-const fn picker(name: &'static str, parameters: &'static [Parameter], pick: fn(&Subject) -> Option<NodeId>) -> Picker {
-    Picker { name, parameters, pick }
+type Pick = fn(&Subject) -> Option<NodeId>;
+
+const fn picker(name: &'static str, parameters: &'static [Parameter], misfit: Misfit, pick: Pick) -> Picker {
+    Picker { name, parameters, misfit, pick }
 }
 
 #[rustfmt::skip]
 pub const PICKERS: &[Picker] = {
     use Parameter::*;
     &[
-        picker("entry", &[], |it| block(it, |_| true)),
-        picker("fork", &[], |it| block(it, |block| it.cfg.successors[block].len() > 1)),
-        picker("join", &[], |it| block(it, |block| it.cfg.predecessors[block].len() > 1)),
-        picker("with-frontier", &[], |it| {
+        picker("entry", &[], Misfit::NO_BLOCK, |it| block(it, |_| true)),
+        picker("fork", &[], Misfit::NO_FORK, |it| block(it, |block| are_several(&it.cfg.successors[block]))),
+        picker("join", &[], Misfit::NO_JOIN, |it| block(it, |block| are_several(&it.cfg.predecessors[block]))),
+        picker("with-frontier", &[], Misfit::NO_FRONTIER, |it| {
             it.frontiers().and_then(|all| block(it, |block| all.of(block).iter().any(|&it| it != block)))
         }),
-        picker("block-of", &[Value], |it| {
+        picker("block-of", &[Value], Misfit::IN_NO_BLOCK, |it| {
             it.value.filter(|&node| it.graph().op(node).is_instruction()).and_then(|node| it.graph().parent(node))
         }),
-        picker("last-predecessor", &[Block], |it| Some(it.cfg.blocks[*it.cfg.predecessors[it.block?].iter().max()?])),
-        picker("first", &[Opcode], |it| values(it).find(|&node| it.has_opcode(node))),
-        picker("binary", &[], |it| {
-            values(it).find(|&node| it.graph().inputs(node).filter_map(|input| as_value(it.graph(), input)).count() == 2)
-        }),
-        picker("most-used", &[], most_used),
-        picker("slot-with-phi", &[], |it| slots(it).next().map(|it| it.0)),
-        picker("slot-with-pruned-phi", &[], slot_with_pruned_phi),
-        picker("erased-by", &[Pass, Opcode], |it| {
+        picker("last-predecessor", &[Block], Misfit::NO_PREDECESSOR, last_predecessor),
+        picker("first", &[Opcode], Misfit::NO_INSTRUCTION, |it| values(it).find(|&node| it.has_opcode(node))),
+        picker("binary", &[], Misfit::NO_BINARY, binary),
+        picker("most-used", &[], Misfit::NO_VALUE, most_used),
+        picker("slot-with-phi", &[], Misfit::NO_PHI, |it| slots(it).next().map(|it| it.0)),
+        picker("slot-with-pruned-phi", &[], Misfit::NOTHING_PRUNED, slot_with_pruned_phi),
+        picker("erased-by", &[Pass, Opcode], Misfit::NOTHING_ERASED, |it| {
             it.erased()?.find(|&node| it.graph().has_name(node) && !it.graph().op(node).is_dag())
         }),
-        picker("made-by", &[Pass, Opcode], made_by),
-        picker("copied-argument", &[], copied_argument),
+        picker("made-by", &[Pass, Opcode], Misfit::NOTHING_MADE, made_by),
+        picker("copied-argument", &[], Misfit::NO_ARGUMENT, copied_argument),
     ]
 };
+
+/// The cases of a `switch` may all lead to one block.
+fn are_several(blocks: &[BlockIndex]) -> bool {
+    blocks.iter().any(|&block| block != blocks[0])
+}
+
+/// No question is asked of a block that cannot be reached.
+fn last_predecessor(it: &Subject) -> Option<NodeId> {
+    let reachable = it.cfg.predecessors[it.block?].iter().filter(|&&block| it.cfg.is_reachable(block));
+    Some(it.cfg.blocks[*reachable.max()?])
+}
 
 fn block(it: &Subject, fits: impl Fn(BlockIndex) -> bool) -> Option<NodeId> {
     (0..it.cfg.len()).find(|&block| it.cfg.is_reachable(block) && fits(block)).map(|block| it.cfg.blocks[block])
@@ -51,6 +65,13 @@ fn block(it: &Subject, fits: impl Fn(BlockIndex) -> bool) -> Option<NodeId> {
 /// The instructions that have a name.
 fn values(it: &Subject) -> impl Iterator<Item = NodeId> {
     it.body().filter(|&node| it.graph().has_name(node))
+}
+
+/// A phi reads only one of its inputs, and a call reads its callee too.
+fn binary(it: &Subject) -> Option<NodeId> {
+    let graph = it.graph();
+    let reads_two = |node| graph.inputs(node).filter_map(|input| as_value(graph, input)).count() == 2;
+    values(it).find(|&node| !matches!(graph.op(node), Op::Phi | Op::Call | Op::DagCall) && reads_two(node))
 }
 
 fn most_used(it: &Subject) -> Option<NodeId> {

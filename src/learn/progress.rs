@@ -1,6 +1,6 @@
 //! How far a student has come, and what is said to each reply.
 
-use super::answer::narrow;
+use super::typed::narrow;
 use super::{Lesson, Page, Part, Question};
 
 pub struct Progress {

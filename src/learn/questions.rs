@@ -1,6 +1,7 @@
 //! The kinds of question. Each reads its answer off an analysis of the function at the cursor, or off the journal.
 
 use super::answer::Answer;
+use super::misfit::Misfit;
 use crate::analysis::{BlockIndex, Cfg, Congruence, Dominators, Frontiers, LiveSets, as_value};
 use crate::debugger::bisect::{Request, Verdict, bisect};
 use crate::debugger::{Debugger, Timeline, is_unasked};
@@ -18,8 +19,9 @@ const MOST_MEMBERS: usize = 500_000;
 pub struct Kind {
     pub name: &'static str,
     pub parameters: &'static [Parameter],
-    /// `None` if the question makes no sense of this program.
     pub answer: fn(&Subject) -> Option<Answer>,
+    /// Why it may have no answer.
+    pub misfit: Misfit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +33,13 @@ pub enum Parameter {
 }
 
 const fn kind(name: &'static str, parameters: &'static [Parameter], answer: fn(&Subject) -> Option<Answer>) -> Kind {
-    Kind { name, parameters, answer }
+    Kind { name, parameters, answer, misfit: Misfit::NO_ANSWER }
+}
+
+impl Kind {
+    const fn unless(self, misfit: Misfit) -> Kind {
+        Kind { misfit, ..self }
+    }
 }
 
 #[rustfmt::skip]
@@ -43,33 +51,35 @@ pub const KINDS: &[Kind] = {
         kind("count", &[Opcode], |it| Some(Answer::Number(it.body().filter(|&node| it.has_opcode(node)).count()))),
         kind("operands", &[Value], operands),
         kind("users", &[Value], |it| it.nodes(it.graph().uses(it.value?).map(|it| it.user))),
-        kind("incoming", &[Value, Block], incoming),
+        kind("incoming", &[Value, Block], incoming).unless(Misfit::NOT_INCOMING),
         kind("successors", &[Block], |it| it.blocks(it.cfg.successors[it.block?].iter().copied())),
         kind("predecessors", &[Block], |it| it.blocks(it.cfg.predecessors[it.block?].iter().copied())),
         kind("dominators", &[Block], dominators),
         kind("idom", &[Block], |it| it.blocks(Dominators::new(&it.cfg).immediate(it.block?))),
-        kind("frontier", &[Block], |it| it.blocks(it.frontiers()?.of(it.block?).iter().copied())),
+        kind("frontier", &[Block], |it| it.blocks(it.frontiers()?.of(it.block?).iter().copied()))
+            .unless(Misfit::TOO_LARGE),
         kind("critical-edges", &[], critical_edges),
         kind("storing-blocks", &[Value], |it| it.nodes(it.storing_blocks(it.value?))),
-        kind("phi-blocks", &[Value], |it| it.nodes(it.phi_blocks(it.value?)?.iter().copied())),
+        kind("phi-blocks", &[Value], |it| it.nodes(it.phi_blocks(it.value?)?.iter().copied()))
+            .unless(Misfit::NOT_PROMOTED),
         kind("computed", &[Pass], |it| analyses(it.run?.analyses.computed)),
         kind("reused", &[Pass], |it| analyses(it.run?.analyses.reused)),
         kind("invalidated", &[Pass], |it| analyses(it.run?.analyses.invalidated)),
         kind("made", &[Pass, Opcode], made),
-        kind("erased", &[Pass, Opcode], |it| it.nodes(it.erased()?)),
+        kind("erased", &[Pass, Opcode], |it| it.nodes(it.erased()?)).unless(Misfit::PASS_IS_OVER),
         kind("creator", &[Value], |it| it.pass_at(it.journal().birth(it.value?))),
         kind("eraser", &[Value], eraser),
-        kind("becomes", &[Value, Pass], becomes),
-        kind("live-in", &[Block], |it| it.nodes(it.live_sets()?.live_in.swap_remove(it.block?))),
-        kind("live-out", &[Block], |it| it.nodes(it.live_sets()?.live_out.swap_remove(it.block?))),
-        kind("interferes", &[Value], interferes),
-        kind("class", &[Value], class),
-        kind("conventional", &[], |it| {
-            Some(Answer::Truth(it.congruence()?.classes.iter().all(|it| it.conflicts.is_empty())))
-        }),
-        kind("register", &[Value], register),
-        kind("output", &[Pass], output),
-        kind("culprit", &[], culprit),
+        kind("becomes", &[Value, Pass], becomes).unless(Misfit::NOT_REPLACED),
+        kind("live-in", &[Block], |it| it.nodes(it.live_sets()?.live_in.swap_remove(it.block?)))
+            .unless(Misfit::TOO_LARGE),
+        kind("live-out", &[Block], |it| it.nodes(it.live_sets()?.live_out.swap_remove(it.block?)))
+            .unless(Misfit::TOO_LARGE),
+        kind("interferes", &[Value], interferes).unless(Misfit::NO_INTERFERENCE),
+        kind("class", &[Value], class).unless(Misfit::NO_CLASS),
+        kind("conventional", &[], conventional).unless(Misfit::NO_INTERFERENCE),
+        kind("register", &[Value], register).unless(Misfit::NO_REGISTER),
+        kind("output", &[Pass], output).unless(Misfit::NO_OUTPUT),
+        kind("culprit", &[], culprit).unless(Misfit::NO_VERDICT),
     ]
 };
 
@@ -165,7 +175,7 @@ impl Subject<'_> {
     }
 
     fn nodes(&self, nodes: impl IntoIterator<Item = NodeId>) -> Option<Answer> {
-        Some(Answer::nodes(self.graph(), nodes))
+        Some(Answer::nodes(self.graph(), self.function, nodes))
     }
 
     fn blocks(&self, blocks: impl IntoIterator<Item = BlockIndex>) -> Option<Answer> {
@@ -174,7 +184,7 @@ impl Subject<'_> {
 
     fn pass_at(&self, step: Option<Step>) -> Option<Answer> {
         let run = step.map(|step| &self.journal().runs()[self.journal().run_at(step)]);
-        Some(Answer::words(run.map(|run| self.debugger.record().name_of(run))))
+        Some(Answer::pass(run.map(|run| self.debugger.record().name_of(run))))
     }
 }
 
@@ -184,7 +194,7 @@ fn operands(it: &Subject) -> Option<Answer> {
 
 fn incoming(it: &Subject) -> Option<Answer> {
     let (phi, from) = (it.value.filter(|&node| it.graph().op(node) == Op::Phi)?, it.cfg.blocks[it.block?]);
-    Some(Answer::value(it.graph(), it.graph().incoming(phi).find(|input| input.1 == from)?.0))
+    Some(Answer::value(it.graph(), it.function, it.graph().incoming(phi).find(|input| input.1 == from)?.0))
 }
 
 fn dominators(it: &Subject) -> Option<Answer> {
@@ -192,6 +202,7 @@ fn dominators(it: &Subject) -> Option<Answer> {
     it.blocks(std::iter::successors(Some(it.block?), |&block| tree.immediate(block)))
 }
 
+/// As in LLVM, two edges between the same blocks are both critical.
 fn critical_edges(it: &Subject) -> Option<Answer> {
     let Cfg { blocks, successors, predecessors, .. } = &it.cfg;
     let forks = successors.iter().enumerate().filter(|(_, targets)| targets.len() > 1);
@@ -239,6 +250,10 @@ fn class(it: &Subject) -> Option<Answer> {
     it.nodes(congruence.classes[congruence.class_of(it.value?)?].members.iter().copied())
 }
 
+fn conventional(it: &Subject) -> Option<Answer> {
+    Some(Answer::Truth(it.congruence()?.classes.iter().all(|class| class.conflicts.is_empty())))
+}
+
 /// A variable that is split or spilled has no one register.
 fn register(it: &Subject) -> Option<Answer> {
     let run = &it.journal().runs()[it.debugger.run_called("regalloc").ok()??];
@@ -264,9 +279,9 @@ fn culprit(it: &Subject) -> Option<Answer> {
     let request = Request { fuel: FUEL, ..Request::new(&it.debugger.input().bytes, &control) };
     match bisect(&mut it.debugger.timeline().clone(), request) {
         Verdict::Differs(culprit) => {
-            Some(Answer::words([it.debugger.record().name_of(&it.journal().runs()[culprit.run])]))
+            Some(Answer::pass(Some(it.debugger.record().name_of(&it.journal().runs()[culprit.run]))))
         }
-        Verdict::Same { .. } => Some(Answer::words([])),
+        Verdict::Same { .. } => Some(Answer::pass(None)),
         _ => None,
     }
 }

@@ -130,10 +130,10 @@ impl Rehearsal<'_> {
             }
             Step::Ask(..) if notes.unfit.is_some() => {}
             Step::Ask(kind, words) => {
-                let (scene, stage, name) = (self.scene()?, self.stage()?, kind.name);
-                let why = locale.pick(format!("`{name}` has no answer here"), format!("`{name}` 在这里没有答案"));
+                let (scene, stage) = (self.scene()?, self.stage()?);
+                let subject = stage.subject(kind.parameters, words, locale)?;
                 let answer =
-                    (kind.answer)(&stage.subject(kind.parameters, words, locale)?).ok_or(Trouble::Unfit(why))?;
+                    (kind.answer)(&subject).ok_or_else(|| Trouble::Unfit(kind.misfit.words(&subject, locale)))?;
                 let listing = stage.execute("print ir", false, locale)?.unwrap_or_default();
                 notes.asked = Some((Part { text: std::mem::take(&mut notes.text), scene }, answer, listing));
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Locale;
+use super::answer::named_nodes;
 use super::questions::{Parameter, Subject};
 use super::script::{Choice, is_in_name, is_node};
 use crate::analysis::Cfg;
@@ -14,7 +15,8 @@ use crate::ir::{Map, NodeId, Op, print};
 pub struct Stage {
     pub timeline: Arc<Timeline>,
     pub debugger: Debugger,
-    pub names: Map<String, NodeId>,
+    /// What each `let` has found, or why it found nothing.
+    pub names: Map<String, Result<NodeId, String>>,
     pub selection: Option<NodeId>,
 }
 
@@ -34,67 +36,81 @@ impl Stage {
     /// `$name` is what a `let` has found, and `%name` is looked up at the cursor.
     pub fn node(&self, word: &str, locale: Locale) -> Result<NodeId, Trouble> {
         let (graph, function) = (self.debugger.graph(), self.function());
-        let found = match word.split_at(1) {
-            ("$", "function") => Some(function),
-            ("$", name) => self.names.get(name).copied(),
-            (_, name) => {
-                let values = graph.locals(function).chain(graph.body(function)).chain(graph.arguments(function));
-                values.chain(graph.blocks(function)).find(|&node| graph.has_name(node) && graph.name(node) == name)
-            }
-        };
-        found.ok_or_else(|| self.lacks(word, locale))
+        match word.split_at(1) {
+            ("$", "function") => Ok(function),
+            ("$", name) => match self.names.get(name) {
+                Some(found) => found.clone().map_err(Trouble::Unfit),
+                None => Err(Trouble::Mistake(format!("since the last program or `passes`, no `let` gives `{word}`"))),
+            },
+            (_, name) => named_nodes(graph, function).find(|&node| graph.name(node) == name).ok_or_else(|| {
+                let function = self.name(function);
+                let (english, chinese) =
+                    (format!("{function} has no `{word}` here"), format!("{function} 中此时没有 `{word}`"));
+                Trouble::Unfit(locale.pick(english, chinese))
+            }),
+        }
     }
 
-    fn lacks(&self, what: &str, locale: Locale) -> Trouble {
-        let function = print::value(self.debugger.graph(), self.function());
-        Trouble::Unfit(
-            locale.pick(format!("`{function}` has no `{what}` here"), format!("`{function}` 中此时找不到 `{what}`")),
-        )
+    fn name(&self, node: NodeId) -> String {
+        format!("`{}`", print::value(self.debugger.graph(), node))
     }
 
+    /// If no choice fits, the name keeps the last one's reason, for each later page that needs it.
     pub fn bind(&mut self, name: &str, choices: &[Choice], locale: Locale) -> Result<(), Trouble> {
-        let mut outcome = Err(self.lacks(name, locale));
+        let mut found = Err(String::new());
         for choice in choices {
-            outcome = match choice {
-                Choice::Named(word) => self.node(word, locale),
-                Choice::Picked(picker, words) => self.subject(picker.parameters, words, locale).and_then(|subject| {
-                    let wanted = [&[picker.name], &words[..]].concat().join(" ");
-                    (picker.pick)(&subject).ok_or_else(|| self.lacks(&wanted, locale))
-                }),
+            found = match self.choose(choice, locale) {
+                Err(Trouble::Unfit(why)) => Err(why),
+                outcome => Ok(outcome?),
             };
-            if !matches!(outcome, Err(Trouble::Unfit(_))) {
+            if found.is_ok() {
                 break;
             }
         }
-        self.names.remove(name);
-        self.names.insert(name.to_owned(), outcome?);
-        Ok(())
+        self.names.insert(name.to_owned(), found.clone());
+        found.map(drop).map_err(Trouble::Unfit)
+    }
+
+    fn choose(&self, choice: &Choice, locale: Locale) -> Result<NodeId, Trouble> {
+        match choice {
+            Choice::Named(word) => self.node(word, locale),
+            Choice::Picked(picker, words) => {
+                let subject = self.subject(picker.parameters, words, locale)?;
+                (picker.pick)(&subject).ok_or_else(|| Trouble::Unfit(picker.misfit.words(&subject, locale)))
+            }
+        }
     }
 
     pub fn subject(&self, parameters: &[Parameter], words: &[&str], locale: Locale) -> Result<Subject<'_>, Trouble> {
         let (debugger, graph, function) = (&self.debugger, self.debugger.graph(), self.function());
+        let unfit =
+            |what: String, english, chinese| Trouble::Unfit(format!("{what} {}", locale.pick(english, chinese)));
+        let absent = |node| unfit(self.name(node), "does not exist at this point", "此时并不存在");
         if !graph.is_live(function) || graph.entry(function).is_none() {
-            return Err(self.lacks("entry", locale));
+            return Err(absent(function));
         }
         let cfg = Cfg::new(graph, function);
         let mut it = Subject { debugger, function, cfg, value: None, block: None, run: None, opcode: None };
         for (parameter, &word) in parameters.iter().zip(words) {
-            let lack = || self.lacks(word, locale);
             match parameter {
-                Parameter::Value => it.value = Some(self.node(word, locale)?),
+                Parameter::Value => {
+                    let node = self.node(word, locale)?;
+                    it.value = Some(graph.is_live(node).then_some(node).ok_or_else(|| absent(node))?);
+                }
                 Parameter::Block => {
-                    let block = it.cfg.find(self.node(word, locale)?).filter(|&block| it.cfg.is_reachable(block));
-                    it.block = Some(block.ok_or_else(lack)?);
+                    let node = self.node(word, locale)?;
+                    let block = it.cfg.find(node).filter(|&block| it.cfg.is_reachable(block));
+                    let unreached = || unfit(self.name(node), "is no block that control can reach", "不是可达的基本块");
+                    it.block = Some(block.ok_or_else(unreached)?);
                 }
                 Parameter::Pass => {
                     let run =
                         debugger.run_called(word).map_err(Trouble::Mistake)?.map(|it| &debugger.journal().runs()[it]);
-                    it.run = Some(run.filter(|run| run.is_sound).ok_or_else(lack)?);
+                    let failed =
+                        || unfit(format!("`{word}`"), "does not get through this function", "没能处理完这个函数");
+                    it.run = Some(run.filter(|run| run.is_sound).ok_or_else(failed)?);
                 }
                 Parameter::Opcode => it.opcode = Op::from_name(word),
-            }
-            if it.value.is_some_and(|node| !graph.is_live(node)) {
-                return Err(lack());
             }
         }
         Ok(it)
@@ -115,7 +131,7 @@ impl Stage {
         Ok((reply.title.is_some() || runs_program).then(|| reply.text(self.debugger.graph())))
     }
 
-    /// Puts the name of its node for each `$name`, but within backquotes.
+    /// Puts the name of its node for each `$name`, except within backquotes.
     pub fn fill_in(&self, text: &str, locale: Locale) -> Result<String, Trouble> {
         let mut pieces = text.split('$');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
@@ -126,7 +142,7 @@ impl Stage {
                 filled.extend(["$", piece]);
             } else {
                 let node = self.node(&format!("${name}"), locale)?;
-                filled.extend(["`", print::value(self.debugger.graph(), node).text(), "`", rest]);
+                filled.extend([&self.name(node), rest]);
             }
             quotes += piece.matches('`').count();
         }

@@ -23,47 +23,61 @@ fn play_file(text: &str, replies: &str) -> Outcome {
     play(&[path.to_str().unwrap(), "--language", "en"], replies)
 }
 
-#[test]
-fn every_lesson_plays_to_its_end_with_wrong_and_right_answers() {
-    for (lesson, language) in LESSONS.into_iter().flat_map(|lesson| [(lesson, "en"), (lesson, "zh")]) {
-        let arguments = [lesson, "--language", language];
-        let answers = key(&arguments);
-        let (count, replies) = (answers.len(), answers.iter().map(|it| format!("999\n{it}\n")).collect::<String>());
-        let output = play(&arguments, &replies).succeeds();
-        let remarks = |starts: [&str; 2]| starts.map(|start| output.matches(start).count()).iter().sum::<usize>();
-        assert!(count >= 3, "{output}");
-        assert_eq!([remarks(["✗ Not yet", "✗ 还不对"]), remarks(["✓ Right", "✓ 正确"])], [count; 2], "{output}");
-        assert!(output.contains(if language == "en" { "The lesson is over" } else { "本课结束" }), "{output}");
+/// For each lesson. They follow from its programs, and are not taken from the key.
+const KNOWN: [&[&str]; 11] = [
+    &["@steps, @main", "7", "%mul", "3"],
+    &["%m.1, %n.1", "%cmp, %rem, %m.1", "%n.1"],
+    &["%if.then, %if.else", "%entry, %while.cond, %while.body, %if.end", "%while.body", "%if.end", "%while.cond"],
+    &["%n.addr, %count, %next", "%entry, %if.end", "%while.cond", "%if.end", "3"],
+    &["cfg, dominators, frontiers", "none", "cfg, dominators, frontiers", "cfg, dominators"],
+    &["%m.1, %n.1", "7", "2"],
+    &["3", "4", "%loop->%loop", "122222", "7"],
+    &["%m, %n, %rem, %m.1, %n.1", "no", "6", "2"],
+    &["%rem, %c.1", "add, icmp", "sdiv, mul, sub", "MLA"],
+    &["%m.1, %n.1", "%rem, %n.1", "%n.1", "r0"],
+    &["instcombine", "mem2reg", "17", "out-of-ssa<naive>"],
+];
+
+/// One too many and one too few.
+fn near_misses(answer: &str) -> [String; 2] {
+    match (answer, answer.parse::<usize>()) {
+        (_, Ok(number)) => [number + 1, number - 1].map(|it| it.to_string()),
+        ("no", _) => ["yes", "是"].map(String::from),
+        ("none", _) => ["cfg", "."].map(String::from),
+        _ => [format!("{answer}, %and"), answer.split_once(", ").map_or("none", |it| it.1).to_owned()],
     }
 }
 
-/// These were worked out by hand, from the programs.
+/// `✓` or `✗` for each reply.
+fn marks(output: &str) -> String {
+    output.lines().filter(|line| line.starts_with(['✓', '✗'])).filter_map(|line| line.chars().next()).collect()
+}
+
+#[test]
+fn every_lesson_marks_right_and_wrong_answers_in_both_languages() {
+    for ((lesson, answers), language) in LESSONS.into_iter().zip(KNOWN).flat_map(|it| [(it, "en"), (it, "zh")]) {
+        let count = answers.len();
+        let check = |replies: &dyn Fn(&str) -> String, each: &str, right: usize, at_once: usize| {
+            let replies: String = answers.iter().map(|answer| replies(answer) + "\n").collect();
+            let output = play(&[lesson, "--language", language], &replies).succeeds();
+            let score = match language {
+                "en" => format!("{right} of {count} right, {at_once} at the first try.\n"),
+                _ => format!("共 {count} 题，答对 {right} 题，其中 {at_once} 题一次答对。\n"),
+            };
+            assert_eq!(marks(&output), each.repeat(count), "{output}");
+            assert!(output.ends_with(&score), "{output}");
+        };
+        let backwards = |answer: &str| answer.rsplit(", ").collect::<Vec<_>>().join("，").replace(['%', '@'], "");
+        check(&backwards, "✓", count, count);
+        check(&|answer| format!("{}\n{answer}", near_misses(answer).join("\n")), "✗✗✓", count, 0);
+        check(&|answer| format!("{}\n?", near_misses(answer)[0]), "✗", 0, 0);
+    }
+}
+
 #[test]
 fn the_keys_hold_the_known_answers() {
-    let known: &[(&str, &[&str])] = &[
-        ("1", &["@steps, @main", "7", "%mul", "3"]),
-        ("2", &["%m.1, %n.1", "%cmp, %rem, %m.1", "%n.1"]),
-        (
-            "3",
-            &[
-                "%if.then, %if.else",
-                "%entry, %while.cond, %while.body, %if.end",
-                "%while.body",
-                "%if.end",
-                "%while.cond",
-            ],
-        ),
-        ("4", &["%n.addr, %count, %next", "%entry, %if.end", "%while.cond", "%if.end", "3"]),
-        ("5", &["cfg, dominators, frontiers", "none", "cfg, dominators, frontiers", "cfg, dominators"]),
-        ("6", &["%m.1, %n.1", "7", "2"]),
-        ("7", &["3", "4", "%loop->%loop", "122222", "7"]),
-        ("8", &["%m, %n, %rem, %m.1, %n.1", "no", "6", "2"]),
-        ("9", &["%rem, %c.1", "add, icmp", "sdiv, mul, sub", "MLA"]),
-        ("10", &["%m.1, %n.1", "%rem, %n.1", "%n.1", "r0"]),
-        ("11", &["instcombine", "instcombine", "17", "out-of-ssa<naive>"]),
-    ];
-    for (lesson, answers) in known {
-        assert_eq!(key(&[lesson, "--language", "en"]), *answers, "lesson {lesson}");
+    for (lesson, answers) in LESSONS.into_iter().zip(KNOWN) {
+        assert_eq!(key(&[lesson, "--language", "en"]), answers, "lesson {lesson}");
     }
     let on_gcd = key(&["mem2reg", "--language", "en", "--program", GCD]);
     assert_eq!(on_gcd, ["%m.addr, %n.addr, %r", "%entry, %while.body", "%while.cond", "2"]);
@@ -92,8 +106,89 @@ fn every_lesson_takes_its_own_key_on_every_sample() {
             assert!(output.contains(&format!("{0} of {0} right, {0} at the first try", answers.len())), "{output}");
         }
     }
-    let output = play(&["4", "--language", "en", "--program", GCD], "?\n?\n?\n?\n").succeeds();
-    assert!(output.contains("This page is skipped, since it does not fit the program: `@gcd` has no"), "{output}");
+}
+
+#[test]
+fn a_skipped_page_says_what_the_program_lacks() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("flat.c");
+    std::fs::write(&path, "int f(void) { return 0; }").unwrap();
+    let reasons = |lesson: &str, language: &str, lead: &str| -> Vec<String> {
+        let arguments = ["learn", lesson, "--worksheet", "--language", language, "--program", path.to_str().unwrap()];
+        let sheet = phiscope(&arguments).succeeds();
+        sheet.lines().filter_map(|line| Some(line.split_once(lead)?.1.to_owned())).collect()
+    };
+    let english = |lesson| reasons(lesson, "en", "does not fit the program: ");
+    // The second page with this reason only uses the name that the first could not give.
+    assert_eq!(english("4")[..2], ["no slot of `@f` needs a phi."; 2]);
+    assert_eq!(english("9")[1], "`legalize-types` erases no named instruction of `@f`.");
+    assert!(english("7")[0].starts_with("after `mem2reg`, the program does not run to a normal end"));
+    assert_eq!(reasons("8", "zh", "已跳过：")[0], "`@f` 中没有带名字的 `phi` 指令。");
+    for lesson in LESSONS {
+        let both = [english(lesson), reasons(lesson, "zh", "已跳过：")];
+        assert_eq!(both[0].len(), both[1].len());
+        assert_eq!(both.concat().into_iter().find(|it| it.contains(['{', '$']) || it.contains("  ")), None);
+    }
+}
+
+/// Its loop has two entries, a block cannot be reached, two cases share a block, and its names invite confusion.
+const AWKWARD: &str = r#"
+declare i32 @g(i32)
+define i32 @f(i32 %none, i32 %and, i32 %"a b") {
+entry:
+  %call = call i32 @g(i32 %none)
+  switch i32 %none, label %A [i32 1, label %B  i32 2, label %B]
+A:
+  %x = phi i32 [-1, %entry], [%y, %B], [0, %dead]
+  %h = phi float [0.5, %entry], [1.0, %B], [2.0, %dead]
+  %X = add i32 %x, %"a b"
+  br label %B
+B:
+  %y = phi i32 [%and, %entry], [%and, %entry], [%X, %A]
+  %more = icmp slt i32 %y, %call
+  br i1 %more, label %A, label %0
+dead:
+  br label %A
+0:
+  ret i32 %y
+}"#;
+
+#[test]
+fn an_awkward_function_is_marked_rightly() {
+    let cases: &[(&str, &[&str], &str)] = &[
+        ("dominators %0", &["entry A B 0", "entry b 0"], "0 and B and entry"),
+        ("idom %B", &["A"], "％entry。"),
+        ("idom %entry", &["entry", "%none", ","], "{ }"),
+        ("frontier %A", &["A B", "none"], "【B】"),
+        ("frontier %B", &["A, 0"], "A"),
+        ("predecessors %A", &["entry B"], "dead、B 和 entry"),
+        ("critical-edges", &["entry->A entry->B A->B B->A"], "%B -> %A，entry→A entry-》B"),
+        ("operands %X", &["x", "X %\"a b\"", "x, and, %\"a b\"", "x %and %\"a b\""], "x and %\"a b\""),
+        ("users %none", &["%switch %call", "call"], "switch, call"),
+        ("users %y", &["X more ret"], "x, more, and ret"),
+        ("live-in %A", &["call y %\"a b\""], "call %\"a b\""),
+        ("live-out %entry", &["call %\"a b\""], "and call %\"a b\""),
+        ("class %x", &["x y X"], "x y X and"),
+        ("incoming %x %entry", &["1", "%-1", "i32"], "i32 -1"),
+        ("incoming %h %entry", &["5", "0"], "0.5"),
+        ("blocks", &["5 or 6", "5 6", "five six"], "5 blocks"),
+        ("count phi", &["2个"], "3 个"),
+        ("creator %x", &["lower:2"], "LOWER"),
+    ];
+    for (question, wrong, right) in cases {
+        let lesson = format!("# T\n```llvm program\n{AWKWARD}\n```\n```phiscope\npasses dce\nask {question}\n```");
+        let output = play_file(&lesson, &format!("{}\n{right}\n?\n", wrong.join("\n"))).succeeds();
+        assert_eq!(marks(&output), "✗".repeat(wrong.len()) + "✓", "{output}");
+    }
+}
+
+#[test]
+fn an_id_is_not_taken_for_the_value_with_that_number() {
+    let program =
+        "define void @f(ptr %p, i32 %5) {\nentry:\n  store i32 %5, ptr %p\n  store i32 0, ptr %p\n  ret void\n}";
+    let lesson = format!("# T\n```llvm program\n{program}\n```\n```phiscope\nask users %p\n```");
+    let output = play_file(&lesson, "%5 #6\n5 6\n#5 %6\nstore\nstore #5, store 6\n").succeeds();
+    assert_eq!(marks(&output), "✗✗✗✗✓", "{output}");
 }
 
 /// A function has all its passes before the next has any.
@@ -121,6 +216,8 @@ fn spelling_is_free_and_a_wrong_answer_is_told_why() {
         ("blocks", "5", "There are fewer."),
         ("blocks", "？", "The answer is `4`."),
         ("computed mem2reg", "Frontiers CFG; dominators", "✓"),
+        ("computed mem2reg", "cfg, dominators and frontiers", "✓"),
+        ("computed mem2reg", "cfg, dominators, and, frontiers", "Not in the answer: `and`."),
         ("reused mem2reg", "none", "✓"),
         ("predecessors %while.cond", "entry while.body", "✓"),
         ("output mem2reg", " 21 ", "✓"),
@@ -141,6 +238,8 @@ fn a_mistake_in_a_lesson_has_its_line() {
         ("ask frontier", ":4:", "the form is `frontier BLOCK`"),
         ("ask frontier %nowhere", ":4:", "`@gcd` has no `%nowhere`"),
         ("ask users $it", ":4:", "no `let` above this line"),
+        ("let b = entry\npasses dce\nselect $b", ":6:", "since the last program or `passes`, no `let` gives `$b`"),
+        ("ask phi-blocks %cmp", ":4:", "`%cmp` is no slot that mem2reg promotes"),
         ("ask blocks\nask blocks", ":5:", "only one question"),
         ("ask computed gnv", ":4:", "gnv"),
         ("gotto gvn", ":4:", "there is no command `gotto`"),

@@ -32,7 +32,7 @@ pub fn explain_assembly(line: &str) -> String {
     [parts.to, parts.from] = [0, 1].map(|index| if is_double(index) { "double" } else { "float" }.to_owned());
     parts.kind = format!("{}s", parts.to);
     let template = template(mnemonic, &types, &mut parts);
-    let sentence = parts.sentence(&template);
+    let sentence = parts.sentence(&template) + opcode(mnemonic).map_or("", |op| meaning::caveat(op, &parts));
     match parts.inputs.iter().any(|it| it == "pc") && !parts.results.is_empty() {
         true => sentence + " Reading pc gives this instruction's address plus 8.",
         false => sentence,
@@ -115,4 +115,47 @@ fn template(mnemonic: &str, types: &[&str], parts: &mut Parts) -> String {
         (_, op) => return meaning::of(op.unwrap_or(Opaque), parts),
     }
     .to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::explain_assembly;
+
+    #[test]
+    fn a_line_is_read_as_the_processor_reads_it() {
+        let cases = [
+            ("rsb r0, r1, r2, lsl #3", "r0 becomes (r2 shifted left by 3) minus r1: a subtraction in reverse."),
+            ("lsr r0, r1, #3", "r0 becomes r1 shifted right by 3, with zeros coming in."),
+            (
+                "lsl r0, r1, r2",
+                "r0 becomes r1 shifted left by r2, with zeros coming in. \
+                 Only the low byte of the amount counts, and 32 or more shifts every bit out.",
+            ),
+            (
+                "udiv r0, r1, r2",
+                "r0 becomes r1 divided by r2, as unsigned integers, rounded down. Dividing by 0 gives 0.",
+            ),
+            ("str r0, [r1, #-4]!", "Writes r0 to memory at address r1 - 4; then r1 becomes r1 - 4."),
+            ("ldr r0, [r1], #4", "r0 becomes the 32-bit word in memory at address r1; then r1 becomes r1 + 4."),
+            (
+                "ldrhs r0, [r1]",
+                "r0 becomes the 32-bit word in memory at address r1. It does so only if \
+                 the flags say unsigned higher or the same (C is set; for floats, not less).",
+            ),
+            (
+                "blt .L1",
+                "Jumps to .L1. It does so only if the flags say signed less (N differs from V; for floats, less or a NaN).",
+            ),
+            ("bl f", "Calls f; the address to come back to goes in lr."),
+            ("pop {r4, pc}", "Loads r4 and pc from the stack; loading pc returns to the caller."),
+            ("vmov r0, r1, d0", "r0 and r1 become the low and high words of d0."),
+            ("vmov d0, r0, r1", "d0 becomes the 64 bits whose low word is r0 and whose high word is r1."),
+            ("vcvt.f64.f32 d0, s1", "d0 becomes s1 converted from float to double."),
+            ("vcvt.f32.u32 s0, s1", "s0 becomes s1, read as an unsigned integer, converted to float."),
+            ("vmla.f64 d0, d1, d2", "d0 becomes d0 plus the rounded product of d1 and d2, as doubles."),
+        ];
+        for (line, sentence) in cases {
+            assert_eq!(explain_assembly(line), sentence);
+        }
+    }
 }

@@ -65,5 +65,5 @@ pub fn sentence(mnemonic: &str) -> String {
         to: "the type after `to`".to_owned(),
         ..Parts::default()
     };
-    format!("`{mnemonic}`: {}", parts.sentence(&meaning::of(op, &parts)))
+    format!("`{mnemonic}`: {}{}", parts.sentence(&meaning::of(op, &parts)), meaning::caveat(op, &parts))
 }

@@ -1,7 +1,7 @@
 //! One sentence for each opcode, after the LangRef and the ARM Architecture Reference Manual.
 //!
 //! `Parts::sentence` fills the holes. `{=}` is as in "%x is" or "r0 becomes", `{1}` is an input, and `{1..}` lists the
-//! inputs from that one on.
+//! inputs from that one on; `{1..then}` does so as steps of a path.
 
 use super::parts::Parts;
 use crate::ir::{Condition, Detail, FloatPredicate, IntPredicate, Op};
@@ -53,23 +53,23 @@ pub fn of(op: Op, parts: &Parts) -> String {
         Bitcast => "{=} the bits of {0}, unchanged, read as {to}",
         Freeze => "{=} {0}, unless that is undef or poison; then it is some value, the same for every use",
         Select => "{=} {1} if {0} is true, and otherwise {2}, with no branch",
-        ExtractValue => "{=} the member of {0} that is reached by taking index {1..}",
-        InsertValue => "{=} a copy of {0} with {1} as the member that is reached by taking index {2..}",
+        ExtractValue => "{=} the member of {0} that is reached by taking index {1..then}",
+        InsertValue => "{=} a copy of {0} with {1} as the member that is reached by taking index {2..then}",
         ExtractElement => "{=} lane {1} of {0}",
         InsertElement => "{=} a copy of {0} with {1} in lane {2}",
         ShuffleVector => "{=} a vector of the lanes that {2} picks from {0} and {1}, laid end to end",
         Phi if count == 0 => "{=} a phi that has no incoming values yet",
-        Phi => "{=} chosen by the block that control has just come from: {incoming}",
+        Phi => "{=} the value for the block that control has just come from: {incoming}",
         Copy => "{=} a copy of {0}",
         Alloca if count == 0 => "{=} the address of new stack memory for one {over}, which lasts until the function returns",
-        Alloca => "{=} the address of new stack memory for {0} of {over}, which lasts until the function returns",
+        Alloca => "{=} the address of new stack memory for {0} values of type {over}, which lasts until the function returns",
         Load if parts.over.is_some() => "{=} the {over} in memory at address {0}, widened with zeros",
         Load => "{=} the {to} in memory at address {0}",
         Store if parts.over.is_some() => "Writes the low bits of {0}, as an {over}, to memory at address {1}",
         Store => "Writes {0} to memory at address {1}",
         GetElementPtr if count < 2 => "{=} the address {0} itself",
         GetElementPtr if count == 2 => "{=} the address {0} plus {1} times the size of {over}; no memory is read",
-        GetElementPtr => "{=} an address: {0} plus {1} times the size of {over}, and within that, index {2..}; no memory is read",
+        GetElementPtr => "{=} an address: {0} plus {1} times the size of {over}, and within that, index {2..then}; no memory is read",
         Call | DagCall => return call(parts),
         Br if count == 1 => "Goes on to {0}",
         Br => "Goes on to {1} if {0} is true, and otherwise to {2}",
@@ -127,7 +127,7 @@ pub fn of(op: Op, parts: &Parts) -> String {
         ArmSxth => "{=} the low 16 bits of {0}, widened with copies of their sign bit",
         ArmUxth => "{=} the low 16 bits of {0}, widened with zeros",
         ArmCmp => "Compares {0} with {1}: it sets the flags from {0} minus {1}, and keeps no result",
-        ArmCmn => "Compares {0} with the negative of {1}: it sets the flags from their sum, and keeps no result",
+        ArmCmn => "Sets the flags from {0} plus {1}, and keeps no result: that compares {0} with the negative of {1}",
         ArmTst => "Sets the flags from the bitwise and of {0} and {1}, and keeps no result",
         ArmLdr => "{=} the 32-bit word in memory at address {address}",
         ArmLdrb => "{=} the byte in memory at address {address}, widened with zeros",
@@ -147,8 +147,8 @@ pub fn of(op: Op, parts: &Parts) -> String {
         ArmVmla => "{=} {0} plus the rounded product of {1} and {2}, as {kind}",
         ArmVcmp => "Compares {0} with {1}, as {kind}, and brings the outcome over from the VFP to the flags",
         ArmVcvt => "{=} {0} converted from {from} to {to}",
-        ArmVcvtToSigned => "{=} {0} rounded towards zero to a signed 32-bit integer, or the nearest that fits",
-        ArmVcvtToUnsigned => "{=} {0} rounded towards zero to an unsigned 32-bit integer, or the nearest that fits",
+        ArmVcvtToSigned => "{=} {0} rounded towards zero to a signed 32-bit integer, or the nearest that fits; a NaN gives 0",
+        ArmVcvtToUnsigned => "{=} {0} rounded towards zero to an unsigned 32-bit integer, or the nearest that fits; a NaN gives 0",
         ArmPush | ArmVpush => "Saves {0..} on the stack, and moves sp down over what it has saved",
         ArmPop | ArmVpop => "Loads {results} from the stack, and moves sp up past what it has loaded",
         ArmTrap | ArmUdf => "Stops the program: this instruction is undefined on purpose",
@@ -162,6 +162,30 @@ pub fn of(op: Op, parts: &Parts) -> String {
         ArmTailCall => "Jumps to {0}, which will return straight to this function's caller",
     }
     .to_owned()
+}
+
+/// What a division or a shift does with an awkward second operand, unless that is a harmless constant. This is where
+/// the IR and the processor differ.
+pub fn caveat(op: Op, parts: &Parts) -> &'static str {
+    use Op::*;
+    let second = parts.inputs.get(1).and_then(|it| it.parse::<i64>().ok());
+    let may_be = |awkward: i64| second.is_none_or(|it| it == awkward);
+    let may_be_too_far = second.zip(parts.bits).is_none_or(|(amount, bits)| !(0..bits.into()).contains(&amount));
+    match op {
+        SDiv | SRem if may_be(0) || may_be(-1) => {
+            " Dividing by 0, or the most negative number by -1, is undefined behaviour."
+        }
+        UDiv | URem if may_be(0) => " Dividing by 0 is undefined behaviour.",
+        ArmSdiv | ArmUdiv => " Dividing by 0 gives 0.",
+        Shl | LShr | AShr if may_be_too_far && parts.is_in_dag => {
+            " In the DAG only the low byte of the amount counts, and it may shift every bit out."
+        }
+        Shl | LShr | AShr if may_be_too_far => " It is poison unless the amount is less than the number of bits.",
+        ArmLsl | ArmLsr | ArmAsr if second.is_none() => {
+            " Only the low byte of the amount counts, and 32 or more shifts every bit out."
+        }
+        _ => "",
+    }
 }
 
 fn call(parts: &Parts) -> String {

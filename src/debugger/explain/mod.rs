@@ -46,7 +46,7 @@ fn sentence(graph: &Graph, node: NodeId) -> String {
         return format!("phiscope does not understand this line, and keeps it as it is: {}.", line.why.message);
     }
     let parts = Parts::of(graph, node);
-    let mut sentence = parts.sentence(&meaning::of(op, &parts));
+    let mut sentence = parts.sentence(&meaning::of(op, &parts)) + meaning::caveat(op, &parts);
     if !op.is_arm() {
         sentence.extend(promises(op, graph.flags(node)));
     }

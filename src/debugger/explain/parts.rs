@@ -1,6 +1,6 @@
 //! An instruction's operands in words, and how they go into a sentence.
 
-use crate::ir::{Condition, Detail, Flags, Graph, NodeId, Op, Role, Shift, ShiftKind, Type, Value, print};
+use crate::ir::{Condition, Detail, Flags, Graph, Level, NodeId, Op, Role, Shift, ShiftKind, Type, Value, print};
 
 /// A longer list, such as a wide phi's, is cut short.
 const MOST_LISTED: usize = 8;
@@ -16,12 +16,15 @@ pub struct Parts {
     pub inputs: Vec<String>,
     /// What it works on, as in "32-bit integers".
     pub kind: String,
+    pub bits: Option<u32>,
     /// The types of the result and of the first input, and the one that its detail names.
     pub to: String,
     pub from: String,
     pub over: Option<String>,
     pub detail: Option<Detail>,
     pub is_vector: bool,
+    /// Past the IR, where a shift has ARM's meaning.
+    pub is_in_dag: bool,
     /// What a branch or a conditional move tests.
     pub condition: Condition,
     /// What must hold for the instruction to do anything, and where a terminator goes if it does not.
@@ -52,6 +55,8 @@ impl Parts {
             assigns,
             inputs: inputs.into_iter().map(|it| operand(graph, it)).collect(),
             kind: kind(graph, graph.types().lane(worked_on)),
+            bits: worked_on.int_bits(),
+            is_in_dag: graph.function_of(node).is_some_and(|function| graph.level(function) != Level::Ir),
             to: print::ty(graph, traits.ty),
             from: print::ty(graph, from),
             over: graph.detail_type(node).map(|ty| print::ty(graph, ty)),
@@ -131,10 +136,10 @@ impl Parts {
             "incoming" => pairs(0, "from"),
             "cases" => pairs(2, "leads to"),
             "intrinsic" if let Some(Detail::Intrinsic(intrinsic)) = self.detail => intrinsic.name().to_owned(),
-            _ => match hole.trim_end_matches("..").parse() {
-                Ok(first) if hole.ends_with("..") => listed(from(first)),
-                Ok(index) => nth(&self.inputs, index),
-                Err(_) => MISSING.to_owned(),
+            _ => match hole.split_once("..").map(|(first, how)| (first.parse(), how)) {
+                Some((Ok(first), "then")) if !from(first).is_empty() => from(first).join(", then "),
+                Some((Ok(first), _)) => listed(from(first)),
+                _ => hole.parse().map_or(MISSING.to_owned(), |index| nth(&self.inputs, index)),
             },
         }
     }
@@ -187,22 +192,23 @@ fn listed(words: &[String]) -> String {
     }
 }
 
+/// A line alone does not tell whether a `vcmp` set the flags, after which most conditions mean something else.
 fn holds(condition: Condition) -> &'static str {
     match condition {
         Condition::Eq => "the flags say equal, or zero (Z is set)",
         Condition::Ne => "the flags say not equal, or not zero (Z is clear)",
-        Condition::Hs => "the flags say unsigned higher or the same (C is set)",
-        Condition::Lo => "the flags say unsigned lower (C is clear)",
-        Condition::Mi => "the flags say negative, or of floats less (N is set)",
-        Condition::Pl => "the flags say not negative, or of floats not less (N is clear)",
-        Condition::Vs => "the flags say overflow, or of floats unordered (V is set)",
-        Condition::Vc => "the flags say no overflow, or of floats ordered (V is clear)",
-        Condition::Hi => "the flags say unsigned higher (C is set and Z is clear)",
-        Condition::Ls => "the flags say unsigned lower or the same (C is clear or Z is set)",
-        Condition::Ge => "the flags say signed greater or equal (N equals V)",
-        Condition::Lt => "the flags say signed less (N differs from V)",
-        Condition::Gt => "the flags say signed greater (Z is clear and N equals V)",
-        Condition::Le => "the flags say signed less or equal (Z is set or N differs from V)",
+        Condition::Hs => "the flags say unsigned higher or the same (C is set; for floats, not less)",
+        Condition::Lo => "the flags say unsigned lower (C is clear; for floats, less)",
+        Condition::Mi => "the flags say negative (N is set; for floats, less)",
+        Condition::Pl => "the flags say not negative (N is clear; for floats, not less)",
+        Condition::Vs => "the flags say overflow (V is set; for floats, a NaN)",
+        Condition::Vc => "the flags say no overflow (V is clear; for floats, no NaN)",
+        Condition::Hi => "the flags say unsigned higher (C is set and Z is clear; for floats, greater or a NaN)",
+        Condition::Ls => "the flags say unsigned lower or the same (C is clear or Z is set; for floats, less or equal)",
+        Condition::Ge => "the flags say signed greater or equal (N equals V; for floats, likewise)",
+        Condition::Lt => "the flags say signed less (N differs from V; for floats, less or a NaN)",
+        Condition::Gt => "the flags say signed greater (Z is clear and N equals V; for floats, likewise)",
+        Condition::Le => "the flags say signed less or equal (Z is set or N differs from V; for floats, not greater)",
         Condition::Always => "the flags say anything at all",
     }
 }
