@@ -91,6 +91,13 @@ impl Answer {
         Answer::Words(words.into_iter().filter(|word| seen.insert(word.clone())).map(member).collect())
     }
 
+    pub fn register(shown: String) -> Answer {
+        const SYNONYMS: [[&str; 2]; 4] = [["r11", "fp"], ["r12", "ip"], ["r13", "sp"], ["r14", "lr"]];
+        let names = SYNONYMS.into_iter().find(|names| names.contains(&shown.as_str()));
+        let spellings = names.map_or_else(|| vec![shown.clone()], |names| names.map(String::from).into());
+        Answer::Words(vec![Member { spellings, shown, caption: None }])
+    }
+
     /// A run such as `out-of-ssa<naive>:2` may go without its option or its number, or by its option alone.
     pub fn pass(name: Option<String>) -> Answer {
         let member = |shown: String| {
@@ -182,7 +189,8 @@ fn compare(members: &[Member], reply: &str, needs_help: bool, locale: Locale) ->
         let is_conjunction = text == "and" && index > 0 && *runs_on;
         if is_caption {
             continue;
-        } else if known.contains_key(text.as_str()) {
+        }
+        if known.contains_key(text.as_str()) {
             given.insert(text);
         } else if !is_conjunction && !is_nothing {
             extra.push(text.as_str());
@@ -206,4 +214,24 @@ fn compare(members: &[Member], reply: &str, needs_help: bool, locale: Locale) ->
 
 fn list<'a>(members: impl IntoIterator<Item = &'a Member>) -> String {
     members.into_iter().map(|member| member.shown.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn taken<'a>(answer: &Answer, replies: &[&'a str]) -> Vec<&'a str> {
+        replies.iter().copied().filter(|reply| answer.check(reply, false, Locale::English).is_ok()).collect()
+    }
+
+    #[test]
+    fn a_register_or_a_pass_goes_by_any_of_its_names_and_no_other() {
+        assert_eq!(taken(&Answer::register("ip".into()), &["IP", "r12", "r1", "lr", "ip lr"]), ["IP", "r12"]);
+        let replies = ["gvn", "gvn:1", "gvn:2", "none"];
+        assert_eq!(taken(&Answer::pass(Some("gvn".into())), &replies), ["gvn", "gvn:1"]);
+        assert_eq!(taken(&Answer::pass(Some("gvn:2".into())), &replies), ["gvn", "gvn:2"]);
+        assert_eq!(taken(&Answer::pass(None), &replies), ["none"]);
+        let replies = ["out-of-ssa《naive》", "naive", "out-of-ssa<split>"];
+        assert_eq!(taken(&Answer::pass(Some("out-of-ssa<naive>".into())), &replies), replies[..2]);
+    }
 }

@@ -50,7 +50,7 @@ pub const KINDS: &[Kind] = {
         kind("blocks", &[], |it| Some(Answer::Number(it.cfg.len()))),
         kind("count", &[Opcode], |it| Some(Answer::Number(it.body().filter(|&node| it.has_opcode(node)).count()))),
         kind("operands", &[Value], operands),
-        kind("users", &[Value], |it| it.nodes(it.graph().uses(it.value?).map(|it| it.user))),
+        kind("users", &[Value], users),
         kind("incoming", &[Value, Block], incoming).unless(Misfit::NOT_INCOMING),
         kind("successors", &[Block], |it| it.blocks(it.cfg.successors[it.block?].iter().copied())),
         kind("predecessors", &[Block], |it| it.blocks(it.cfg.predecessors[it.block?].iter().copied())),
@@ -192,6 +192,11 @@ fn operands(it: &Subject) -> Option<Answer> {
     it.nodes(it.graph().inputs(it.value?).filter_map(|input| as_value(it.graph(), input)))
 }
 
+/// To assign a variable is not to use it.
+fn users(it: &Subject) -> Option<Answer> {
+    it.nodes(it.graph().uses(it.value?).filter(|it| !it.operand.role.writes()).map(|it| it.user))
+}
+
 fn incoming(it: &Subject) -> Option<Answer> {
     let (phi, from) = (it.value.filter(|&node| it.graph().op(node) == Op::Phi)?, it.cfg.blocks[it.block?]);
     Some(Answer::value(it.graph(), it.function, it.graph().incoming(phi).find(|input| input.1 == from)?.0))
@@ -259,7 +264,7 @@ fn register(it: &Subject) -> Option<Answer> {
     let run = &it.journal().runs()[it.debugger.run_called("regalloc").ok()??];
     let (after, value) = (it.after(run), it.value?);
     let register = after.graph().register(value).filter(|_| after.graph().is_live(value))?;
-    Some(Answer::words([register.to_string()]))
+    Some(Answer::register(register.to_string()))
 }
 
 /// No step of the record need have just this pass done on every function, so the pipeline is cut short and run again.

@@ -183,6 +183,13 @@ fn an_awkward_function_is_marked_rightly() {
 }
 
 #[test]
+fn a_copy_to_a_variable_is_no_user_of_it() {
+    let steps = "sample gcd.c\npasses mem2reg,out-of-ssa<split>\ngoto out-of-ssa<split>\nask users %m.1";
+    let output = play_file(&format!("# T\n```phiscope\n{steps}\n```"), "rem ret copy\nrem ret\n").succeeds();
+    assert_eq!(marks(&output), "✗✓", "{output}");
+}
+
+#[test]
 fn an_id_is_not_taken_for_the_value_with_that_number() {
     let program =
         "define void @f(ptr %p, i32 %5) {\nentry:\n  store i32 %5, ptr %p\n  store i32 0, ptr %p\n  ret void\n}";
@@ -212,6 +219,7 @@ fn spelling_is_free_and_a_wrong_answer_is_told_why() {
         ("successors %while.end", "没有", "✓"),
         ("successors %while.end", "entry", "Not in the answer: `entry`."),
         ("users %cmp", "br", "✓"),
+        ("blocks", "4 个基本块", "✓"),
         ("blocks", "四个", "✓"),
         ("blocks", "5", "There are fewer."),
         ("blocks", "？", "The answer is `4`."),

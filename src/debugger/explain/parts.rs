@@ -23,7 +23,7 @@ pub struct Parts {
     pub over: Option<String>,
     pub detail: Option<Detail>,
     pub is_vector: bool,
-    /// Past the IR, where a shift has ARM's meaning.
+    /// There a shift has ARM's meaning.
     pub is_in_dag: bool,
     /// What a branch or a conditional move tests.
     pub condition: Condition,
