@@ -5,6 +5,7 @@
 
 use std::io::Cursor;
 
+use quick_xml::events::Event;
 use ratatui::style::{Color, Style};
 use syntect::highlighting::{self as textmate, Highlighter, ThemeSet};
 use syntect::parsing::Scope;
@@ -71,19 +72,12 @@ impl Theme {
 
     /// A user's theme, from the text of the file at `path`.
     pub fn parse(path: &str, text: &str) -> Result<Theme, String> {
-        // The reader of property lists calls itself for each level.
-        const MOST_NESTING: usize = 64;
-        let text = text.trim_start();
-        if !text.starts_with('<') {
-            return Err("it is not XML".to_owned());
-        }
-        if nesting(text) > MOST_NESTING {
-            return Err(format!("it is nested more than {MOST_NESTING} deep"));
-        }
-        let textmate = ThemeSet::load_from_reader(&mut Cursor::new(text)).map_err(|error| match error {
-            syntect::LoadingError::ParseTheme(error) => error.to_string().to_lowercase(),
-            _ => "its XML is cut short, or is no property list".to_owned(),
-        })?;
+        check_xml(text)?;
+        let textmate =
+            ThemeSet::load_from_reader(&mut Cursor::new(text.trim_start())).map_err(|error| match error {
+                syntect::LoadingError::ParseTheme(error) => error.to_string().to_lowercase(),
+                _ => "its XML is no property list".to_owned(),
+            })?;
         let palette = Palette::new(&textmate);
         if palette.text == palette.background {
             return Err("its text has the colour of its background".to_owned());
@@ -156,19 +150,29 @@ impl Theme {
     }
 }
 
-/// The depth of the arrays and dictionaries in a property list.
-fn nesting(xml: &str) -> usize {
-    let tags = xml.split('<').filter_map(|tag| Some(tag.split_once('>')?.0));
-    let depths = tags.scan(0_usize, |depth, tag| {
-        let is_container = tag.contains("array") || tag.contains("dict");
-        match tag {
-            _ if !is_container || tag.ends_with('/') || tag.starts_with('!') => {}
-            _ if tag.starts_with('/') => *depth = depth.saturating_sub(1),
-            _ => *depth += 1,
+/// The reader of property lists gives no place for an error, and calls itself for each level.
+fn check_xml(text: &str) -> Result<(), String> {
+    const MOST_NESTING: usize = 64;
+    if !text.trim_start().starts_with('<') {
+        return Err("it is not XML".to_owned());
+    }
+    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(_)) if depth == MOST_NESTING => {
+                return Err(format!("it is nested more than {MOST_NESTING} deep"));
+            }
+            Ok(Event::Start(_)) => depth += 1,
+            Ok(Event::End(_)) => depth -= 1,
+            Ok(Event::Eof) if depth == 0 => return Ok(()),
+            Ok(Event::Eof) => return Err("its XML is cut short".to_owned()),
+            Ok(_) => {}
+            Err(error) => {
+                let breaks = text.bytes().take(reader.error_position() as usize).filter(|&byte| byte == b'\n');
+                return Err(format!("its XML is wrong or cut short on line {}: {error}", breaks.count() + 1));
+            }
         }
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
+    }
 }
 
 /// The nearest colour of xterm's 256, for terminals without true colour. The first 16 are never chosen, since users

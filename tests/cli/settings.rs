@@ -120,7 +120,9 @@ fn a_bad_theme_is_refused() {
         ("{}".to_owned(), "it is not XML"),
         (PLUM[..60].to_owned(), "cut short"),
         ("<plist><dict></dict></plist>".to_owned(), "cannot be used as a theme"),
+        ("<plist>\n<dict>\n</array>".to_owned(), "on line 3"),
         ("<array>".repeat(100_000), "nested more than 64 deep"),
+        ("<array><!--</array>-->".repeat(65), "nested more than 64 deep"),
     ];
     cases.iter().for_each(|(text, message)| check("--theme", text.as_bytes()).fails(2, &[message]));
     check("--theme", format!("\u{feff}{PLUM}\r\n").as_bytes()).succeeds();
