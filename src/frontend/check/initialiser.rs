@@ -233,7 +233,8 @@ impl<'s> Checker<'s> {
 /// Copies the writes from `first` on to each of the `more` elements that follow.
 fn repeat(out: &mut Writes, first: usize, more: u64, stride: u64, item: Node) -> Checked<()> {
     let end = out.all.len();
-    if more > 0 && end as u64 + more * (end - first).max(1) as u64 > MAX_REPEATED {
+    // The very first write only clears the object.
+    if more > 0 && end.saturating_sub(1) as u64 + more * (end - first).max(1) as u64 > MAX_REPEATED {
         return fail(item.span(), format!("the ranges of an initialiser may give at most {MAX_REPEATED} values"));
     }
     for (step, index) in (1..=more).flat_map(|step| (first..end).map(move |index| (step, index))) {

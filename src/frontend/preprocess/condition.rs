@@ -78,7 +78,7 @@ impl Parser<'_, '_> {
     /// Precedence climbing, over the operators of level `loosest` and tighter. An operand that `&&`, `||` or `?:`
     /// passes over is not live, and may divide by zero.
     fn expression(&mut self, loosest: usize, is_live: bool) -> Fallible<Integer> {
-        if self.depth == MAX_DEPTH {
+        if self.depth > MAX_DEPTH {
             return Err(Diagnostic::at(self.last.span, format!("this is nested more than {MAX_DEPTH} levels deep")));
         }
         self.depth += 1;

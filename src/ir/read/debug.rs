@@ -152,6 +152,9 @@ fn find<'a>(source: &'a Source, named: &NamedFile, last_line: usize) -> Result<&
     let bare = name.file_name().unwrap_or_default();
     let mut why = "cannot be found";
     for path in [Path::new(&named.directory).join(name), beside.join(name), beside.join(bare)] {
+        if path.metadata().is_ok_and(|it| it.len() > MAX_FILE_BYTES) {
+            why = "is over the limit of 64 MiB";
+        }
         let Some(bytes) = read_regular_file(&path) else { continue };
         let lines = bytes.split_inclusive(|&byte| byte == b'\n').count();
         if named.md5.as_ref().is_some_and(|sum| !sum.eq_ignore_ascii_case(&format!("{:x}", md5::compute(&bytes)))) {
