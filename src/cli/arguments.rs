@@ -143,8 +143,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn program_input(&self) -> Result<ProgramInput, Diagnostic> {
-        let input = self.input.as_deref().map_or(Ok(ProgramInput::default()), ProgramInput::read);
-        input.map_err(|message| Diagnostic::new(format!("in --input: {message}")))
+        super::program_input::for_debugger(self.input.as_deref())
     }
 }
 

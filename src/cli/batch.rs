@@ -54,7 +54,7 @@ pub fn debug(
                 }
             }
             if as_json {
-                writeln!(output, "{}", Json::Object(fields))?;
+                output::json_line(output, &fields)?;
             }
         }
         Ok(())
@@ -68,11 +68,7 @@ pub fn debug(
 pub fn trace((graph, record): (Graph, Record)) -> Result<(), Failure> {
     output::to_standard_output(|output| {
         (1..=record.journal.last_step()).try_for_each(|step| {
-            serde_json::to_writer(
-                &mut *output,
-                &Event::at(&record, &graph, Position::after_edit(&record.journal, step)),
-            )?;
-            writeln!(output)
+            output::json_line(output, &Event::at(&record, &graph, Position::after_edit(&record.journal, step)))
         })
     })?;
     check_the_rest(&graph, &record)

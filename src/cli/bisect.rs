@@ -7,12 +7,12 @@ use clap::Args;
 use serde_json::Value as Json;
 
 use super::program::Program;
-use super::{Failure, check, check_the_rest, output, record};
+use super::{Failure, check, check_the_rest, output, program_input, record};
 use crate::debugger::bisect::{DEFAULT_FUEL, Difference, Progress, Request, Verdict};
-use crate::debugger::{Debugger, ProgramInput, Timeline};
+use crate::debugger::{Debugger, Timeline};
 use crate::ir::Control;
 use crate::pipeline::Options;
-use crate::source::{Diagnostic, printable};
+use crate::source::printable;
 
 const DIFFERS: u8 = 1;
 const NO_VERDICT: u8 = 3;
@@ -36,8 +36,7 @@ pub struct Bisection {
 }
 
 pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, Failure> {
-    let input = input.as_deref().map_or(Ok(ProgramInput::default()), ProgramInput::read);
-    let input = input.map_err(|message| Diagnostic::new(format!("in --input: {message}")))?;
+    let input = program_input::for_debugger(input.as_deref())?;
     let (graph, record) = record(program, Options { verify_each: true, ..program.options()? })?;
     if record.imported.is_none() && !record.journal.runs()[0].is_sound {
         check(&record)?;
@@ -63,7 +62,7 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
     output::to_standard_output(|output| {
         if *json {
             let rest = [("open".to_owned(), opener.into()), ("text".to_owned(), text.into())];
-            return writeln!(output, "{}", Json::Object(reply.fields.into_iter().chain(rest).collect()));
+            return output::json_line(output, &Json::Object(reply.fields.into_iter().chain(rest).collect()));
         }
         text.lines().try_for_each(|line| writeln!(output, "{}", printable(line)))?;
         if matches!(verdict, Verdict::OutOfFuel(_)) {

@@ -114,7 +114,7 @@ impl Comparison {
     }
 
     pub fn inputs(&self) -> Result<Vec<(String, Vec<u8>)>, Diagnostic> {
-        self.input.iter().map(read_input).collect()
+        self.input.iter().map(|path| Ok((path.display().to_string(), super::program_input::bytes(path)?))).collect()
     }
 
     pub fn load(&self, file: &std::path::Path) -> Result<(Graph, Record), Failure> {
@@ -125,13 +125,6 @@ impl Comparison {
         let (graph, record) = record_file(file, &self.build, options)?;
         check(&record).map(|()| (graph, record))
     }
-}
-
-fn read_input(path: &PathBuf) -> Result<(String, Vec<u8>), Diagnostic> {
-    let name = path.display().to_string();
-    let bytes =
-        std::fs::read(path).map_err(|error| Diagnostic::new(format!("cannot read {name}: {}", error.kind())))?;
-    Ok((name, bytes))
 }
 
 /// Also says what is left out.
@@ -172,7 +165,7 @@ pub fn summary(name: &str, report: &Report, a: &Record) -> String {
     }
     let causes = if causes.is_empty() { String::new() } else { format!(" ({})", causes.join("; ")) };
     let inputs = if tried == 1 { "input" } else { "inputs" };
-    format!("@{name}: {finding}; {tried} {inputs} tried, {inconclusive} inconclusive{causes}")
+    format!("@{}: {finding}; {tried} {inputs} tried, {inconclusive} inconclusive{causes}", printable(name))
 }
 
 fn details(difference: &Difference, a: &Record, b: &Record) -> String {

@@ -88,12 +88,21 @@ fn run_named(debugger: &Debugger, pass: &str) -> Result<usize, Failure> {
         "end" => debugger.own_runs().last().map(|(run, _)| run),
         _ => debugger.run_called(pass).map_err(|message| Diagnostic::new(format!("in --after: {message}")))?,
     };
-    run.ok_or(()).or_else(|()| {
-        check(debugger.record())?;
-        let function = debugger.function().map(|it| print::value(debugger.graph(), it).to_string());
-        let error = format!("in --after: `{pass}` does not run on {}", function.as_deref().unwrap_or("any function"));
-        Err(Diagnostic::new(error).help("an earlier pass may have erased it; --function chooses another").into())
-    })
+    if let Some(run) = run {
+        return Ok(run);
+    }
+    check(debugger.record())?;
+    let function = debugger.function().map(|it| print::value(debugger.graph(), it).to_string());
+    let error = format!("in --after: `{pass}` does not run on {}", function.as_deref().unwrap_or("any function"));
+    Err(Diagnostic::new(error).help("an earlier pass may have erased it; --function chooses another").into())
+}
+
+/// The last run that leaves the current function as IR, or else its first.
+fn last_run_of_ir(debugger: &Debugger) -> usize {
+    let runs_of_ir = debugger.imported().map_or(usize::MAX, |imported| imported.runs_of_ir());
+    let mut runs = debugger.own_runs().map(|(run, _)| run);
+    let first = runs.next().unwrap_or(0);
+    runs.take_while(|&run| run < runs_of_ir).last().unwrap_or(first)
 }
 
 fn picture(
@@ -110,32 +119,13 @@ fn picture(
         return Err(Diagnostic::new("the module defines no function, so there is nothing to draw").into());
     };
     debugger.choose_function(Some(function));
-    let run = match after {
-        Some(pass) => run_named(debugger, pass)?,
-        None => {
-            let runs_of_ir = debugger.imported().map_or(usize::MAX, |imported| imported.runs_of_ir());
-            let mut runs = debugger.own_runs().map(|(run, _)| run);
-            let first = runs.next().unwrap_or(0);
-            runs.take_while(|&run| run < runs_of_ir).last().unwrap_or(first)
-        }
-    };
+    let run = after.map_or_else(|| Ok(last_run_of_ir(debugger)), |pass| run_named(debugger, pass))?;
     debugger.move_to(Position::end_of(debugger.journal(), run));
     debugger.choose_function(Some(function));
 
     let (graph, record) = (debugger.graph(), debugger.record());
     let (name, pass) = (print::value(graph, function), record.name_of(&record.journal.runs()[run]));
-    if !graph.is_live(function) || graph.entry(function).is_none() {
-        let (state, help) = match graph.is_erased(function) {
-            true => ("has been erased", "choose an earlier pass with --after"),
-            false => ("has no body", "choose another pass with --after"),
-        };
-        return Err(Diagnostic::new(format!("after {pass}, {name} {state}")).help(help).into());
-    }
-    if kind == GraphKind::Dag && graph.level(function) != Level::Dag {
-        check(record)?;
-        let error = Diagnostic::new(format!("after {pass}, {name} is not a DAG"));
-        return Err(error.help("it is one from `--after dag-build` to `--after isel`").into());
-    }
+    check_drawable(debugger, function, kind, &pass)?;
     let mut notices = Vec::new();
     if named.is_none() && debugger.functions().len() > 1 {
         notices.push(Diagnostic::notice(Span::NONE, format!("this is {name}")).help("--function chooses another"));
@@ -145,4 +135,20 @@ fn picture(
     tell(&notices, &record.source);
     let when = format!("after {pass}{}", partial.map_or(String::new(), |it| format!(" ({})", it.brief())));
     Ok(Picture::new(debugger, function, kind, &when))
+}
+
+/// The cursor stands at the end of `pass`.
+fn check_drawable(debugger: &Debugger, function: NodeId, kind: GraphKind, pass: &str) -> Result<(), Failure> {
+    let graph = debugger.graph();
+    let (state, help) = if graph.is_erased(function) {
+        ("has been erased", "choose an earlier pass with --after")
+    } else if !graph.is_live(function) || graph.entry(function).is_none() {
+        ("has no body", "choose another pass with --after")
+    } else if kind == GraphKind::Dag && graph.level(function) != Level::Dag {
+        check(debugger.record())?;
+        ("is not a DAG", "it is one from `--after dag-build` to `--after isel`")
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::new(format!("after {pass}, {} {state}", print::value(graph, function))).help(help).into())
 }

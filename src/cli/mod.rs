@@ -12,6 +12,7 @@ mod output;
 mod passes;
 mod preprocessing;
 mod program;
+mod program_input;
 mod reduce;
 mod script;
 mod settings;
@@ -68,7 +69,7 @@ pub fn main() -> ExitCode {
             failure
         }),
         Err(usage) => {
-            _ = usage.print();
+            _ = output::print_usage(&usage);
             if usage.use_stderr() { failure } else { 0 }
         }
     };

@@ -1,10 +1,13 @@
-//! Writing results without leaving half of one behind.
+//! Writing results, so that none is left half written and none acts on a terminal.
 
 use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
-use crate::source::{Diagnostic, replace_file};
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
+
+use crate::source::{Diagnostic, is_printable, printable, replace_file};
 
 /// Lets `write` print. A reader that has gone away, as `head` does, is no error.
 pub fn to_standard_output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostic> {
@@ -17,10 +20,39 @@ pub fn to_standard_output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
     }
 }
 
+pub fn json_line(output: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    value.serialize(&mut Serializer::with_formatter(&mut *output, PrintableJson))?;
+    writeln!(output)
+}
+
+/// JSON itself has only the first 32 control characters escaped.
+struct PrintableJson;
+
+impl Formatter for PrintableJson {
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, output: &mut W, mut text: &str) -> io::Result<()> {
+        while let Some((at, control)) = text.char_indices().find(|it| !is_printable(it.1)) {
+            write!(output, "{}\\u{:04x}", &text[..at], u32::from(control))?;
+            text = &text[at + control.len_utf8()..];
+        }
+        output.write_all(text.as_bytes())
+    }
+}
+
+/// clap quotes arguments as they are, and its own colours cannot be told from escapes in those.
+pub fn print_usage(usage: &clap::Error) -> io::Result<()> {
+    if !usage.use_stderr() || std::env::args_os().all(|word| word.to_string_lossy().chars().all(is_printable)) {
+        return usage.print();
+    }
+    usage.to_string().lines().try_for_each(|line| writeln!(io::stderr(), "{}", printable(line)))
+}
+
+fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
 /// Binary output would garble a terminal.
 pub fn refuse_terminal(path: Option<&Path>) -> Result<(), Diagnostic> {
-    let is_standard = path.is_none_or(|path| path == Path::new("-") || path == Path::new("/dev/stdout"));
-    if is_standard && io::stdout().is_terminal() {
+    if path.is_none_or(is_standard_output) && io::stdout().is_terminal() {
         return Err(
             Diagnostic::new("bitcode is binary, and is not written to a terminal").help("name a file with `-o`")
         );
@@ -37,19 +69,16 @@ pub fn refuse_overwriting(output: &Path, input: &Path) -> Result<(), Diagnostic>
 
 /// Writes `bytes` to `path`, or to standard output if there is none or it is `-`. It never overwrites `input`.
 pub fn write(path: Option<&Path>, input: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    let Some(path) = path.filter(|&path| path != Path::new("-")) else {
+    let Some(path) = path.filter(|path| !is_standard_output(path)) else {
         return to_standard_output(|output| output.write_all(bytes));
     };
-    let target = fs::canonicalize(path).unwrap_or(path.to_owned());
     refuse_overwriting(path, input)?;
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
-    if let Some(folder) = folder {
-        return Err(Diagnostic::new(format!(
-            "cannot write {}: there is no folder {}",
-            path.display(),
-            folder.display()
-        )));
+    let cannot = |why: String| Diagnostic::new(format!("cannot write {}: {why}", path.display()));
+    if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        return Err(cannot(format!("there is no folder {}", folder.display())));
     }
-    replace_file(&target, bytes)
-        .map_err(|error| Diagnostic::new(format!("cannot write {}: {}", path.display(), error.kind())))
+    match replace_file(&fs::canonicalize(path).unwrap_or(path.to_owned()), bytes) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(cannot(error.kind().to_string())),
+        _ => Ok(()),
+    }
 }

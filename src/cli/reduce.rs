@@ -10,9 +10,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::bisect::quoted;
 use super::program::Program;
-use super::{Failure, output};
+use super::{Failure, output, program_input};
 use crate::arm::Cpu;
-use crate::debugger::ProgramInput;
 use crate::debugger::bisect::DEFAULT_FUEL;
 use crate::ir::Control;
 use crate::pipeline::Options;
@@ -64,8 +63,7 @@ pub fn run(request: &Reduction) -> Result<u8, Failure> {
     if let Some((output, input)) = request.output.as_deref().zip(request.input.as_deref()) {
         output::refuse_overwriting(output, input)?;
     }
-    let input = request.input.as_deref().map_or(Ok(ProgramInput::default()), ProgramInput::read);
-    let input = input.map_err(|message| Diagnostic::new(format!("in --input: {message}")))?;
+    let input = program_input::for_debugger(request.input.as_deref())?;
     let command = request.test.as_ref().map(|line| TestCommand::new(line, Duration::from_secs(request.timeout)));
     let command = command.transpose()?;
     let control = cancel_on_signal();

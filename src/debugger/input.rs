@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Debugger, Reply};
-use crate::source::read_regular_file;
+use crate::source::{byte_order_mark_in, read_regular_file};
 
 /// It is read once, so that every run gets the same bytes. By default there are none.
 #[derive(Clone, Default)]
@@ -39,7 +39,10 @@ impl Debugger {
         }
         let ProgramInput { name, bytes } = self.input();
         let status = match name {
-            Some(name) => format!("the program's input is {name}, {} bytes", bytes.len()),
+            Some(name) => {
+                let mark = byte_order_mark_in("it", bytes).map_or(String::new(), |it| format!("; {it}"));
+                format!("the program's input is {name}, {} bytes{mark}", bytes.len())
+            }
             None => "the program's input is empty".to_owned(),
         };
         Ok(Reply::status(status).with("input", name).with("bytes", bytes.len()))

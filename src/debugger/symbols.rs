@@ -7,15 +7,18 @@ use serde_json::{Value as Json, json};
 use super::rows::{Row, label};
 use super::{Debugger, Reply, diff};
 use crate::import::names::{demangled, nearest};
-use crate::ir::print::{Line, Tag};
+use crate::ir::print::{self, Line, Tag};
 use crate::ir::{Edit, NodeId, Op};
 
 impl Debugger {
     /// `name` may also be as C++ or Rust spells it, in whole or without its scopes and parameters.
     pub fn function_named(&self, name: &str) -> Result<NodeId, String> {
-        let (graph, name) = (self.graph(), name.trim_matches('"'));
-        let functions = || self.functions.iter().copied();
-        if let Some(function) = functions().find(|&function| graph.name(function) == name) {
+        let (graph, functions) = (self.graph(), || self.functions.iter().copied());
+        let named = |name: &str| functions().find(|&function| graph.name(function) == name);
+        // In quotes, it may have LLVM's escapes.
+        let printed = || functions().find(|&function| print::value(graph, function).text()[1..] == *name);
+        let (as_given, name) = (name, name.trim_matches('"'));
+        if let Some(function) = named(as_given).or_else(printed).or_else(|| named(name)) {
             return Ok(function);
         }
         let spelt: Vec<_> = functions().filter_map(|it| Some((it, demangled(&graph.name(it))?))).collect();

@@ -17,7 +17,7 @@ use std::cell::Cell;
 use std::io::{self, BufWriter};
 
 use crate::ir::{Graph, NodeId, print};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, tell_of_byte_order_mark};
 use fuel::Fuel;
 use image::Image;
 pub use ir::{sandbox, stepper};
@@ -45,9 +45,26 @@ pub fn run(
 /// Runs `main` as a process would be: on the standard streams, and free to change files. A `count` gets the number
 /// of instructions executed.
 pub fn run_on_host(graph: &Graph, count: Option<&Cell<u64>>) -> Result<u8, Diagnostic> {
-    let (mut input, mut output, mut errors) = (io::stdin().lock(), BufWriter::new(io::stdout().lock()), io::stderr());
+    let (mut input, mut output, mut errors) =
+        (io::BufReader::new(HostInput::default()), BufWriter::new(io::stdout().lock()), io::stderr());
     let fuel = Fuel::new(u64::MAX, None).counting(count);
     run_with_stack(graph, Library::new(&mut input, &mut output).on_disk(&mut errors), fuel, STACK_BYTES)
+}
+
+/// Standard input. Its start is looked at only when the program asks for it, since that may mean a wait.
+#[derive(Default)]
+struct HostInput {
+    has_begun: bool,
+}
+
+impl io::Read for HostInput {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = io::stdin().read(buffer)?;
+        if !std::mem::replace(&mut self.has_begun, true) {
+            tell_of_byte_order_mark("the input", &buffer[..count]);
+        }
+        Ok(count)
+    }
 }
 
 fn run_with_stack(graph: &Graph, mut library: Library, fuel: Fuel, stack_bytes: u64) -> Result<u8, Diagnostic> {

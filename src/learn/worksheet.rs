@@ -14,7 +14,7 @@ pub fn write(lesson: &Lesson, has_key: bool) -> String {
             let label = locale.pick("Answer: ", "答案：");
             sheet += &format!("{label}{}\n\n", "_".repeat(40));
             let (answer, reasons) = (question.answer.show(locale), markdown(&question.sequel.text));
-            key += &format!("### {}\n\n{label}`{}`\n\n{reasons}", heading.trim_end(), printable(&answer));
+            key += &format!("### {}\n\n{label}{}\n\n{reasons}", heading.trim_end(), code(&answer));
         }
     }
     if has_key {
@@ -38,7 +38,7 @@ impl Context {
         let passes = pipeline.recipe.passes.as_ref().map_or("-O2".to_owned(), |list| format!("--passes '{list}'"));
         let now = [
             Some(fenced(&source.text)),
-            Some(format!("`{}`\n\n", printable(&passes))),
+            Some(code(&passes) + "\n\n"),
             page.question.as_ref().map(|question| fenced(&question.listing)),
         ];
         let mut changed = String::new();
@@ -60,10 +60,19 @@ pub fn markdown(text: &[Block]) -> String {
     text.iter().map(block).collect()
 }
 
-/// The fence is longer than any run of backquotes within it.
-fn fenced(text: &str) -> String {
+/// A run of at least `least` backquotes that is longer than any in `text`.
+fn fence_for(text: &str, least: usize) -> String {
     let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    "`".repeat(least.max(longest + 1))
+}
+
+fn code(text: &str) -> String {
+    let (fence, gap) = (fence_for(text, 1), if text.contains('`') { " " } else { "" });
+    format!("{fence}{gap}{}{gap}{fence}", printable(text))
+}
+
+fn fenced(text: &str) -> String {
+    let fence = fence_for(text, 3);
     let lines: String = text.lines().map(|line| format!("{}\n", printable(&line.replace('\t', "    ")))).collect();
     format!("{fence}\n{lines}{fence}\n\n")
 }

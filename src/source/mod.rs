@@ -5,6 +5,7 @@ pub mod bitcode;
 mod diagnostic;
 mod file_line;
 mod input;
+mod mark;
 mod printable;
 pub mod process;
 mod replace;
@@ -19,11 +20,12 @@ pub use attach::read_regular_file;
 pub use diagnostic::Diagnostic;
 pub use file_line::FileLine;
 pub use input::{Foreign, Input, MacroFlag, Preprocessing, is_ir};
-pub use printable::printable;
+pub use mark::{byte_order_mark_in, tell_of_byte_order_mark};
+pub use printable::{is_printable, printable};
 pub use replace::replace_file;
 
 /// More text than this is refused, in one file or with all that is attached to it.
-const MOST_BYTES: u64 = 256 << 20;
+pub const MOST_BYTES: u64 = 256 << 20;
 
 /// A range of bytes of the decoded text. The files attached to a source follow it, in one range of offsets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -93,6 +95,8 @@ pub struct Source {
     /// The language is IR because the text is, and not by the file's name or `--lang`.
     pub is_recognised_by_text: bool,
     pub text: String,
+    /// The file had one, though `text` has none.
+    pub had_byte_order_mark: bool,
     /// Some bytes did not decode, and stand in `text` as U+FFFD.
     has_undecodable: bool,
     encoding: &'static Encoding,
@@ -124,6 +128,7 @@ impl Source {
             language,
             is_recognised_by_text: false,
             text,
+            had_byte_order_mark: Encoding::for_bom(bytes).is_some(),
             has_undecodable,
             encoding,
             default_encoding,

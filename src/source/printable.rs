@@ -4,10 +4,14 @@ use std::borrow::Cow;
 
 /// `text` with every control character, newlines and tabs included, replaced by one visible character.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.chars().all(|character| stand_in(character).is_none()) {
+    if text.chars().all(is_printable) {
         return Cow::Borrowed(text);
     }
     text.chars().map(|character| stand_in(character).unwrap_or(character)).collect()
+}
+
+pub fn is_printable(character: char) -> bool {
+    stand_in(character).is_none()
 }
 
 fn stand_in(character: char) -> Option<char> {

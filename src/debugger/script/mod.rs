@@ -44,18 +44,7 @@ impl Script {
         let name = path.display();
         let bytes = read_regular_file(path).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
         let source = decode(path, &bytes);
-        if source.text.contains('\0') || source.line_count() > MOST_LINES {
-            return Err(Diagnostic::new(format!(
-                "{name} is not a script, which is text of at most {MOST_LINES} lines"
-            )));
-        }
-        let version =
-            source.text.lines().next().and_then(|line| line.strip_prefix(HEADING)?.trim().parse::<u32>().ok());
-        if let Some(version) = version.filter(|&version| version > VERSION) {
-            let error =
-                format!("{name}:1: the script is of version {version}, and this phiscope reads up to {VERSION}");
-            return Err(Diagnostic::new(error).help("a newer phiscope wrote it"));
-        }
+        check_heading_and_size(&source)?;
         let real = path.read_link().and_then(|_| path.canonicalize()).unwrap_or(path.to_owned());
         let mut script = Script { folder: real.parent().unwrap_or(Path::new("")).to_owned(), ..Script::default() };
         let lines = (1..).zip(source.text.lines().map(str::trim));
@@ -67,6 +56,9 @@ impl Script {
     }
 
     fn add(&mut self, place: String, text: &str) -> Result<(), String> {
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err("this line is not valid UTF-8; save the script as UTF-8".to_owned());
+        }
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         if word == "open" {
             if self.opening.is_some() || !self.commands.is_empty() {
@@ -91,6 +83,23 @@ impl Script {
         let joined = self.folder.join(path);
         if joined.to_string_lossy().starts_with(['-', '@']) { Path::new(".").join(joined) } else { joined }
     }
+}
+
+fn check_heading_and_size(source: &Source) -> Result<(), Diagnostic> {
+    let name = source.name();
+    if source.text.contains('\0') {
+        let error = Diagnostic::new(format!("{name} is a binary file, not a script"));
+        return Err(error.help("if it is UTF-16 with no byte order mark, save it as UTF-8"));
+    }
+    if source.line_count() > MOST_LINES {
+        return Err(Diagnostic::new(format!("{name} is over the limit of {MOST_LINES} lines for a script")));
+    }
+    let version = source.text.lines().next().and_then(|line| line.strip_prefix(HEADING)?.trim().parse::<u32>().ok());
+    if let Some(version) = version.filter(|&version| version > VERSION) {
+        let error = format!("{name}:1: the script is of version {version}, and this phiscope reads up to {VERSION}");
+        return Err(Diagnostic::new(error).help("a newer phiscope wrote it"));
+    }
+    Ok(())
 }
 
 fn decode(path: &Path, bytes: &[u8]) -> Source {

@@ -6,9 +6,12 @@ use clap::ValueEnum;
 
 use super::{HEADING, VERSION, decode};
 use crate::debugger::{At, Breakpoint, Debugger, Position, Reply, Trigger};
+use crate::ir::print;
 use crate::pipeline::Pipeline;
 use crate::samples::SAMPLES;
-use crate::source::{FileLine, Foreign, Language, MacroFlag, Source, printable, read_regular_file, replace_file};
+use crate::source::{
+    FileLine, Foreign, Language, MacroFlag, Source, is_printable, printable, read_regular_file, replace_file,
+};
 
 impl Debugger {
     pub(in crate::debugger) fn save(&self, name: &str) -> Result<Reply, String> {
@@ -28,7 +31,10 @@ impl Debugger {
         lines.extend(self.overlay.map(|overlay| format!("overlay {}", overlay.word())));
         lines.extend(self.place_commands());
 
-        let text: String = lines.iter().map(|line| format!("{}\n", printable(&line.replace('\t', " ")))).collect();
+        if let Some(line) = lines.iter().find(|line| !line.starts_with('#') && !fits_a_line(line)) {
+            return Err(cannot(&format!("`{line}` has a control character, or bytes that are not UTF-8")));
+        }
+        let text = lines.join("\n") + "\n";
         replace_file(&target, text.as_bytes()).map_err(|error| cannot(&error.kind().to_string()))?;
         let status = match names_program {
             true => format!("saved; `phiscope --script {}` comes back here", quoted(name)),
@@ -85,7 +91,7 @@ impl Debugger {
                     lines.push(line);
                     lines.extend((!is_enabled).then(|| format!("disable {number}")));
                 }
-                Err(why) => lines.push(format!("# {line}: {why}")),
+                Err(why) => lines.push(printable(&format!("# {line}: {why}")).into_owned()),
             }
         }
         lines
@@ -101,7 +107,8 @@ impl Debugger {
                 None => journal.runs()[run].name.to_string(),
             }),
         };
-        let destination = match (at, name.filter(|name| self.run_called(name) == Ok(Some(run)))) {
+        let name = name.filter(|name| fits_a_line(name) && self.run_called(name) == Ok(Some(run)));
+        let destination = match (at, name) {
             (At::Start, _) => "start".to_owned(),
             (At::Edit, _) => step.to_string(),
             (At::Lesson(index), _) => format!("lesson {}", index + 1),
@@ -110,11 +117,16 @@ impl Debugger {
             (At::End, None) if self.position == Position::last(journal) => "end".to_owned(),
             (At::End, None) => format!("end {}", run + 1),
         };
-        let function = self.function.map(|function| format!("function {}", self.graph().name(function)));
+        let function = self.function.map(|it| format!("function {}", &print::value(self.graph(), it).text()[1..]));
         let is_elsewhere = self.position.function(journal).is_some_and(|it| Some(it) != self.function);
         let again = function.clone().filter(|_| is_elsewhere && self.position == Position::last(journal));
         function.into_iter().chain([format!("goto {destination}")]).chain(again).collect()
     }
+}
+
+/// A script has no escapes, and is shown on terminals.
+fn fits_a_line(text: &str) -> bool {
+    text.chars().all(|it| it == '\t' || (is_printable(it) && it != char::REPLACEMENT_CHARACTER))
 }
 
 /// `None` for a sample, or for what came through a pipe.

@@ -41,7 +41,11 @@ pub fn page(
     // With no `<`, nothing in it can end its element or start a comment.
     let data = data.replace('<', "\\u003c");
     if data.len() > MOST_BYTES {
-        return Err(too_large(format!("over the limit of {} MiB", MOST_BYTES >> 20)));
+        return Err(too_large(format!(
+            "{} MiB, and the limit is {} MiB",
+            data.len().div_ceil(1 << 20),
+            MOST_BYTES >> 20
+        )));
     }
 
     // A browser hashes text after turning CRLF, which a checkout may have, into LF.

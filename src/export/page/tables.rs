@@ -51,10 +51,22 @@ pub struct Tables {
     files: Vec<(String, Vec<String>)>,
 }
 
-/// The step that creates a node and the node that it comes from; the step that erases it and its heir; and its file
-/// and line. All count from 1, and 0 is none.
-#[derive(Serialize)]
-struct Life(Step, u32, Step, u32, usize, usize);
+/// Steps, nodes, files and lines all count from 1, and 0 is none.
+struct Life {
+    birth: Step,
+    origin: u32,
+    death: Step,
+    heir: u32,
+    file: usize,
+    line: usize,
+}
+
+/// As an array, since every node has one.
+impl Serialize for Life {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.birth, self.origin, self.death, self.heir, self.file, self.line).serialize(serializer)
+    }
+}
 
 impl Tables {
     pub fn line(&mut self, line: &Line) -> usize {
@@ -91,10 +103,10 @@ impl Tables {
                     };
                     let (file, line) = span.map(place).unwrap_or_default();
                     let origin = origins.first().map_or(0, |origin| origin.number());
-                    self.nodes.insert(node.number(), Life(step, origin, 0, 0, file, line));
+                    self.nodes.insert(node.number(), Life { birth: step, origin, death: 0, heir: 0, file, line });
                 }
                 Edit::Erase { node, heir } if let Some(life) = self.nodes.get_mut(&node.number()) => {
-                    (life.2, life.3) = (step, heir.map_or(0, NodeId::number));
+                    (life.death, life.heir) = (step, heir.map_or(0, NodeId::number));
                 }
                 _ => {}
             }

@@ -147,8 +147,10 @@ impl Request<'_> {
         .into_bytes()
     }
 
+    /// `opt` knows no byte order mark, so it is given the decoded text of a file that has one.
     fn is_standard_input(&self) -> bool {
-        self.source.path == Path::new("<stdin>")
+        let source = self.source;
+        source.path == Path::new("<stdin>") || (source.language == Language::Llvm && source.had_byte_order_mark)
     }
 
     fn file(&self) -> String {

@@ -211,13 +211,13 @@ fn spelled(name: &str) -> String {
     if is_bare { name.to_owned() } else { quoted(name) }
 }
 
-/// `text` in quotes, with LLVM's escapes for whatever would end it early or act on a terminal.
+/// `text` in quotes, with LLVM's escapes for whatever would act on a terminal, or end it or a Markdown code span early.
 pub(super) fn quoted(text: &str) -> String {
     let mut quoted = String::from('"');
     for character in text.chars() {
         let mut buffer = [0; 4];
         let encoded: &str = character.encode_utf8(&mut buffer);
-        if matches!(character, '"' | '\\' | char::REPLACEMENT_CHARACTER) || printable(encoded) != encoded {
+        if matches!(character, '"' | '`' | '\\' | char::REPLACEMENT_CHARACTER) || printable(encoded) != encoded {
             encoded.bytes().for_each(|byte| write!(quoted, "\\{byte:02X}").expect("writing to a string"));
         } else {
             quoted.push(character);
