@@ -1,13 +1,12 @@
 //! `--emit dot|svg|html`, against what the debugger prints, an XML parser, Graphviz and a browser.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::process::Command;
 
 use quick_xml::events::Event;
 use serde_json::{Value as Json, json};
 
-use super::{GCD, phiscope};
+use super::{GCD, phiscope, saved};
 
 const PRIMES: &str = "samples/primes.sy";
 const MATRIX: &str = "samples/matrix.sy";
@@ -162,12 +161,6 @@ fn what_cannot_be_exported_is_refused_by_name() {
     }
 }
 
-fn saved(folder: &tempfile::TempDir, name: &str, text: &str) -> String {
-    let path = folder.path().join(name);
-    fs::write(&path, text).unwrap();
-    path.to_str().unwrap().to_owned()
-}
-
 /// IR with `HOSTILE` in a comment, and as the name of a function, a block, a value and a global.
 fn hostile(folder: &tempfile::TempDir) -> String {
     let name: String = HOSTILE.bytes().map(|byte| format!("\\{byte:02X}")).collect();
@@ -175,7 +168,7 @@ fn hostile(folder: &tempfile::TempDir) -> String {
         "; {HOSTILE}\n@\"g{name}\" = global i32 0\ndefine i32 @\"{name}\"(i32 %a) {{\n  br label %\"b{name}\"\n\
          \"b{name}\":\n  %\"{name}\" = add i32 %a, 1\n  ret i32 %\"{name}\"\n}}\n"
     );
-    saved(folder, if cfg!(unix) { "<b>&\"\x1b 最.ll" } else { "a&b 最.ll" }, &text)
+    saved(folder, if cfg!(unix) { "<b>&\"\x1b 最.ll" } else { "a&b 最.ll" }, text)
 }
 
 fn record_in(page: &str) -> Json {
@@ -218,9 +211,18 @@ fn a_page_grows_with_edits_and_not_with_passes() {
     let folder = tempfile::tempdir().unwrap();
     // It is invalid, so that the record ends before any pass has to go through it.
     let body = "  call void @f()\n".repeat(250_000);
-    let file =
-        saved(&folder, "large.ll", &format!("define void @f() {{\n  %a = add i32 %a, 1\n{body}  ret void\n}}\n"));
+    let file = saved(&folder, "large.ll", format!("define void @f() {{\n  %a = add i32 %a, 1\n{body}  ret void\n}}\n"));
     phiscope(&["compile", &file, "--emit", "html"]).fails(2, &["the limit is 250000", "--function"]);
+}
+
+#[test]
+fn a_page_over_64_mib_is_refused_and_leaves_the_old_one() {
+    let folder = tempfile::tempdir().unwrap();
+    // The page has the whole source, and six bytes for each `<`.
+    let file = saved(&folder, "a.ll", format!("define void @f() {{\n  ret void\n}}\n;{}", "<".repeat((64 << 20) / 6)));
+    let page = saved(&folder, "a.html", "old");
+    phiscope(&["compile", &file, "--emit", "html", "-o", &page]).fails(2, &["the limit is 64 MiB"]);
+    assert_eq!((&*std::fs::read_to_string(page).unwrap(), folder.path().read_dir().unwrap().count()), ("old", 2));
 }
 
 #[test]
@@ -244,7 +246,7 @@ fn graphviz_draws_the_same_text() {
         [&file, MATRIX].into_iter().flat_map(|it| ["cfg", "dom", "def-use", "dag"].map(|graph| (it, graph)))
     {
         let arguments = [program, "-O0", "--graph", graph];
-        let path = saved(&folder, "graph.dot", &emit("dot", &arguments));
+        let path = saved(&folder, "graph.dot", emit("dot", &arguments));
         let drawn = Command::new("dot").args(["-Tsvg", &path]).output().unwrap();
         assert!(drawn.status.success(), "{drawn:?}");
         let set = |svg: &str| svg_texts(svg).iter().map(|text| squeezed(text)).collect::<BTreeSet<_>>();
@@ -273,7 +275,7 @@ fn in_browser(page: &str, fragment: &str, script: &str) -> Json {
     #[cfg(unix)]
     chromium.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
     chromium.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
-    let done = chromium.args(["--dump-dom", &format!("file://{}", saved(&folder, "test.html", &wrapper))]).output();
+    let done = chromium.args(["--dump-dom", &format!("file://{}", saved(&folder, "test.html", wrapper))]).output();
     let dom = String::from_utf8(done.unwrap().stdout).unwrap();
     let answer = dom.split_once("<title>").expect("the script ends").1.split_once("</title>").unwrap().0;
     let code = regex::bytes::Regex::new("=(..)").unwrap();

@@ -65,6 +65,17 @@ fn a_closed_pipe_is_quiet() {
         &["completions", "bash"],
         &["completions", "fish"],
         &["man"],
+        &["settings"],
+        &["learn"],
+        &["learn", "1", "--worksheet"],
+        &["learn", "1", "--batch"],
+        &["debug", GCD, "--json", "-x", "help"],
+        &["bisect", GCD, "--json"],
+        &["compile", GCD, "--emit", "llvm"],
+        &["compile", GCD, "--emit", "dot", "--function", "gcd"],
+        &["compile", GCD, "--emit", "svg", "--function", "gcd"],
+        &["compile", GCD, "--emit", "html"],
+        &["compile", GCD, "-o", "/dev/stdout"],
     ];
     for arguments in commands {
         let (_, closed) = std::io::pipe().unwrap();

@@ -238,6 +238,11 @@ fn each_kind_of_file_opens() {
             0,
             &["-O1 a.bc -o - | llc-19 … -O0 -o -"],
         ),
+        (
+            r"printf '\357\273\277' | cat - a.ll > b.ll && phiscope trace --llvm=19 b.ll",
+            0,
+            &["ARM Instruction Selection"],
+        ),
         ("phiscope trace --llvm=19 - --lang llvm --passes '' < a.ll", 0, &["ARM Instruction Selection"]),
         (
             "phiscope trace --llvm=19 a.ll --passes dce,trigger-crash-function",

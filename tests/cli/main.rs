@@ -10,8 +10,10 @@ mod habits;
 mod identity;
 mod imported;
 mod learn;
+mod limits;
 #[cfg(unix)]
 mod llvm;
+mod names;
 #[cfg(unix)]
 mod pass_commands;
 #[cfg(unix)]
@@ -26,6 +28,7 @@ mod settings;
 mod states;
 #[cfg(unix)]
 mod terminal;
+mod untidy;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -54,6 +57,13 @@ fn phiscope_given(arguments: &[&str], input: &[u8]) -> Outcome {
     let done = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Outcome { status: done.status.code().unwrap(), output: text(done.stdout), errors: text(done.stderr) }
+}
+
+/// Writes a file in `folder`, and gives its path.
+fn saved(folder: &tempfile::TempDir, name: &str, bytes: impl AsRef<[u8]>) -> String {
+    let path = folder.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    path.to_str().unwrap().to_owned()
 }
 
 impl Outcome {
