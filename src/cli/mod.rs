@@ -15,6 +15,7 @@ mod passes;
 mod preprocessing;
 mod program;
 mod recording;
+mod program_input;
 mod reduce;
 mod run;
 mod screen;
@@ -69,7 +70,7 @@ pub fn main() -> ExitCode {
             failure
         }),
         Err(usage) => {
-            _ = usage.print();
+            _ = output::print_usage(&usage);
             if usage.use_stderr() { failure } else { 0 }
         }
     };

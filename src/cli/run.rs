@@ -1,15 +1,15 @@
 //! `phiscope run`: interpret the program as it is after some pass.
 
 use std::cell::Cell;
-use std::io::{self, Write};
+use std::io::{self, BufReader, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 
 use super::program::Program;
+use super::program_input::{self, StandardInput};
 use super::recording::{check, check_the_rest, record, rows_through};
 use super::{Failure, states};
-use crate::debugger::ProgramInput;
 use crate::interp;
 use crate::ir::Graph;
 use crate::source::Diagnostic;
@@ -33,11 +33,10 @@ pub struct Running {
 }
 
 pub fn run(Running { program, after, input, count }: &Running) -> Result<u8, Failure> {
-    let (given, count) = (input.as_deref().map(ProgramInput::read).transpose(), count.then(Cell::default));
-    let given = given.map_err(|message| Diagnostic::new(format!("in --input: {message}")))?;
+    let (given, count) = (input.as_deref().map(program_input::bytes).transpose()?, count.then(Cell::default));
     let execute = |graph: &Graph| match &given {
-        Some(given) => interp::run_on_host(graph, &mut &given.bytes[..], count.as_ref()),
-        None => interp::run_on_host(graph, &mut io::stdin().lock(), count.as_ref()),
+        Some(given) => interp::run_on_host(graph, &mut &given[..], count.as_ref()),
+        None => interp::run_on_host(graph, &mut BufReader::new(StandardInput::default()), count.as_ref()),
     };
     let run = if program.input()?.foreign.is_some() { states::run } else { run_own };
     let status = run(program, after.as_deref(), &execute);

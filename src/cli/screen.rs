@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::program::Program;
 use super::settings::LookFlags;
-use super::{Failure, trap};
+use super::{Failure, program_input, trap};
 use crate::debugger::ProgramInput;
 use crate::debugger::script::ScriptLine;
 use crate::learn::Lesson;
@@ -24,8 +24,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn program_input(&self) -> Result<ProgramInput, Diagnostic> {
-        let input = self.input.as_deref().map_or(Ok(ProgramInput::default()), ProgramInput::read);
-        input.map_err(|message| Diagnostic::new(format!("in --input: {message}")))
+        program_input::for_debugger(self.input.as_deref())
     }
 }
 

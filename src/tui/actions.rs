@@ -87,7 +87,7 @@ impl App {
     /// Says whether the window took the action. Otherwise it closes, and the action goes to the panes, though one
     /// that asks about a node asks about the window's.
     fn act_in_popup(&mut self, action: Action) -> bool {
-        let is_alone = self.session.is_none() && !self.is_recording();
+        let is_alone = self.latest_source.is_none();
         let Some(popup) = &mut self.popup else { return false };
         match (action, popup.target()) {
             (Action::Rows(rows), _) => popup.move_by(rows),

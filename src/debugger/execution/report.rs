@@ -40,9 +40,9 @@ impl Debugger {
         Ok(Reply { fields: self.run_fields(execution), ..Reply::rows(String::new(), rows) })
     }
 
-    /// How the current function is called, as in `gcd(i32 %m, i32 %n)`.
+    /// How the current function is called, as in `gcd(i32 %m, i32 %n)`. In dumps, which are words, it has no type.
     pub fn prototype(&self) -> Option<String> {
-        self.function.map(|function| call::prototype(self.graph(), function))
+        self.function.filter(|_| self.imported().is_none()).map(|function| call::prototype(self.graph(), function))
     }
 
     /// That what runs is not quite what the cursor shows, if so.

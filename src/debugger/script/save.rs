@@ -6,10 +6,12 @@ use clap::ValueEnum;
 
 use super::{HEADING, VERSION, decode};
 use crate::debugger::{At, Breakpoint, Debugger, Position, Reply, Trigger};
-use crate::ir::NodeId;
+use crate::ir::{NodeId, print};
 use crate::pipeline::Pipeline;
 use crate::samples::SAMPLES;
-use crate::source::{FileLine, Foreign, Language, MacroFlag, Source, printable, read_regular_file, replace_file};
+use crate::source::{
+    FileLine, Foreign, Language, MacroFlag, Source, is_printable, printable, read_regular_file, replace_file,
+};
 
 impl Debugger {
     pub(in crate::debugger) fn save(&self, name: &str) -> Result<Reply, String> {
@@ -32,7 +34,10 @@ impl Debugger {
         let is_at_hand = |&node: &NodeId| self.graph().function_of(node).is_none_or(|it| Some(it) == self.function);
         lines.extend(self.chosen.filter(is_at_hand).map(|node| format!("select {}", node.number())));
 
-        let text: String = lines.iter().map(|line| format!("{}\n", printable(&line.replace('\t', " ")))).collect();
+        if let Some(line) = lines.iter().find(|line| !line.starts_with('#') && !fits_a_line(line)) {
+            return Err(cannot(&format!("`{line}` has a control character, or bytes that are not UTF-8")));
+        }
+        let text = lines.join("\n") + "\n";
         replace_file(&target, text.as_bytes()).map_err(|error| cannot(&error.kind().to_string()))?;
         let status = match names_program {
             true => format!("saved; `phiscope --script {}{}` comes back here", quoted(name), self.trusted_flags()),
@@ -94,7 +99,7 @@ impl Debugger {
                     lines.push(line);
                     lines.extend((!is_enabled).then(|| format!("disable {number}")));
                 }
-                Err(why) => lines.push(format!("# {line}: {why}")),
+                Err(why) => lines.push(printable(&format!("# {line}: {why}")).into_owned()),
             }
         }
         lines
@@ -110,7 +115,7 @@ impl Debugger {
                 None => journal.runs()[run].name.to_string(),
             }),
         };
-        let name = name.filter(|name| self.run_called(name) == Ok(Some(run)));
+        let name = name.filter(|name| fits_a_line(name) && self.run_called(name) == Ok(Some(run)));
         // After `begin`, a number would be that of a run.
         let begin = name.as_ref().filter(|name| name.parse::<usize>().is_err()).map(|name| format!("begin {name}"));
         let edits = (at == At::Edit && begin.is_some()).then(|| format!("stepi {}", step - journal.runs()[run].begin));
@@ -124,7 +129,7 @@ impl Debugger {
             (At::End, None) if self.position == Position::last(journal) => "end".to_owned(),
             (At::End, None) => format!("end {}", run + 1),
         };
-        let function = self.function.map(|function| format!("function {}", self.graph().name(function)));
+        let function = self.function.map(|it| format!("function {}", &print::value(self.graph(), it).text()[1..]));
         let is_elsewhere = self.position.function(journal).is_some_and(|it| Some(it) != self.function);
         let again = function.clone().filter(|_| is_elsewhere && self.position == Position::last(journal));
         function.into_iter().chain([format!("goto {destination}")]).chain(edits).chain(again).collect()
@@ -135,6 +140,11 @@ fn llvm_words(source: &Source) -> Vec<String> {
     let Some(Foreign::Llvm { program, flags, .. }) = &source.foreign else { return Vec::new() };
     let first = program.as_ref().map_or("--llvm".to_owned(), |program| format!("--llvm={program}"));
     [first].into_iter().chain(flags.first().map(|_| "--".to_owned())).chain(flags.iter().cloned()).collect()
+}
+
+/// A script has no escapes, and is shown on terminals.
+fn fits_a_line(text: &str) -> bool {
+    text.chars().all(|it| it == '\t' || (is_printable(it) && it != char::REPLACEMENT_CHARACTER))
 }
 
 /// `None` for a sample, or for what came through a pipe.

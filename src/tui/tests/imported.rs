@@ -83,3 +83,8 @@ fn a_reload_keeps_the_pass_though_the_files_are_renumbered_or_gone_for_a_while()
     user.awaits("4_dce").sees("the end of 3_mem2reg").sees("add i32 40, 1").has_selected("%2 = mul");
     user.types("C").sees("the start of 3_mem2reg");
 }
+
+#[test]
+fn calling_a_function_of_a_dump_is_refused() {
+    User::opens_dumps(DUMPS[0], LARGE).types("A").sees("✗ ").misses("type the arguments");
+}

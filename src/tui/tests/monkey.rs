@@ -31,7 +31,7 @@ fn no_gesture_breaks_the_screen_on_a_program() {
     users.push(User::opens_text("宽.sy", WIDE));
     users.push(User::opens_text("wrong.ll", WRONG));
     users.push(User::opens_text("aside.ll", include_str!("../../../tests/files/dialect/set_aside.ll")));
-    users.push(User::opens_text("empty.c", ""));
+    users.push(User::opens_text("data.c", "int g;"));
     assert!(torment(users, GESTURES / 2).is_superset(&["program", "prompt", "window", "zoom"].into()));
 }
 
@@ -66,7 +66,9 @@ fn torment(users: Vec<User>, gestures: usize) -> BTreeSet<&'static str> {
             for event in burst {
                 keep_files_in(&mut user.app, scratch.path());
                 user.app.handle(Message::Terminal(event));
-                user.app.exit = None;
+                if user.app.exit.take().is_some() && user.app.latest_source.is_none() {
+                    user.app.offer_samples();
+                }
             }
             if random.usize(..3) == 0 {
                 let (width, height) = size(&mut random);
