@@ -150,16 +150,19 @@ impl PhysicalRegisters {
     }
 
     pub fn get(&mut self, rewrite: &mut Rewrite, register: Register) -> NodeId {
-        *self.variables.entry(register).or_insert_with(|| {
-            let ty = match register {
-                Register::Core(_) => Type::I32,
-                Register::Single(_) => Type::FLOAT,
-                Register::Double(_) => Type::DOUBLE,
-                Register::Flags => Type::FLAGS,
-            };
-            let name = register.to_string();
-            let variable = NewNode::new(Op::Variable, ty).detail(Detail::Register(register)).named(&name);
-            rewrite.create(Place::EndOf(self.function), variable.flags(Flags::PHYSICAL))
-        })
+        *self.variables.entry(register).or_insert_with(|| create_physical(rewrite, self.function, register))
     }
+}
+
+/// A new variable of `function` that stands for `register`.
+pub fn create_physical(rewrite: &mut Rewrite, function: NodeId, register: Register) -> NodeId {
+    let ty = match register {
+        Register::Core(_) => Type::I32,
+        Register::Single(_) => Type::FLOAT,
+        Register::Double(_) => Type::DOUBLE,
+        Register::Flags => Type::FLAGS,
+    };
+    let name = register.to_string();
+    let variable = NewNode::new(Op::Variable, ty).detail(Detail::Register(register)).named(&name);
+    rewrite.create(Place::EndOf(function), variable.flags(Flags::PHYSICAL))
 }

@@ -37,6 +37,7 @@ mod target;
 pub mod virtual_regs;
 
 pub use dag_build::convention;
+pub use instr::create_physical;
 pub use target::illegality;
 
 use crate::ir::{Detail, Graph, Level, NodeId, Rewrite};

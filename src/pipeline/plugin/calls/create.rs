@@ -2,9 +2,10 @@
 
 use std::ffi::c_int;
 
+use crate::arm::create_physical;
 use crate::ir::{
-    Condition, Detail, Flags, Graph, Intrinsic, Level, NewNode, NodeId, Op, Operand, Place, Register, Role, Signature,
-    Type, TypeKind, Value, print,
+    Condition, Detail, Flags, Graph, Intrinsic, Level, NewNode, NodeId, Op, Operand, Place, Role, Signature, Type,
+    TypeKind, Value, print,
 };
 use crate::pipeline::plugin::call::Answer;
 use crate::pipeline::plugin::handles::Handle;
@@ -198,15 +199,7 @@ impl Session<'_, '_> {
         if let Some(variable) = graph.variables(function).find(is_it) {
             return Ok(variable.into());
         }
-        let ty = match register {
-            Register::Core(_) => Type::I32,
-            Register::Single(_) => Type::FLOAT,
-            Register::Double(_) => Type::DOUBLE,
-            Register::Flags => Type::FLAGS,
-        };
-        let name = register.to_string();
-        let new = NewNode::new(Op::Variable, ty).detail(Detail::Register(register)).flags(Flags::PHYSICAL).named(&name);
-        Ok(self.edit(Some(function), |rewrite| rewrite.create(Place::EndOf(function), new))?.into())
+        Ok(self.edit(Some(function), |rewrite| create_physical(rewrite, function, register))?.into())
     }
 }
 
