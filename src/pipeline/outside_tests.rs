@@ -122,6 +122,24 @@ fn a_pass_that_does_not_run_gets_the_flag_that_would_run_it() {
 }
 
 #[test]
+fn one_notice_names_all_the_passes_that_do_not_run() {
+    let passes = [MINE, Mine { name: "late", level: Level::Machine, ..MINE }, Mine { name: "more", ..MINE }];
+    let notices = |recipe: Recipe| {
+        recipe.build().unwrap().notices().map(|it| format!("{}: {}", it.message, it.help.unwrap())).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        notices(recipe(&passes)),
+        ["`mine`, `late` and `more` are loaded, but do not run under -O2: to run them, add \
+          `--insert optimizer-last=mine,more --insert pre-regalloc=late`; `phiscope passes` lists the other points"]
+    );
+    assert_eq!(
+        notices(Recipe { passes: Some("more".to_owned()), ..recipe(&passes) }),
+        ["`mine` and `late` are loaded, but do not run under --passes: to run them, add `mine` to --passes, and add \
+          `--insert pre-regalloc=late`"]
+    );
+}
+
+#[test]
 fn a_rebuilt_pipeline_keeps_what_was_switched() {
     let disabled = vec!["gvn".to_owned()];
     let mut pipeline = Recipe { disabled, ..recipe(&[Mine { point: Some("peephole"), ..MINE }]) }.build().unwrap();

@@ -8,7 +8,7 @@ use super::catalogue::Catalogue;
 use super::list::{self, Insertion};
 use super::plan::{Pipeline, Row};
 use super::points::{Level, Point};
-use super::table::{Properties, is_called};
+use super::table::{LEVELS, Pass, Properties, is_called};
 use crate::ir::Stage;
 use crate::source::{Diagnostic, Span};
 
@@ -55,13 +55,11 @@ impl Recipe {
             Some(list) => (list.clone(), "--passes".to_owned()),
             None => (format!("default<O{}>", self.level), format!("-O{}", self.level)),
         };
-        let lists = self
-            .inserts
-            .iter()
-            .filter_map(|text| Some(text.split_once('=')?.1))
-            .chain([self.passes.as_deref().unwrap_or(super::table::LEVELS[self.level])]);
-        let named: Vec<&str> = lists.flat_map(|list| list.split([',', '(', ')', '<'])).map(str::trim).collect();
-        let unnamed = catalogue.last_unless_named.iter().filter(|pass| !named.contains(&pass.name));
+        let inserted = self.inserts.iter().filter_map(|text| Some(text.split_once('=')?.1));
+        let lists = inserted.chain([self.passes.as_deref().unwrap_or(LEVELS[self.level])]);
+        let named: Vec<&str> = lists.flat_map(list::items).map(|(name, _)| name.trim()).collect();
+        let unnamed =
+            catalogue.last_unless_named.iter().filter(|pass| !named.iter().any(|it| is_called(it, pass.name)));
         list.extend(unnamed.flat_map(|pass| [",", pass.name]));
         let is_o0 = self.passes.is_none() && self.level == 0;
         let left_out = if is_o0 { Properties::NOT_AT_O0 } else { Properties::empty() };
@@ -82,10 +80,10 @@ impl Recipe {
         halves.filter(move |(name, _)| Point::named(name.trim()) == Ok(point)).map(|(_, list)| list)
     }
 
-    /// A notice for each thing that the user has brought or inserted, and that does not run.
+    /// Notices of what the user has brought or inserted, and does not run.
     fn what_is_left_out(&self, pipeline: &Pipeline) -> Vec<Diagnostic> {
         let (mut notices, label) = (Vec::new(), &pipeline.label);
-        let mut tell = |message: String, help: String| notices.push(Diagnostic::notice(Span::NONE, message).help(help));
+
         let mut told = Vec::new();
         for point in Point::all().filter(|&point| !pipeline.has_point(point)) {
             for list in self.inserted_at(point) {
@@ -94,23 +92,17 @@ impl Recipe {
                     Some(_) => format!("name it in --passes, or put `default<O{level}>` there, which has that point"),
                     None => format!("-O{level} has it; `phiscope passes` says which points {label} has"),
                 };
-                tell(format!("`{list}` does not run: {label} has no extension point `{name}`"), help);
+                let message = format!("`{list}` does not run: {label} has no extension point `{name}`");
+                notices.push(Diagnostic::notice(Span::NONE, message).help(help));
                 told.extend(list::items(list).map(|(name, _)| name.trim()));
             }
         }
-        for pass in pipeline.catalogue.outside() {
-            let name = pass.name;
-            if pipeline.rows.iter().any(|row| row.pass.bare_name() == name) || told.iter().any(|it| is_called(it, name))
-            {
-                continue;
-            }
-            let mut points = Point::all().filter(|&point| point.takes(pass) && pipeline.has_point(point));
-            let point = if pass.stage == Stage::MiddleEnd { points.last() } else { points.next() };
-            let help = point.map_or("to run it, name it in --passes".to_owned(), |point| {
-                format!("to run it, add `--insert {}={name}`; `phiscope passes` lists the other points", point.name())
-            });
-            tell(format!("`{name}` is loaded, but does not run under {label}"), help);
-        }
+        let is_idle = |pass: &&Pass| {
+            !pipeline.rows.iter().any(|row| row.pass.bare_name() == pass.name)
+                && !told.iter().any(|it| is_called(it, pass.name))
+        };
+        let idle: Vec<&Pass> = pipeline.catalogue.outside().iter().copied().filter(is_idle).collect();
+        notices.extend(pipeline.notice_of_idle(&idle));
         notices
     }
 }
@@ -129,6 +121,31 @@ impl Pipeline {
             )
         });
         self.left_out.iter().cloned().chain(cut_off)
+    }
+
+    /// Names the user's `passes` that have no row, with the flags that would give them one.
+    fn notice_of_idle(&self, passes: &[&Pass]) -> Option<Diagnostic> {
+        let names: Vec<String> = passes.iter().map(|pass| format!("`{}`", pass.name)).collect();
+        let (subject, them) = match names.split_last()? {
+            (only, []) => (format!("{only} is loaded, but does"), "it"),
+            (last, others) => (format!("{} and {last} are loaded, but do", others.join(", ")), "them"),
+        };
+        let place = |pass: &Pass| {
+            let mut points = Point::all().filter(|&point| point.takes(pass) && self.has_point(point));
+            if pass.stage == Stage::MiddleEnd { points.last() } else { points.next() }
+        };
+        let list_at = |point: Option<Point>| {
+            let names: Vec<&str> = passes.iter().filter(|pass| place(pass) == point).map(|pass| pass.name).collect();
+            (!names.is_empty()).then(|| names.join(","))
+        };
+        let insert = |point: Point| Some(format!("--insert {}={}", point.name(), list_at(Some(point))?));
+        let inserts = Point::all().filter_map(insert).collect::<Vec<_>>().join(" ");
+        let help = match list_at(None) {
+            None => format!("to run {them}, add `{inserts}`; `phiscope passes` lists the other points"),
+            Some(_) if inserts.is_empty() => format!("to run {them}, name {them} in --passes"),
+            Some(placeless) => format!("to run {them}, add `{placeless}` to --passes, and add `{inserts}`"),
+        };
+        Some(Diagnostic::notice(Span::NONE, format!("{subject} not run under {}", self.label)).help(help))
     }
 
     /// This pipeline with the user's passes as they are now. The nth run of a pass is on or off as it is here.
