@@ -15,6 +15,7 @@ mod plan;
 #[cfg_attr(not(unix), path = "no_plugin.rs")]
 pub mod plugin;
 mod points;
+mod promises;
 mod recipe;
 #[cfg(test)]
 mod scaling_tests;

@@ -1,17 +1,17 @@
 //! `--pass-cmd`: a pass that is another program, which reads IR on standard input and writes IR on standard output.
 //!
 //! `text` prints the module and reads what comes back into a graph of its own. `adopt` then edits the real graph to
-//! match, with `carry` to translate between the two, and `promises` takes back what may no longer be true.
+//! match, with `carry` to translate between the two.
 
 mod adopt;
 mod carry;
-mod promises;
 mod text;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use super::promises::{self, has_opaque_line};
 use super::table::Scope;
 use super::{Catalogue, Level, OutsidePass, Provider};
 use crate::analysis::{Analyses, verify_module};
@@ -69,7 +69,7 @@ impl PassCommand {
         let adoption = adopt::adopt(editor, &before, &after, &self.name);
         let is_excused = |function| set_aside.contains(&function) && !adoption.edited.contains(&function);
         self.verify(editor, &after, &adoption.places, is_excused)?;
-        promises::recheck(editor, &adoption);
+        promises::recheck_symbols(editor, &adoption.edited);
         Ok(())
     }
 
@@ -138,10 +138,6 @@ impl PassCommand {
     fn words(&self) -> Vec<String> {
         shlex::split(&self.line).unwrap_or_default()
     }
-}
-
-fn has_opaque_line(graph: &Graph, function: NodeId) -> bool {
-    graph.body(function).any(|node| graph.opaque_line(node).is_some())
 }
 
 impl OutsidePass for PassCommand {

@@ -11,7 +11,6 @@ mod forms;
 mod handles;
 mod library;
 mod output;
-mod promises;
 mod registry;
 mod session;
 mod shapes;
@@ -28,7 +27,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use shield::exit_if_tainted;
 
 use super::table::Scope;
-use super::{Catalogue, Level, OutsidePass, Provider};
+use super::{Catalogue, Level, OutsidePass, Provider, promises};
 use crate::analysis::Analyses;
 use crate::ir::{Editor, print};
 use crate::passes::options::{PassOption, Setting, Settings};
@@ -172,7 +171,7 @@ impl OutsidePass for PluginPass {
         }
         let Some(error) = failure::describe(&format!("`{}` of {}{on}", self.name(), self.name), &visit) else {
             if self.level() == Level::Ir {
-                promises::recheck(editor, begin);
+                promises::recheck_edits(editor, begin);
             }
             return Ok(());
         };
