@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{self, Read, Seek, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
@@ -116,6 +117,17 @@ impl fmt::Display for Status {
             Status::Cancelled => write!(f, "is cancelled"),
         }
     }
+}
+
+/// The file that `name` would run: on the PATH, unless it names a folder.
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    let folders = if name.contains(std::path::is_separator) { vec![PathBuf::new()] } else { path_folders() };
+    let names = [name.to_owned(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
+    folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).find(|path| path.is_file())
+}
+
+pub fn path_folders() -> Vec<PathBuf> {
+    std::env::var_os("PATH").map_or(Vec::new(), |path| std::env::split_paths(&path).collect())
 }
 
 pub fn signal_name(signal: i32) -> String {

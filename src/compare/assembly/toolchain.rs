@@ -71,14 +71,7 @@ impl Tool {
     /// `line` is a program and its first arguments. The path is made absolute, since tools run in another folder.
     fn find(line: &str) -> Option<Tool> {
         let mut words = if Path::new(line).is_file() { vec![line.to_owned()] } else { shlex::split(line)? };
-        let program = words.first().map(Path::new)?;
-        let path = match program.components().count() {
-            1 => {
-                let name = format!("{}{}", program.display(), std::env::consts::EXE_SUFFIX);
-                std::env::split_paths(&std::env::var_os("PATH")?).map(|it| it.join(&name)).find(|it| it.is_file())?
-            }
-            _ => Some(program.to_owned()).filter(|it| it.is_file())?,
-        };
+        let path = process::find_program(words.first()?)?;
         Some(Tool { line: line.to_owned(), path: std::path::absolute(path).ok()?, arguments: words.split_off(1) })
     }
 

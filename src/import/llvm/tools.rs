@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::source::Diagnostic;
+use crate::source::process::{find_program, path_folders};
 
 const OLDEST_RELEASE: u32 = 14;
 /// Debian names its packages by release, and this is the newest that is tested.
@@ -20,7 +21,7 @@ pub fn clang(given: Option<&str>) -> Result<String, Diagnostic> {
 }
 
 pub fn opt(given: Option<&str>) -> Result<String, Diagnostic> {
-    let of_clang = || Some(counterpart(&any_release("clang")?, "opt")).filter(|opt| find(opt).is_some());
+    let of_clang = || Some(counterpart(&any_release("clang")?, "opt")).filter(|opt| find_program(opt).is_some());
     let name = given.map(|name| counterpart(name, "opt")).or_else(of_clang).or_else(|| any_release("opt"));
     installed(name.unwrap_or("opt".to_owned()), "llvm")
 }
@@ -46,10 +47,11 @@ fn counterpart(name: &str, tool: &str) -> String {
     let Some((folder, suffix)) = tool_of(name).and_then(|own| name.rsplit_once(own)) else { return name.to_owned() };
     let renamed = format!("{folder}{tool}{suffix}");
     // A plain name is often a link into the folder of its release.
-    let beside = find(name).and_then(|path| find(path.canonicalize().ok()?.with_file_name(tool).to_str()?));
+    let beside =
+        find_program(name).and_then(|path| find_program(path.canonicalize().ok()?.with_file_name(tool).to_str()?));
     let real = |path: &PathBuf| path.canonicalize().ok();
     match beside {
-        Some(path) if tool_of(name) != Some(tool) && find(&renamed).as_ref().and_then(real) != real(&path) => {
+        Some(path) if tool_of(name) != Some(tool) && find_program(&renamed).as_ref().and_then(real) != real(&path) => {
             path.to_string_lossy().into_owned()
         }
         _ => renamed,
@@ -58,17 +60,17 @@ fn counterpart(name: &str, tool: &str) -> String {
 
 /// The plain name, or else that of the newest release.
 fn any_release(tool: &str) -> Option<String> {
-    if find(tool).is_some() {
+    if find_program(tool).is_some() {
         return Some(tool.to_owned());
     }
-    let entries = folders().into_iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+    let entries = path_folders().into_iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
     let release = |name: &str| name.strip_prefix(tool)?.strip_prefix('-')?.parse::<u32>().ok();
     let newest = entries.filter_map(|entry| release(entry.file_name().to_str()?)).max()?;
     (newest >= OLDEST_RELEASE).then(|| format!("{tool}-{newest}"))
 }
 
 fn installed(name: String, package: &str) -> Result<String, Diagnostic> {
-    if find(&name).is_some() {
+    if find_program(&name).is_some() {
         return Ok(name);
     }
     if name.contains(std::path::is_separator) {
@@ -79,14 +81,4 @@ fn installed(name: String, package: &str) -> Result<String, Diagnostic> {
     let help =
         format!("install it, on Debian or Ubuntu with `apt install {package}`, or name another with --llvm=PROGRAM");
     Err(Diagnostic::new(format!("`{name}` is not on the PATH")).help(help))
-}
-
-fn find(name: &str) -> Option<PathBuf> {
-    let folders = if name.contains(std::path::is_separator) { vec![PathBuf::new()] } else { folders() };
-    let names = [name.to_owned(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
-    folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).find(|path| path.is_file())
-}
-
-fn folders() -> Vec<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
 }
