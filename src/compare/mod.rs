@@ -6,6 +6,7 @@ pub mod assembly;
 mod cases;
 mod culprit;
 mod pairing;
+mod scalars;
 mod shrink;
 #[cfg(test)]
 mod tests;

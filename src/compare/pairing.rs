@@ -1,6 +1,7 @@
 //! Matches the functions and globals of two modules by name.
 
-use crate::ir::{Graph, Map, NodeId, Op, Set, print};
+use crate::analysis;
+use crate::ir::{Graph, Map, NodeId, Op, print};
 use crate::source::Diagnostic;
 
 /// What two modules have in common, and what cannot be compared.
@@ -80,19 +81,7 @@ fn check_signatures(a: &Graph, in_a: NodeId, b: &Graph, in_b: NodeId) -> Result<
     Err(Diagnostic::new(format!("the signature of {} is `{one}` in A but `{other}` in B", print::value(a, in_a))))
 }
 
-/// The defined functions, in postorder of the call graph.
+/// The functions that are defined.
 pub fn callees_first(graph: &Graph) -> Vec<NodeId> {
-    let (mut order, mut seen) = (Vec::new(), Set::default());
-    let mut stack: Vec<(NodeId, bool)> = graph.defined_functions().map(|function| (function, false)).collect();
-    stack.reverse();
-    while let Some((function, is_finished)) = stack.pop() {
-        if is_finished {
-            order.push(function);
-        } else if graph.entry(function).is_some() && seen.insert(function) {
-            stack.push((function, true));
-            let calls = graph.body(function).filter(|&node| graph.op(node) == Op::Call);
-            stack.extend(calls.filter_map(|call| Some((graph.callee(call)?, false))));
-        }
-    }
-    order
+    analysis::callees_first(graph, &graph.defined_functions().collect::<Vec<_>>()).concat()
 }

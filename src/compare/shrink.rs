@@ -7,6 +7,8 @@ use crate::ir::{Graph, NodeId, Type, eval, sign_extend};
 
 const MOST_RUNS: usize = 2000;
 const MOST_STEPS: u64 = 10_000_000;
+/// Fewer numbers than this are tried one by one.
+const SHORTEST_STRETCH: usize = 8;
 
 /// `may_be_unfinished` lets it count as a difference that B runs out of fuel, which is weaker evidence than any other.
 pub fn shrink(trial: &mut Trial, case: Case, may_be_unfinished: bool) -> Case {
@@ -78,6 +80,7 @@ struct Shrinker<F> {
 }
 
 impl<F: FnMut(&Case) -> bool> Shrinker<F> {
+    /// Cuts the end off, then clears ever shorter stretches, and last takes each number that is left.
     fn list(&mut self, part: Part, ty: Type) {
         let mut cut = part.get(&self.case).len();
         while cut > 0 {
@@ -86,7 +89,16 @@ impl<F: FnMut(&Case) -> bool> Shrinker<F> {
                 cut /= 2;
             }
         }
-        (0..part.get(&self.case).len()).for_each(|index| self.number(part, index, ty));
+        let length = part.get(&self.case).len();
+        let sizes = std::iter::successors(Some(length / 2), |size| Some(size / 2));
+        for size in sizes.take_while(|&size| size >= SHORTEST_STRETCH) {
+            for stretch in (0..length).step_by(size).map(|start| start..length.min(start + size)) {
+                if part.get(&self.case)[stretch.clone()].iter().any(|&bits| bits != 0) {
+                    self.attempt(part, |numbers| numbers[stretch].fill(0));
+                }
+            }
+        }
+        (0..length).for_each(|index| self.number(part, index, ty));
     }
 
     fn number(&mut self, part: Part, index: usize, ty: Type) {

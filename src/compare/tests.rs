@@ -28,7 +28,18 @@ fn finds_the_smallest_difference() {
     for (a, b, expected) in [
         ("int f(int x) { return x > 700; }", "int f(int x) { return 0; }", "@f(701): A returns 1, but B returns 0"),
         ("int f(int x) { return x == 12345; }", "int f(int x) { return 0; }", "@f(12345)"),
-        ("void f(int x) { putint(x); }", "void f(int x) { putint(-x); }", "@f(1): A prints \"1\", but B prints \"-1\""),
+        (
+            "void f(int x) { putint(x); }",
+            "void f(int x) { putint(-x); }",
+            "@f(1): A prints \"1\" on line 1, but B prints \"-1\"",
+        ),
+        ("int f() { getint(); return 1; }", "int f() { return 0; }", "@f() with an empty line as input: A returns 1"),
+        ("int f(int a[]) { return a[900] > 0; }", "int f(int a[]) { return 0; }", "@f([0 (900 times), 1, 0, ...]): A"),
+        (
+            "int f(int a[]) { int i = 0; while (i < 18 && a[i] != a[i + 1]) i = i + 1; return i == 18; }",
+            "int f(int a[]) { return 0; }",
+            "@f([0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, (2 more), 0, ...]): A",
+        ),
         ("int f() { return getint() > 3; }", "int f() { return 0; }", "@f() with the input \"4\\n\""),
         ("int g[9][9]; void f() {}", "int g[9][9]; void f() { g[8][2] = 1; }", "@f(): A leaves 0 in @g[8][2], but B"),
         ("void f(int a[]) { a[0] = a[1]; }", "void f(int a[]) {}", "@f([1, 0, ...]): A leaves 0 in %a[0], but B"),

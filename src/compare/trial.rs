@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::cases::Case;
-use super::{pairing, wording};
-use crate::interp::sandbox::{Argument, Datum, Ending, Hazards, Outcome, Request, Sandbox};
-use crate::ir::{Graph, Map, NodeId, Op, Type, TypeKind, eval, print};
+use super::{pairing, scalars, wording};
+use crate::interp::sandbox::{Datum, Ending, Hazards, Outcome, Request, Sandbox};
+use crate::ir::{Graph, Map, NodeId, Type, eval};
 use crate::source::Diagnostic;
 
 pub struct Trial<'g> {
@@ -50,6 +50,28 @@ pub struct Mismatch {
     pub is_unfinished: bool,
 }
 
+impl Verdict {
+    /// The verdict if A's run came to no proper end, so that B need not run.
+    pub fn without_b(a: &Outcome) -> Option<Verdict> {
+        match &a.ending {
+            Ending::OutOfFuel => Some(Verdict::OutOfFuel),
+            Ending::Fault(why) => Some(Verdict::Undefined(why.clone())),
+            Ending::Unsupported(why) => Some(Verdict::Declined(format!("A, {}", why.message))),
+            Ending::Returned(_) | Ending::Exited(_) => None,
+        }
+    }
+
+    /// The verdict if B has done nothing otherwise than A's `function` did.
+    pub fn of_agreement(graph: &Graph, function: NodeId, a: &Outcome) -> Verdict {
+        match a.ending {
+            Ending::Returned(Some(Datum::Undefined)) => {
+                Verdict::Undefined(Diagnostic::at(graph.span(function), "the result is undefined"))
+            }
+            _ => Verdict::Same,
+        }
+    }
+}
+
 fn differ((a, b): (String, String)) -> Verdict {
     Verdict::Differ(Mismatch { a, b, fault: None, is_unfinished: false })
 }
@@ -77,11 +99,8 @@ impl<'g> Trial<'g> {
         let request = Request { function: self.a.function, arguments, input, fuel: self.fuel, is_strict: true };
         let a = self.a.sandbox.call(&request, None);
         (self.steps, self.has_read_input) = (self.steps + a.steps, a.has_read_input);
-        match a.ending {
-            Ending::OutOfFuel => return Verdict::OutOfFuel,
-            Ending::Fault(why) => return Verdict::Undefined(why),
-            Ending::Unsupported(why) => return Verdict::Declined(format!("A, {}", why.message)),
-            Ending::Returned(_) | Ending::Exited(_) => {}
+        if let Some(verdict) = Verdict::without_b(&a) {
+            return verdict;
         }
         let fuel = match patience {
             Patience::Short => 4 * a.steps + 50_000,
@@ -113,17 +132,13 @@ impl<'g> Trial<'g> {
                 let (a, b) = endings();
                 Verdict::Differ(Mismatch { a, b, fault: Some(fault.clone()), is_unfinished: false })
             }
-            _ if a.output != b.output => differ(wording::outputs(&a.output, &b.output)),
+            _ if a.output != b.output => differ(wording::first_differing_line(&a.output, &b.output)),
             (Ending::Returned(Some(one)), Ending::Returned(Some(other))) if !self.are_alike(one, other) => {
                 differ(endings())
             }
-            (Ending::Returned(result), Ending::Returned(_)) => match self.compare_memory(case) {
-                Some(contents) => differ(contents),
-                None if *result == Some(Datum::Undefined) => {
-                    Verdict::Undefined(Diagnostic::at(self.a.graph.span(self.a.function), "the result is undefined"))
-                }
-                None => Verdict::Same,
-            },
+            (Ending::Returned(_), Ending::Returned(_)) => self
+                .compare_memory(case)
+                .map_or_else(|| Verdict::of_agreement(self.a.graph, self.a.function, a), differ),
             (one, other) if status(one) == status(other) => Verdict::Same,
             _ => differ(endings()),
         }
@@ -148,28 +163,21 @@ impl<'g> Trial<'g> {
 
     /// What each leaves in the first place that either wrote and where they differ.
     fn compare_memory(&self, case: &Case) -> Option<(String, String)> {
-        let (a, b, types) = (&self.a, &self.b, self.a.graph.types());
+        let (a, b) = (&self.a, &self.b);
         let by_b = b.sandbox.written().filter_map(|(owner, offsets)| Some((*b.partners.get(&owner)?, offsets)));
         let stretches: BTreeSet<_> = a.sandbox.written().chain(by_b).map(|(it, at)| (it, at.start, at.end)).collect();
-        for (owner, mut next, end) in stretches {
+        for (owner, start, end) in stretches {
             let Some(&partner) = a.partners.get(&owner) else { continue };
-            while next < end {
-                let mut path = Vec::new();
-                let Some((offset, ty)) = scalar_at(a.graph, a.function, case, owner, next, &mut path) else {
-                    next += 1;
-                    continue;
-                };
-                next = offset + types.size(ty);
-                let is_written =
-                    a.sandbox.was_written(owner, offset..next) || b.sandbox.was_written(partner, offset..next);
-                if !is_written || !a.sandbox.is_defined(owner, offset..next) {
+            for scalar in scalars::within(a.graph, case, owner, start..end) {
+                let (bytes, offset) = (|| scalar.bytes.clone(), scalar.bytes.start);
+                let is_written = a.sandbox.was_written(owner, bytes()) || b.sandbox.was_written(partner, bytes());
+                if !is_written || !a.sandbox.is_defined(owner, bytes()) {
                     continue;
                 }
-                let (one, other) = (a.sandbox.read(owner, offset, ty), b.sandbox.read(partner, offset, ty));
+                let (one, other) =
+                    (a.sandbox.read(owner, offset, scalar.ty), b.sandbox.read(partner, offset, scalar.ty));
                 if !self.are_alike(&one, &other) {
-                    let indices: String = path.iter().map(|index| format!("[{index}]")).collect();
-                    let place = format!("{}{indices}", print::value(a.graph, owner));
-                    let leaves = |graph, datum| format!("leaves {} in {place}", wording::datum(graph, datum));
+                    let leaves = |graph, datum| scalar.left(a.graph, &wording::datum(graph, datum));
                     return Some((leaves(a.graph, &one), leaves(b.graph, &other)));
                 }
             }
@@ -182,37 +190,4 @@ impl<'g> Trial<'g> {
 pub fn is_same_number(ty: Type, one: u64, other: u64) -> bool {
     let is_nan = |bits| ty.is_float() && eval::float_value(ty, bits).is_nan();
     one == other || is_nan(one) && is_nan(other)
-}
-
-/// The offset and type of the scalar that holds byte `offset` of a global or buffer of A, unless that is padding.
-/// `path` gets the indices that lead to it.
-pub fn scalar_at(
-    graph: &Graph,
-    function: NodeId,
-    case: &Case,
-    owner: NodeId,
-    offset: u64,
-    path: &mut Vec<u64>,
-) -> Option<(u64, Type)> {
-    let types = graph.types();
-    if graph.op(owner) != Op::Global {
-        let index = graph.arguments(function).position(|parameter| parameter == owner)?;
-        let Argument::Buffer { element, .. } = case.arguments[index] else { return None };
-        path.push(offset / types.size(element));
-        return Some((offset - offset % types.size(element), element));
-    }
-    let (mut start, mut ty) = (0, graph.initialiser(owner)?.ty());
-    while !ty.is_scalar() {
-        let within = offset - start;
-        let (index, (member, at)) = match *types.kind(ty) {
-            TypeKind::Array { element, .. } => {
-                let index = within.checked_div(types.size(element))?;
-                (index, (element, index * types.size(element)))
-            }
-            _ => (0..).zip(types.members(ty)).find(|&(_, (it, at))| (at..at + types.size(it)).contains(&within))?,
-        };
-        path.push(index);
-        (start, ty) = (start + at, member);
-    }
-    Some((start, ty))
 }

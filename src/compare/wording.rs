@@ -6,22 +6,38 @@ use crate::ir::{Graph, NodeId, Type, eval, print, sign_extend};
 
 /// How much output is shown on each side of the first byte that differs.
 const CONTEXT_BYTES: usize = 30;
+/// In an array, a number that comes more times in a row than this is written once, with its count.
+const MOST_REPEATS: usize = 4;
+const MOST_ITEMS: usize = 16;
 
 pub fn case(graph: &Graph, function: NodeId, case: &Case, has_read_input: bool) -> String {
     let argument = |(parameter, argument): (NodeId, &Argument)| match argument {
         Argument::Number(bits) => number(graph.ty(parameter), *bits),
-        Argument::Buffer { element, values } => {
-            let values: String = values.iter().map(|&bits| number(*element, bits) + ", ").collect();
-            format!("[{values}0, ...]")
-        }
+        Argument::Buffer { element, values } => array(*element, values),
     };
     let arguments: Vec<String> = graph.arguments(function).zip(&case.arguments).map(argument).collect();
     let input = match &case.stream {
         Stream::File { name, .. } => format!(" with the input {name}"),
+        Stream::Numbers(numbers) if has_read_input && numbers.is_empty() => " with an empty line as input".to_owned(),
         Stream::Numbers(_) if has_read_input => format!(" with the input \"{}\"", case.stream.bytes().escape_ascii()),
         Stream::Numbers(_) => String::new(),
     };
     format!("{}({}){input}", print::value(graph, function), arguments.join(", "))
+}
+
+/// Zeros follow `values`.
+fn array(element: Type, values: &[u64]) -> String {
+    let runs = values.chunk_by(|one, next| one == next);
+    let mut items = runs.flat_map(|run| run.chunks(if run.len() > MOST_REPEATS { run.len() } else { 1 }));
+    let item = |run: &[u64]| match run.len() {
+        1 => format!("{}, ", number(element, run[0])),
+        count => format!("{} ({count} times), ", number(element, run[0])),
+    };
+    let shown: String = items.by_ref().take(MOST_ITEMS).map(item).collect();
+    match items.map(<[u64]>::len).sum::<usize>() {
+        0 => format!("[{shown}0, ...]"),
+        hidden => format!("[{shown}({hidden} more), 0, ...]"),
+    }
 }
 
 pub fn ending(graph: &Graph, outcome: &Outcome) -> String {
@@ -33,19 +49,6 @@ pub fn ending(graph: &Graph, outcome: &Outcome) -> String {
         Ending::Unsupported(why) => format!("cannot be run {}", why.message),
         Ending::OutOfFuel => format!("has not ended after {} steps", outcome.steps),
     }
-}
-
-pub fn outputs(a: &[u8], b: &[u8]) -> (String, String) {
-    let alike = a.iter().zip(b).take_while(|(one, other)| one == other).count();
-    let start = alike.saturating_sub(CONTEXT_BYTES);
-    let line = 1 + a[..alike].iter().filter(|&&byte| byte == b'\n').count();
-    let prints = |output: &[u8]| {
-        let end = output.len().min(alike + CONTEXT_BYTES);
-        let (before, after) = (if start > 0 { "..." } else { "" }, if end < output.len() { "..." } else { "" });
-        let place = if start > 0 { format!(" around line {line}") } else { String::new() };
-        format!("prints {before}\"{}\"{after}{place}", output[start..end].escape_ascii())
-    };
-    (prints(a), prints(b))
 }
 
 /// What each of two outputs has on the first line where they differ.

@@ -70,12 +70,6 @@ fn says_when_nothing_was_learnt() {
 
 #[test]
 fn standard_input_gets_past_the_constants_that_the_program_compares_with() {
-    let folder = tempfile::tempdir().unwrap();
-    let [a, b] = [("a.sy", "if (n > 1000) putint(1);"), ("b.sy", "")].map(|(name, rare)| {
-        let path = folder.path().join(name);
-        std::fs::write(&path, format!("int main() {{ int n = getint(); {rare} return 0; }}")).unwrap();
-        path.to_str().unwrap().to_owned()
-    });
-    let outcome = phiscope(&["compare", &a, &b]);
-    assert!(outcome.status == 1 && outcome.output.contains("1001"), "{outcome:?}");
+    let program = |rare: &str| format!("int main() {{ int n = getint(); {rare} return 0; }}");
+    check(compare_texts(&program("if (n > 1000) putint(1);"), &program(""), &[]), 1, &["1001"]);
 }

@@ -6,9 +6,9 @@ use super::binary::Binary;
 use super::exchange::{self, Reply, Returned, Stretch};
 use crate::compare::cases::Case;
 use crate::compare::trial::{self, Mismatch, Verdict};
-use crate::compare::wording;
+use crate::compare::{scalars, wording};
 use crate::interp::sandbox::{Argument, BUFFER_LENGTH, Datum, Ending, Outcome, Request, Sandbox};
-use crate::ir::{Graph, NodeId, Op, Type, print};
+use crate::ir::{Graph, NodeId, Op, Type};
 use crate::source::Diagnostic;
 use crate::source::process::{Finished, Limits, Status};
 
@@ -56,11 +56,8 @@ impl<'a> Judge<'a> {
     pub fn judge(&mut self, task: Task, case: &Case) -> Result<Verdict, Diagnostic> {
         let began = Instant::now();
         let a = self.interpret(task, case);
-        match a.ending {
-            Ending::OutOfFuel => return Ok(Verdict::OutOfFuel),
-            Ending::Fault(why) => return Ok(Verdict::Undefined(why)),
-            Ending::Unsupported(why) => return Ok(Verdict::Declined(format!("A, {}", why.message))),
-            Ending::Returned(_) | Ending::Exited(_) => {}
+        if let Some(verdict) = Verdict::without_b(&a) {
+            return Ok(verdict);
         }
         let time = task.patience.saturating_add(began.elapsed() * SLOWDOWN);
         let (mut stretches, mut call) = (Vec::new(), Vec::new());
@@ -85,10 +82,7 @@ impl<'a> Judge<'a> {
             Some((a, b)) => {
                 Verdict::Differ(Mismatch { a, b, fault: None, is_unfinished: matches!(status, Status::TimedOut(_)) })
             }
-            None if matches!(a.ending, Ending::Returned(Some(Datum::Undefined))) => {
-                Verdict::Undefined(Diagnostic::at(self.graph.span(task.function), "the result is undefined"))
-            }
-            None => Verdict::Same,
+            None => Verdict::of_agreement(self.graph, task.function, &a),
         })
     }
 
@@ -142,7 +136,7 @@ impl<'a> Judge<'a> {
             _ => None,
         };
         let breach = || b.breach().map(|breach| (ends.clone(), format!("returns, but {breach}")));
-        wrong_result.or_else(breach).or_else(|| self.compare_memory(task.function, case, stretches, &b.memory))
+        wrong_result.or_else(breach).or_else(|| self.compare_memory(case, stretches, &b.memory))
     }
 
     /// The buffers, and the globals that A has just written. What `main` leaves in them is of no account.
@@ -170,35 +164,22 @@ impl<'a> Judge<'a> {
     }
 
     /// Addresses differ from one machine to the other, so only numbers are compared.
-    fn compare_memory(
-        &self,
-        function: NodeId,
-        case: &Case,
-        stretches: &[Stretch],
-        mut memory: &[u8],
-    ) -> Option<(String, String)> {
+    fn compare_memory(&self, case: &Case, stretches: &[Stretch], mut memory: &[u8]) -> Option<(String, String)> {
         for &(owner, ref stretch) in stretches {
-            let (bytes, mut next) = (memory.split_off(..(stretch.end - stretch.start) as usize)?, stretch.start);
-            while next < stretch.end {
-                let mut path = Vec::new();
-                let Some((offset, ty)) = trial::scalar_at(self.graph, function, case, owner, next, &mut path) else {
-                    next += 1;
-                    continue;
-                };
-                next = offset + self.graph.types().size(ty);
-                if offset < stretch.start || next > stretch.end || !self.sandbox.is_defined(owner, offset..next) {
+            let bytes = memory.split_off(..(stretch.end - stretch.start) as usize)?;
+            for scalar in scalars::within(self.graph, case, owner, stretch.clone()) {
+                let (start, end) = (scalar.bytes.start, scalar.bytes.end);
+                if start < stretch.start || end > stretch.end || !self.sandbox.is_defined(owner, start..end) {
                     continue;
                 }
-                let found = &bytes[(offset - stretch.start) as usize..(next - stretch.start) as usize];
+                let found = &bytes[(start - stretch.start) as usize..(end - stretch.start) as usize];
                 let found = found.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-                if let Datum::Number(ty, bits) = self.sandbox.read(owner, offset, ty)
+                if let Datum::Number(ty, bits) = self.sandbox.read(owner, start, scalar.ty)
                     && ty != Type::PTR
-                    && !self.sandbox.holds_pointer(owner, offset..next)
+                    && !self.sandbox.holds_pointer(owner, start..end)
                     && !trial::is_same_number(ty, bits, found)
                 {
-                    let indices: String = path.iter().map(|index| format!("[{index}]")).collect();
-                    let place = format!("{}{indices}", print::value(self.graph, owner));
-                    let leaves = |bits| format!("leaves {} in {place}", wording::number(ty, bits));
+                    let leaves = |bits| scalar.left(self.graph, &wording::number(ty, bits));
                     return Some((leaves(bits), leaves(found)));
                 }
             }
