@@ -39,11 +39,6 @@ impl TestCommand {
     pub fn accepts(&self, text: &str, control: &Control) -> bool {
         self.complaint.replace(match self.run(text, control) {
             Ok(Status::Exit(0)) => return true,
-            Ok(Status::Exit(code)) => {
-                format!(
-                    "the test ends with exit status: {code}, not 0, on the IR that `compile -O0 --emit llvm` prints"
-                )
-            }
             Ok(status @ Status::TimedOut(_)) => format!("the test {status}, which --timeout can raise"),
             Ok(status) => format!("the test {status}, on the IR that `compile -O0 --emit llvm` prints"),
             Err(error) => format!("the test `{}` cannot be run: {error}", self.words[0]),

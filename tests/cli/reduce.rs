@@ -35,7 +35,7 @@ fn keeps_what_a_command_wants() {
     let text = phiscope(&["reduce", GCD, "--test", "grep -q '= srem'"]).succeeds();
     assert!(text.contains("srem") && text.lines().count() <= 5, "{text}");
     for (test, message) in [
-        ("false", "the test ends with exit status: 1"),
+        ("false", "the test exits with status 1"),
         ("tail -f", "does not end within 1s"),
         ("./no-such-test", "`./no-such-test` cannot be run"),
     ] {
