@@ -1,6 +1,7 @@
 //! What is made of a dump once it has been read: whether it is valid, and what it cannot have shown.
 
 use super::{Gap, History};
+use crate::import::names::gist;
 use crate::import::{Moment, Portion};
 use crate::ir::{NodeId, Set};
 
@@ -24,7 +25,7 @@ impl History<'_, '_> {
     /// The dump of such a pass leaves out the callers that it has changed.
     pub(super) fn doubt_callers(&mut self, pass: &str, shown: &[NodeId]) {
         let (graph, journal) = (&*self.editor, self.editor.journal());
-        let letters = pass.to_lowercase().replace(|it: char| !it.is_alphabetic(), "");
+        let letters = gist(pass);
         let has_edits = journal.runs().last().is_some_and(|run| journal.last_step() > run.begin);
         if has_edits && SIGNATURE_PASSES.iter().any(|name| letters.contains(name)) {
             let own: Set<NodeId> = shown.iter().copied().collect();

@@ -1,6 +1,7 @@
 //! Makes a run of each dump, and keeps account of how much of each function the dumps have shown.
 
 mod checks;
+mod contents;
 mod imported;
 mod loops;
 mod symbols;
@@ -11,13 +12,12 @@ pub use symbols::NOT_SHOWN;
 use std::sync::Arc;
 
 use super::dump::{Dump, Shown, Unit};
-use super::infer::{self, Draft, Memory, Witness, WitnessKind};
-use super::locations::{Locations, Metadata};
+use super::infer::{Witness, WitnessKind};
+use super::locations::Locations;
 use super::remarks::{self, Remark};
-use super::verbatim::{self, Item, ItemKind, Reader, fingerprint};
-use crate::ir::print::{self, READ_HOLE};
-use crate::ir::{Editor, Map, NodeId, Op, PassRun, Set, Snapshot, Stage, Step, because};
+use crate::ir::{Editor, Map, NodeId, PassRun, Set, Stage, Step};
 use crate::source::{Diagnostic, Source};
+use contents::Function;
 use symbols::Symbols;
 
 /// The name of the run that shows the program, or one function, before any pass.
@@ -33,34 +33,21 @@ pub struct History<'e, 'g> {
     locations: Locations<'e>,
     /// Those that wait for the dump of the pass that made them.
     pub remarks: Vec<Remark>,
-    types: Set<String>,
     /// A log may have a million runs, which share a few names.
     pass_names: Set<Arc<str>>,
     functions: Map<NodeId, Function>,
     /// Those that have a gap from the next run on.
     doubted: Vec<NodeId>,
-    /// That of the latest dump that was of one. LLVM 14 to 17 do not say which function a loop is in.
+    /// That of the latest dump that was of one. LLVM 14 to 18 do not say which function a loop is in.
     latest: Option<NodeId>,
     /// The size of the files that have been read, and of all of them, which is 0 if it is not known.
     bytes_before: u64,
     bytes_total: u64,
 }
 
-/// What the dumps of one function have left behind.
-#[derive(Default)]
-struct Function {
-    memory: Memory,
-    /// Of the latest dump, if that was whole.
-    fingerprint: Option<u64>,
-    /// That dump defined its debug locations.
-    is_located: bool,
-    loops: Option<loops::Loops>,
-    is_machine_code: bool,
-}
-
 impl<'e, 'g> History<'e, 'g> {
     pub fn new(editor: &'e mut Editor<'g>, source: &'e Source) -> Self {
-        let (imported, symbols, types, functions, remarks) = Default::default();
+        let (imported, symbols, functions, remarks) = Default::default();
         let locations = Locations::new(source);
         History {
             editor,
@@ -68,7 +55,6 @@ impl<'e, 'g> History<'e, 'g> {
             symbols,
             locations,
             remarks,
-            types,
             pass_names: Set::default(),
             functions,
             doubted: Vec::new(),
@@ -211,8 +197,7 @@ impl<'e, 'g> History<'e, 'g> {
         };
         let function = match (dump.unit, dump.function, &shown[..]) {
             (Unit::Module, ..) => None,
-            (_, Some(name), _) => Some(self.symbols.mention(self.editor, name, true, witness))
-                .filter(|&it| self.editor.op(it) == Op::Function),
+            (_, Some(name), _) => self.function_called(name, witness),
             (_, None, &[only]) => Some(only),
             (Unit::Loop, None, _) => self.latest,
             _ => None,
@@ -220,12 +205,10 @@ impl<'e, 'g> History<'e, 'g> {
         match (dump.shown, function) {
             (Shown::Loop(text), Some(function)) => self.show_loop(function, text, witness),
             (Shown::Nothing, Some(function)) => self.leave_gap(function, Gap::Unseen),
-            (Shown::Nothing, None) => self
-                .editor
-                .defined_functions()
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|it| self.leave_gap(it, Gap::Unseen)),
+            (Shown::Nothing, None) => {
+                let all: Vec<NodeId> = self.editor.defined_functions().collect();
+                all.into_iter().for_each(|function| self.leave_gap(function, Gap::Unseen));
+            }
             _ => {}
         }
         if let Some(function) = function.filter(|_| stage != Stage::FrontEnd) {
@@ -249,171 +232,5 @@ impl<'e, 'g> History<'e, 'g> {
         if !self.functions.get(&function).is_some_and(|it| it.is_machine_code) {
             self.imported.set_gap(function, Some(gap));
         }
-    }
-
-    /// Gives the functions that `text` defines.
-    fn show_items(&mut self, text: &str, is_module: bool, witness: Witness) -> Vec<NodeId> {
-        let (items, metadata) = (verbatim::items(text), Metadata::of(text));
-        let mut items: Vec<(Item, String)> = items.into_iter().filter_map(|it| Some((it, it.name()?))).collect();
-        let repeated = symbols::keep_one_of_each(&mut items);
-        let at = |item: &Item| Witness { line: witness.line + item.line, ..witness };
-        let mut present = Vec::new();
-        for (item, name) in &items {
-            match item.kind {
-                ItemKind::Target | ItemKind::Type => {
-                    self.imported.remember_line(item.kind == ItemKind::Type, name, item.text);
-                    self.types
-                        .extend((item.kind == ItemKind::Type && !self.types.contains(name)).then(|| name.clone()));
-                }
-                _ => {
-                    let span = || self.locations.of_symbol(name, item, &metadata);
-                    present.push((item, self.symbols.introduce(self.editor, name, item, span, at(item))));
-                }
-            }
-        }
-        // A global that is called before its line is read would be taken for a function.
-        present.sort_by_key(|(item, _)| item.kind != ItemKind::Global);
-        for &(item, node) in &present {
-            if item.kind == ItemKind::Definition {
-                self.show_function(node, item, &metadata, at(item));
-            } else {
-                self.show_symbol(node, item, at(item));
-            }
-        }
-        if is_module {
-            self.imported.set_repeated(repeated.and_then(|name| self.symbols.find(&name)));
-            let kept = present.iter().map(|it| it.1).collect();
-            for undefined in self.symbols.erase_others(self.editor, &kept, witness) {
-                self.empty(undefined, witness);
-            }
-        }
-        present.into_iter().filter(|(item, _)| item.kind == ItemKind::Definition).map(|it| it.1).collect()
-    }
-
-    fn read<T>(&mut self, witness: Witness, read: impl FnOnce(&mut Reader) -> T) -> T {
-        let symbol = &mut |name: &str, is_called: bool| self.symbols.mention(self.editor, name, is_called, witness);
-        read(&mut Reader { types: &self.types, symbol, first_line: witness.line })
-    }
-
-    fn show_symbol(&mut self, node: NodeId, item: &Item, witness: Witness) {
-        if !self.symbols.is_news(node, item) {
-            return;
-        }
-        let (wording, named) = self.read(witness, |reader| reader.symbol_line(item.text));
-        self.empty(node, witness);
-        self.symbols.describe(self.editor, node, &with_attributes(wording, item), &named, witness);
-        self.imported.first_lines.entry(node).or_insert_with(|| Snapshot::of(self.editor, node));
-    }
-
-    /// Takes away the body of `symbol`, if it is a function that has one.
-    fn empty(&mut self, symbol: NodeId, witness: Witness) {
-        if self.editor.op(symbol) == Op::Function && self.editor.entry(symbol).is_some() {
-            self.update(symbol, &Draft::default(), witness);
-        }
-    }
-
-    fn show_function(&mut self, function: NodeId, item: &Item, metadata: &Metadata, witness: Witness) {
-        let (known, text) = (self.functions.entry(function).or_default(), item.text.trim_end());
-        let print = fingerprint(text) ^ fingerprint(item.attributes);
-        // While LLVM generates code for one function, it still prints the IR of those that it has finished with.
-        if known.is_machine_code {
-            return;
-        }
-        if known.fingerprint != Some(print) || (!known.is_located && metadata.has_locations()) {
-            known.is_located = metadata.has_locations();
-            let mut shown = self.read(witness, |reader| reader.function(text));
-            if !shown.is_closed {
-                return self.leave_gap(function, Gap::CutShort);
-            }
-            self.locations.place_ir(&mut shown.draft, metadata);
-            if self.imported.runs.len() == 1 {
-                self.locations.place_as_written(&self.editor.name(function), &mut shown.draft, function);
-            }
-            let nodes = self.update(function, &shown.draft, witness);
-            self.locations.remember(&shown.draft, &nodes);
-            let mut arguments = nodes.iter().map(|&argument| print::value(self.editor, argument).to_string());
-            let header = shown
-                .header
-                .split(READ_HOLE)
-                .map(String::from)
-                .reduce(|header, piece| header + &arguments.next().unwrap_or_default() + &piece);
-            self.symbols.describe(
-                self.editor,
-                function,
-                &with_attributes(header.unwrap_or_default(), item),
-                &[],
-                witness,
-            );
-            self.functions.entry(function).or_default().fingerprint = Some(print);
-        }
-        self.imported.set_gap(function, None);
-    }
-
-    fn show_machine_code(&mut self, text: &str, witness: Witness) -> Option<NodeId> {
-        let name = verbatim::machine_function_name(text)?;
-        let function = Some(self.symbols.mention(self.editor, name, true, witness));
-        let function = function.filter(|&it| self.editor.op(it) == Op::Function)?;
-        let (known, print) = (self.functions.entry(function).or_default(), fingerprint(text.trim_end()));
-        if known.fingerprint == Some(print) {
-            return Some(function);
-        }
-        let mut shown = self.read(witness, |reader| verbatim::machine_function(text, reader));
-        if !shown.is_closed {
-            return Some(function);
-        }
-        let known = self.functions.entry(function).or_default();
-        if !std::mem::replace(&mut known.is_machine_code, true) {
-            known.memory = Memory::default();
-            let graph = &*self.editor;
-            let parts: Vec<_> =
-                graph.arguments(function).chain(graph.locals(function)).chain(graph.blocks(function)).collect();
-            let mut rewrite = self.editor.rewrite(function, because!("{} is machine IR from this dump on", function));
-            rewrite.decided_at(witness.site(witness.line));
-            parts.into_iter().rev().for_each(|part| rewrite.erase(part));
-        }
-        self.imported.set_gap(function, Some(Gap::MachineCode));
-        self.locations.place_machine_code(&mut shown.draft);
-        self.update(function, &shown.draft, witness);
-        self.symbols.describe(self.editor, function, &shown.header, &[], witness);
-        self.functions.entry(function).or_default().fingerprint = Some(print);
-        Some(function)
-    }
-
-    /// Makes the whole body of `function` read as `draft`.
-    fn update(&mut self, function: NodeId, draft: &Draft, witness: Witness) -> Vec<NodeId> {
-        let known = self.functions.entry(function).or_default();
-        let kind = match self.imported.latest_gap(function) {
-            Some(Gap::MachineCode) => WitnessKind::Dump,
-            Some(Gap::NeverShown) if self.symbols.is_surely_new(function) => WitnessKind::Dump,
-            Some(Gap::NeverShown) => WitnessKind::FirstDump,
-            Some(_) => WitnessKind::DumpAfterGap,
-            None => WitnessKind::Dump,
-        };
-        (known.fingerprint, known.loops) = (None, None);
-        infer::update(self.editor, function, draft, None, &mut known.memory, Witness { kind, ..witness })
-    }
-
-    fn show_loop(&mut self, function: NodeId, text: &str, witness: Witness) {
-        let known = self.functions.entry(function).or_default();
-        if known.is_machine_code || self.editor.entry(function).is_none() {
-            return;
-        }
-        let loops = known.loops.get_or_insert_with(|| loops::Loops::new(self.editor, function, &known.memory));
-        if loops.is_news(text) {
-            let draft = self.read(witness, |reader| reader.blocks(text));
-            let known = self.functions.entry(function).or_default();
-            let (loops, before) = (known.loops.as_mut().expect("just made"), self.editor.journal().last_step());
-            loops.update(self.editor, text, &draft, &mut known.memory, witness);
-            known.fingerprint.take_if(|_| self.editor.journal().last_step() > before);
-        }
-        self.leave_gap(function, Gap::Loop);
-    }
-}
-
-/// The group that `#0` stands for is not in a function's dump, but this comment is.
-fn with_attributes(wording: String, item: &Item) -> String {
-    match item.attributes {
-        "" => wording,
-        attributes => format!("{wording} ; {}", crate::source::printable(attributes)),
     }
 }

@@ -7,10 +7,8 @@ use std::process::Command;
 use regex::{Captures, Regex};
 
 use super::{Memory, Witness, WitnessKind, update};
-use crate::import::verbatim::{Reader, fingerprint};
-use crate::ir::{
-    Detail, Editor, Graph, Map, NewNode, NodeId, Op, PassRun, Place, Set, Stage, Step, Type, because, print,
-};
+use crate::import::verbatim::{Reader, fingerprint, wording};
+use crate::ir::{Editor, Graph, Map, NewNode, NodeId, Op, PassRun, Place, Stage, Step, Type, because, print};
 use crate::pipeline::Pipeline;
 use crate::source::Span;
 use crate::testing;
@@ -57,7 +55,7 @@ impl Score {
                 })
             };
             let node = symbol(function, true);
-            let draft = Reader { types: &Set::default(), symbol, first_line: 1 }.function(text).draft;
+            let draft = Reader { types: &Default::default(), symbol, first_line: 1 }.function(text).draft;
             let ((memory, before), first_new) = (known.entry(function).or_default(), editor.node_count());
             let nodes = update(&mut editor, node, &draft, None, memory, witness);
             assert_eq!(nodes.len(), ids.len(), "{text}");
@@ -81,10 +79,9 @@ type Seen = Map<u64, (NodeId, Vec<u64>)>;
 fn see(graph: &Graph, nodes: &[NodeId], ids: &[u64]) -> Seen {
     let truth: Map<NodeId, u64> = nodes.iter().copied().zip(ids.iter().copied()).collect();
     let content = |node: NodeId| {
-        let wording = if let Detail::Verbatim { text, .. } = graph.detail(node) { graph.text(text) } else { "" };
         let operands = graph.inputs(node).filter_map(|value| value.node());
         let operands = operands.map(|it| truth.get(&it).copied().unwrap_or(u64::MAX - u64::from(it.number())));
-        operands.chain([fingerprint(wording)]).collect()
+        operands.chain([fingerprint(wording(graph, graph.detail(node)))]).collect()
     };
     nodes.iter().map(|&node| (truth[&node], (node, content(node)))).collect()
 }

@@ -148,19 +148,14 @@ impl<'a, 'g> Edits<'a, 'g> {
         let (forerunner, model) =
             (old_node(self.successions.forerunner[index]), old_node(self.successions.model[index]));
         let origin = line.origin.filter(|_| model.is_none());
-        let reason = match (forerunner, model) {
+        let reason = match (forerunner, model.or(origin)) {
             _ if self.witness.kind == WitnessKind::FirstDump && self.editor.journal().runs().len() == 1 => {
                 because!("it is there before the first pass")
             }
             _ if self.witness.kind == WitnessKind::FirstDump => because!("it is there in {}", words),
-            _ if let Some(origin) = origin => {
-                because!("inferred: it has the debug location of {}, and is new in {}", origin, words)
-            }
-            (Some(gone), _) => because!("inferred: it takes the place of {} in {}", gone, words),
-            (None, Some(model)) => {
-                because!("inferred: it has the debug location of {}, and is new in {}", model, words)
-            }
-            (None, None) => because!("inferred: it is new in {}", words),
+            (Some(gone), _) if origin.is_none() => because!("inferred: it takes the place of {} in {}", gone, words),
+            (_, Some(model)) => because!("inferred: it has the debug location of {}, and is new in {}", model, words),
+            (_, None) => because!("inferred: it is new in {}", words),
         };
         let spans = [line.span].into_iter().chain(forerunner.map(|it| self.editor.span(it)));
         let span = spans.into_iter().find(|span| !span.is_none()).unwrap_or(self.span);

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use crate::import::infer::Draft;
 use crate::import::verbatim::{self, Item, ItemKind, Reader};
-use crate::ir::{Map, NodeId, Set};
+use crate::ir::{Map, NodeId};
 use crate::source::{Language, Source, Span};
 
 pub struct Written<'s> {
@@ -29,7 +29,7 @@ impl<'s> Written<'s> {
     /// LLVM's first dump of a function has the lines that were written, unless it has upgraded some.
     pub fn place(&self, name: &str, draft: &mut Draft, function: NodeId) {
         let Some(item) = self.item(name) else { return };
-        let mut reader = Reader { types: &Set::default(), symbol: &mut |_, _| function, first_line: item.line + 1 };
+        let mut reader = Reader { types: &Default::default(), symbol: &mut |_, _| function, first_line: item.line + 1 };
         let written = reader.function(item.text).draft.lines;
         if written.iter().map(|line| line.traits.op).eq(draft.lines.iter().map(|line| line.traits.op)) {
             draft.lines.iter_mut().zip(written).for_each(|(line, written)| line.span = self.line(written.number));

@@ -1,7 +1,9 @@
 //! Gathers the lines of one dump. Nothing marks the end of most dumps, so each line is judged by where it stands.
 
 use super::banner::Banner;
+use super::loop_end;
 use crate::import::Unit;
+use crate::import::verbatim::is_unfinished;
 use crate::ir::Set;
 use crate::ir::read::lexer::{self, Kind};
 
@@ -208,7 +210,10 @@ impl Body {
             _ if line.contains("***") || matches!(line.trim_matches([';', '#', ' ']), "*" | "**") => true,
             State::Over | State::Skipping => false,
             _ if self.form == Form::Machine => !line.starts_with("# End machine code"),
-            State::Inside => self.form != Form::Loop && line.trim() != "}",
+            State::Inside if self.form == Form::Loop => {
+                line.starts_with([' ', '\t']) && !loop_end::lacks_nothing(&format!("{}{line}", self.text))
+            }
+            State::Inside => line.trim() != "}",
             _ => line.starts_with(['@', '%', '!', ';', 'd', 'a']) && !line.ends_with(['}', ')']),
         }
     }
@@ -227,7 +232,7 @@ impl Body {
     pub fn is_whole(&self) -> bool {
         match self.form {
             _ if self.is_open() => false,
-            Form::Loop => has_all_its_blocks(&self.text),
+            Form::Loop => loop_end::is_whole(&self.text),
             _ if self.has_reached_the_tail || matches!(self.state, State::Over | State::Skipping) => true,
             Form::Nothing => false,
             Form::Module => self.text.contains("\ndefine") && !self.has_attributes(),
@@ -251,20 +256,4 @@ fn is_message(line: &str) -> bool {
 /// A line of the source that clang quotes under a message, as in `  3 | int x;`.
 fn is_excerpt(line: &str) -> bool {
     line.bytes().find(|byte| !matches!(byte, b' ' | b'0'..=b'9')) == Some(b'|')
-}
-
-fn is_unfinished(line: &str) -> bool {
-    line.trim_end().ends_with([',', '[', '{', '(', '='])
-}
-
-/// Each block that the loop leads to is in its dump, and the last of them has its terminator.
-fn has_all_its_blocks(text: &str) -> bool {
-    const ENDS: [&str; 7] = ["br ", "ret ", "unreachable", "]", "resume ", "to label ", "indirectbr "];
-    let inside = text.split("; Exit blocks").next().and_then(|it| it.rsplit("; Loop:").next()).unwrap_or_default();
-    let labels = lexer::scan(text).filter(|token| token.kind == Kind::Label);
-    let labels: Set<String> = labels.map(|token| lexer::name(&text[token.span.range()])).collect();
-    let is_there =
-        |rest: &str| lexer::scan(rest).next().is_some_and(|it| labels.contains(&lexer::name(&rest[it.span.range()])));
-    let last = text.lines().next_back().unwrap_or_default().trim_start();
-    inside.split(" label ").skip(1).all(is_there) && ENDS.iter().any(|end| last.starts_with(end))
 }

@@ -87,14 +87,20 @@ impl<R: BufRead> Lines<R> {
         }
         (self.offset, self.number) =
             (self.offset + self.bytes.len() as u64, self.number.saturating_add(1).min(u32::MAX / 2));
+        let plain = (self.encoding == UTF_8).then(|| str::from_utf8(&self.bytes).ok()).flatten();
+        let text = plain.map_or_else(|| self.encoding.decode_without_bom_handling(&self.bytes).0, Into::into);
+        self.was_ended = text.ends_with('\n');
+        let text = text.trim_end_matches(['\n', '\r']);
+        // A progress bar writes CRs too, so they are taken for line ends only where there is no other line.
+        let has_returns = self.number == 1 && text.contains('\r') && !text.contains('\0');
+        if has_returns && (!self.was_ended || self.input.fill_buf()?.is_empty()) {
+            return Err(io::Error::other("its lines end in CR alone; convert it with `tr '\\r' '\\n'`"));
+        }
         if (self.bytes.len() + line.len()) as u64 > MOST_LINE_BYTES {
             let limit = MOST_LINE_BYTES >> 20;
             return Err(io::Error::other(format!("line {} is over the limit of {limit} MiB", self.number)));
         }
-        let plain = (self.encoding == UTF_8).then(|| str::from_utf8(&self.bytes).ok()).flatten();
-        let text = plain.map_or_else(|| self.encoding.decode_without_bom_handling(&self.bytes).0, Into::into);
-        self.was_ended = text.ends_with('\n');
-        push_without_colours(text.trim_end_matches(['\n', '\r']), line);
+        push_without_colours(text, line);
         // A web page that a log is copied from may have made its spaces unbreakable.
         if !line.is_ascii() {
             *line = line.replace('\u{a0}', " ");

@@ -5,10 +5,15 @@
 
 mod banner;
 mod body;
+mod context;
 mod crash;
+mod held;
 mod lines;
+mod loop_end;
 mod messages;
+mod place;
 mod runs;
+mod selection;
 #[cfg(test)]
 mod tests;
 mod unprinted;
@@ -20,17 +25,19 @@ use std::rc::Rc;
 
 use encoding_rs::Encoding;
 
-use super::dump::{Extent, Unit};
-use super::history::History;
+use super::dump::{Dump, Extent, Shown, Unit};
+use super::history::{History, START};
+use super::verbatim::{self, ItemKind};
 use crate::source::{Diagnostic, Span};
 use banner::{Banner, Event};
 use body::{Body, Form};
 use crash::Crash;
 pub use lines::Lines;
 use messages::Messages;
-use runs::{Place, Runs};
+use place::Place;
+use runs::Runs;
 
-pub const MOST_DUMP_BYTES: usize = 256 << 20;
+const MOST_DUMP_BYTES: usize = 256 << 20;
 
 /// Reads the log at `path`, or standard input for `-`.
 pub fn read_file(path: &Path, encoding: &'static Encoding, history: &mut History) -> Result<(), Diagnostic> {
@@ -44,12 +51,7 @@ pub fn read_file(path: &Path, encoding: &'static Encoding, history: &mut History
 }
 
 /// Fails only if there is nothing to show. A crash or a cut ends the history with a stop.
-pub fn read(
-    input: impl BufRead,
-    name: &str,
-    encoding: &'static Encoding,
-    history: &mut History,
-) -> Result<(), Diagnostic> {
+fn read(input: impl BufRead, name: &str, encoding: &'static Encoding, history: &mut History) -> Result<(), Diagnostic> {
     let mut log = Log::default();
     log.feed(input, name, encoding, history)?;
     log.finish(name, history)
@@ -138,7 +140,7 @@ impl Log {
 
     pub fn finish(mut self, name: &str, history: &mut History) -> Result<(), Diagnostic> {
         if self.first.is_none() {
-            return self.runs.show_lone_module(name, &self.preamble, history);
+            return show_lone_module(name, &self.preamble, history);
         }
         self.messages.finish(name, history);
         let running = self.runs.finish(name, history);
@@ -248,4 +250,22 @@ impl Log {
         history.editor().notice(Diagnostic::notice(Span::NONE, message).help(help));
         self.is_over = true;
     }
+}
+
+/// For a log that has no banner at all.
+fn show_lone_module(name: &str, text: &str, history: &mut History) -> Result<(), Diagnostic> {
+    let how = "make a log with `clang -O2 -c -mllvm -print-after-all prog.c 2> prog.log`";
+    if text.contains('\0') {
+        return Err(Diagnostic::new(format!("{name} is a binary file, not a log")).help(how));
+    }
+    if !verbatim::items(text).iter().any(|item| item.kind == ItemKind::Definition) {
+        let what = if text.trim().is_empty() { "is empty" } else { "has no `*** IR Dump` banner" };
+        let help = format!("{how}; LLVM writes its dumps to standard error");
+        return Err(Diagnostic::new(format!("{name} {what}")).quoting("it has", text.as_bytes()).help(help));
+    }
+    let (shown, bytes) = (Shown::Module(text), Extent::WHOLE);
+    history.start(Dump { pass: START, unit: Unit::Module, function: None, shown, file: name, line: 1, bytes });
+    let notice = Diagnostic::notice(Span::NONE, format!("{name} is one module and no log, so there are no passes"));
+    history.editor().notice(notice.help("without --dumps, phiscope runs its own passes on it"));
+    Ok(())
 }

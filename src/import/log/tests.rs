@@ -214,8 +214,30 @@ fn a_cut_dump_changes_nothing() {
 }
 
 #[test]
+fn a_loop_that_ends_a_log_needs_its_own_blocks_and_not_its_exits() {
+    let start = AFTER.find("After LoopRotatePass").unwrap();
+    for (end, is_whole) in [
+        ("br label %7\n", false),
+        ("label %4, lab", false),
+        ("label %4, label %._cr", false),
+        ("!llvm.loop !0\n", true),
+        ("; Exit blocks\n", true),
+        ("[ %6, %7 ]\n  br label %3", true),
+    ] {
+        let (before, dump) = AFTER.split_at(start + AFTER[start..].find("; Loop:").unwrap());
+        let found = outline(format!("{before}{}", &dump[..dump.find(end).unwrap() + end.len()]));
+        let expected = if is_whole { "LoopRotatePass* sum Loop" } else { "LoopRotatePass sum Unseen | log breaks off" };
+        assert!(found.contains(expected) && found.contains("breaks off") != is_whole, "{end}: {found}");
+    }
+}
+
+#[test]
 fn what_is_no_log_is_named() {
     assert_eq!(outline(""), "log is empty");
+    for end in ["", "\n"] {
+        assert!(outline(AFTER.replace('\n', "\r") + end).starts_with("cannot read log: its lines end in CR alone"));
+    }
+    assert!(outline(format!("1%\r2%\r{AFTER}")).contains("LoopRotatePass* sum"));
     assert_eq!(outline("a.c:1:1: error: no\n"), "log has no `*** IR Dump` banner");
     assert_eq!(outline("\x7fELF\0"), "log is a binary file, not a log");
     assert_eq!(

@@ -5,7 +5,7 @@
 
 use super::banner::{Banner, Event};
 use super::body::Form;
-use super::runs::{Place, dump, shown};
+use super::place::{Place, dump, shown};
 use crate::import::dump::Shown;
 use crate::import::history::History;
 use crate::import::remarks::Remark;

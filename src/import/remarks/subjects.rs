@@ -4,7 +4,8 @@ use super::{MOST_IN_RUN, Remark};
 use crate::analysis::Analyses;
 use crate::import::infer::Witness;
 use crate::import::locations::Locations;
-use crate::ir::{Detail, Editor, Graph, Map, NodeId, NoteKind, Op, RemarkKind, Set, because};
+use crate::import::verbatim::wording;
+use crate::ir::{Editor, Graph, Map, NodeId, NoteKind, Op, RemarkKind, Set, because};
 use crate::source::{Span, printable};
 
 /// Makes notes of `remarks` in the running pass, whose edits have been made. It ran on `function`, or on any.
@@ -58,7 +59,7 @@ fn may_be_subject(graph: &Graph, node: NodeId, remark: &str) -> bool {
 /// Best is an instruction that has a location of its own, and is of the sort that the remark speaks of. Among equals
 /// the first wins, and those that the pass has edited come first.
 fn fitness(graph: &Graph, node: NodeId, remark: &str) -> (bool, bool, bool) {
-    let (mnemonic, wording) = (graph.mnemonic(node), wording(graph, node));
+    let (mnemonic, wording) = (graph.mnemonic(node), wording(graph, graph.detail(node)));
     let is_spoken_of = match mnemonic {
         "call" | "invoke" => remark.contains("inline") || remark.contains("call"),
         "br" => is_of_loop(remark),
@@ -88,8 +89,4 @@ fn function_round(graph: &Graph, functions: &[NodeId], span: Option<Span>) -> Op
     let span = span?;
     let before = functions.iter().copied().filter(|&it| !graph.span(it).is_none() && graph.span(it).start <= span.end);
     before.max_by_key(|&it| graph.span(it).start)
-}
-
-fn wording(graph: &Graph, node: NodeId) -> &str {
-    if let Detail::Verbatim { text, .. } = graph.detail(node) { graph.text(text) } else { "" }
 }

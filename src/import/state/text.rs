@@ -4,10 +4,11 @@ use indexmap::IndexSet;
 
 use super::{Missing, Moment, Portion};
 use crate::import::history::NOT_SHOWN;
+use crate::import::verbatim::wording;
 use crate::import::{Coverage, Gap};
 use crate::ir::print::{self, Line, Tag};
 use crate::ir::read::lexer::{self, Kind};
-use crate::ir::{Detail, Graph, NodeId, Op, Set, Snapshot};
+use crate::ir::{Graph, NodeId, Op, Set, Snapshot};
 
 /// No access that ARM makes needs more.
 const AMPLE_ALIGNMENT: u64 = 16;
@@ -186,10 +187,6 @@ impl Writer<'_> {
             self.text += "!llvm.ident = !{}\n";
         }
     }
-}
-
-fn wording(graph: &Graph, detail: Detail) -> &str {
-    if let Detail::Verbatim { text, .. } = detail { graph.text(text) } else { "" }
 }
 
 fn is_shown(wording: &str) -> bool {

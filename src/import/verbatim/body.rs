@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::header::Header;
@@ -21,8 +22,8 @@ pub struct Shown {
 }
 
 pub struct Reader<'a> {
-    /// The names of structs, which are spelled as those of values are.
-    pub types: &'a Set<String>,
+    /// The structs, by their names, which are spelled as those of values are.
+    pub types: &'a IndexMap<String, String>,
     /// The node of a global or function, given its name and whether it is called.
     pub symbol: &'a mut dyn FnMut(&str, bool) -> NodeId,
     /// The number in its file of the text's first line.
@@ -189,9 +190,9 @@ impl Reader<'_> {
             || matches!(tokens.word(at + 1), "*" | "zeroinitializer" | "undef" | "poison");
         let (first, second) = if is_block { (&names.blocks, &names.values) } else { (&names.values, &names.blocks) };
         match first.get(&name).or(second.get(&name)) {
-            _ if stands_as_type && (self.types.contains(&name) || !names.is_whole) => None,
+            _ if stands_as_type && (self.types.contains_key(&name) || !names.is_whole) => None,
             Some(&line) => Some(Target::Line(line)),
-            None if names.is_whole || (self.types.contains(&name) && !is_number(&name)) => None,
+            None if names.is_whole || (self.types.contains_key(&name) && !is_number(&name)) => None,
             None => Some(Target::Outside { name, is_block }),
         }
     }

@@ -12,7 +12,14 @@ use std::hash::Hasher;
 
 pub use body::Reader;
 pub use machine::{function as machine_function, name as machine_function_name};
-pub use module::{Item, ItemKind, items};
+pub use module::{Item, ItemKind, definitions, is_unfinished, items};
+
+use crate::ir::{Detail, Graph};
+
+/// The words of a node that has `detail`, with their holes.
+pub fn wording(graph: &Graph, detail: Detail) -> &str {
+    if let Detail::Verbatim { text, .. } = detail { graph.text(text) } else { "" }
+}
 
 /// A hash of `text` that is blind to the numbers of metadata and of attribute groups, which shift from dump to dump.
 pub fn fingerprint(text: &str) -> u64 {

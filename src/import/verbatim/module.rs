@@ -64,6 +64,12 @@ pub fn items(text: &str) -> Vec<Item<'_>> {
     items
 }
 
+/// The functions that `text` defines, with their names.
+pub fn definitions(text: &str) -> Vec<(String, Item<'_>)> {
+    let items = items(text).into_iter().filter(|item| item.kind == ItemKind::Definition);
+    items.filter_map(|item| Some((item.name()?, item))).collect()
+}
+
 fn kind_of(line: &str) -> Option<ItemKind> {
     let is_word = |word: &str| line.strip_prefix(word).is_some_and(|rest| rest.starts_with([' ', '\t']));
     let is_type = || line.split_once('=').is_some_and(|(_, rest)| rest.trim_start().starts_with("type"));
@@ -84,6 +90,6 @@ fn ends_body(line: &str, depth: usize) -> bool {
 }
 
 /// Whether the line leaves a bracket open, as the first row of a student's large array may.
-fn is_unfinished(line: &str) -> bool {
+pub fn is_unfinished(line: &str) -> bool {
     line.trim_end().ends_with([',', '[', '{', '(', '='])
 }
