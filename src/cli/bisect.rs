@@ -13,6 +13,7 @@ use crate::debugger::{Debugger, Timeline};
 use crate::ir::Control;
 use crate::pipeline::Options;
 use crate::source::printable;
+use crate::source::process::quoted;
 
 const DIFFERS: u8 = 1;
 const NO_VERDICT: u8 = 3;
@@ -102,10 +103,4 @@ fn opener(verdict: &Verdict, is_imported: bool) -> Option<String> {
         verifier.into_iter().chain(["-x".to_owned(), format!("goto {destination}")]),
     );
     Some(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "))
-}
-
-/// As a POSIX shell would take it.
-pub fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./=,:+@".contains(it));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

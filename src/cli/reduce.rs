@@ -8,7 +8,6 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::bisect::quoted;
 use super::program::Program;
 use super::{Failure, output, program_input};
 use crate::arm::Cpu;
@@ -16,6 +15,7 @@ use crate::debugger::bisect::DEFAULT_FUEL;
 use crate::ir::Control;
 use crate::pipeline::Options;
 use crate::reduce::{self, Diagnosis, Progress, Setting, TestCommand};
+use crate::source::process::quoted;
 use crate::source::{Diagnostic, printable};
 
 const NO_FAILURE: u8 = 1;

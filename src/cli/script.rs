@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser};
 
 use super::program::Program;
-use crate::debugger::script::{Script, ScriptLine, quoted};
+use crate::debugger::script::{Script, ScriptLine};
+use crate::source::process::quoted;
 use crate::source::{Diagnostic, bitcode};
 
 #[derive(Args)]

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::bisect::quoted;
 use crate::ir::{Editor, NodeId, Trap, print};
 use crate::pipeline::Record;
+use crate::source::process::quoted;
 use crate::source::{Diagnostic, Span, printable};
 
 /// Reads `112` or `#112`.

@@ -138,6 +138,12 @@ pub fn signal_name(signal: i32) -> String {
     format!("signal {signal}")
 }
 
+/// As a POSIX shell would need it. `shlex` would also quote `--flag=value`, which reads worse.
+pub fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_=+:,./@%".contains(it));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
 enum Event {
     Output(Vec<u8>),
     Errors(Vec<u8>),

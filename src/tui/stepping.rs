@@ -33,7 +33,9 @@ impl App {
     pub(super) fn ask_for_call(&mut self) {
         let Some(debugger) = self.debugger() else { return };
         // With nothing to call, the command says why.
-        let Some((function, prototype)) = debugger.function().zip(debugger.prototype()) else { return self.run("start") };
+        let Some((function, prototype)) = debugger.function().zip(debugger.prototype()) else {
+            return self.run("start");
+        };
         let (graph, hint) = (debugger.graph(), format!("type the arguments of {prototype}"));
         let takes_arguments = graph.arguments(function).next().is_some();
         let text = format!("start {}({}", graph.name(function), if takes_arguments { "" } else { ")" });

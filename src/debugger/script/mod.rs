@@ -7,8 +7,6 @@ mod save;
 
 use std::path::{Path, PathBuf};
 
-pub use save::quoted;
-
 use super::command::Command;
 use crate::source::{Diagnostic, Language, Source, read_regular_file};
 

@@ -9,6 +9,7 @@ use crate::debugger::{At, Breakpoint, Debugger, Position, Reply, Trigger};
 use crate::ir::{NodeId, print};
 use crate::pipeline::Pipeline;
 use crate::samples::SAMPLES;
+use crate::source::process::quoted;
 use crate::source::{
     FileLine, Foreign, Language, MacroFlag, Source, is_printable, printable, read_regular_file, replace_file,
 };
@@ -195,12 +196,6 @@ fn portable(line: &FileLine, source: &Source) -> FileLine {
 
 fn word_for(value: impl ValueEnum) -> String {
     value.to_possible_value().map_or(String::new(), |it| it.get_name().to_owned())
-}
-
-/// As a POSIX shell would need it.
-pub fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_=+:,./".contains(it));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 /// With no links or `..` in it. Its last part need not exist.

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::{Request, sysy};
+use crate::source::process::quoted;
 use crate::source::{Diagnostic, Language, MacroFlag};
 
 const ARM_TRIPLE: &str = "armv7a-linux-gnueabihf";
@@ -254,13 +255,5 @@ impl fmt::Display for Plan {
             arguments.iter().try_for_each(|argument| write!(f, " {}", quoted(argument)))?;
         }
         Ok(())
-    }
-}
-
-/// Unlike `shlex`, this leaves `-passes=gvn` as people write it.
-fn quoted(word: &str) -> String {
-    match !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_=+,./:@%".contains(it)) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }
