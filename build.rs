@@ -9,6 +9,12 @@ fn main() {
     if target == ["linux", "gnu"] && !is_static {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
+    // Limits on nesting count on the 8 MiB of stack that Unix gives the main thread. Windows gives 1 or 2.
+    match target.each_ref().map(String::as_str) {
+        ["windows", "msvc"] => println!("cargo::rustc-link-arg-bins=/STACK:8388608"),
+        ["windows", _] => println!("cargo::rustc-link-arg-bins=-Wl,--stack,8388608"),
+        _ => {}
+    }
     if std::env::var_os("CARGO_CFG_UNIX").is_some() {
         // With no unwind tables there, a plugin's uncaught exception aborts where it is thrown.
         let flags = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"];

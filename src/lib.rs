@@ -2,6 +2,9 @@
 //!
 //! This is a library only so that the fuzzers can link it. It has no interface for other programs.
 
+// Some of the core serves only plugins, which need Unix.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
+
 mod allocator;
 mod analysis;
 mod arm;

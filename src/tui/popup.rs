@@ -15,7 +15,7 @@ use super::styled::Styled;
 use crate::draw::theme::{Theme, Ui};
 
 pub struct Popup {
-    title: String,
+    pub title: String,
     entries: Vec<(Styled, Option<Target>)>,
     kind: Kind,
     /// The entries that pass the filter, as wrapped, and the width that they were wrapped for.

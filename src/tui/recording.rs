@@ -8,6 +8,7 @@ use super::follower::Follower;
 use super::mouse::Hotspot;
 use super::session::Session;
 use super::watcher::Watcher;
+use super::windows::ERRORS;
 use super::workers::{self, Recording};
 use crate::draw::highlight;
 use crate::source::{Foreign, Input, Source};
@@ -120,7 +121,7 @@ impl App {
             return self.catch_up();
         };
         // The ids in a window, and in the text under the mouse, were those of the old record.
-        self.popup = None;
+        let showed_errors = self.popup.take().is_some_and(|popup| popup.title == ERRORS);
         self.hotspots.retain(|(_, hotspot)| !matches!(hotspot, Hotspot::Text(_)));
         let (session, warnings) = Session::after(&old, recording, self.just_switched, self.sender.clone());
         if !warnings.is_empty() {
@@ -129,5 +130,9 @@ impl App {
             self.say(Tone::Plain, "reloaded");
         }
         self.session = Some(session);
+        // Whoever is mending errors wants to see what is left of them.
+        if showed_errors && !self.errors().is_empty() {
+            self.show_errors();
+        }
     }
 }

@@ -33,8 +33,12 @@ impl App {
         let level = self.view().and_then(|view| Some(view.graph().level(view.debugger().function()?)));
         self.arrangement.follow_level(level == Some(Level::Dag));
         self.arrangement.follow_program(self.is_stepping());
+        let status = self.status_rows(body);
         for (id, area) in self.arrangement.place(body) {
-            self.draw_pane(frame.buffer_mut(), id, area);
+            let is_covered = status
+                .iter()
+                .any(|(_, line)| line.intersects(Rect { y: area.bottom().saturating_sub(1), height: 1, ..area }));
+            self.draw_pane(frame.buffer_mut(), id, area, !is_covered);
         }
         if self.is_waiting() {
             self.draw_waiting(frame.buffer_mut(), body, why);
@@ -42,7 +46,7 @@ impl App {
         self.draw_why(frame.buffer_mut(), why);
         self.draw_lesson(frame, lesson);
         self.draw_error(frame.buffer_mut(), body);
-        self.draw_status(frame.buffer_mut(), body);
+        status.iter().for_each(|(row, line)| row.draw(frame.buffer_mut(), *line, 0));
         if let Some(popup) = &mut self.popup {
             popup.draw(frame, body.union(why).union(lesson), &self.theme);
         }
@@ -107,7 +111,8 @@ impl App {
         Some(text)
     }
 
-    fn draw_pane(&mut self, buffer: &mut Buffer, id: PaneId, area: Rect) {
+    /// A message that lay over part of a legend would leave a stump of it.
+    fn draw_pane(&mut self, buffer: &mut Buffer, id: PaneId, area: Rect, has_legend: bool) {
         if self.veil(buffer, id, area) {
             return;
         }
@@ -139,8 +144,7 @@ impl App {
             pane.draw(view, scroll, inner, buffer, is_focused);
             draw_scrollbars(buffer, area, scroll, pane.extent(view));
             let edge = area.inner(Margin::new(1, 0)).rows().next_back();
-            // A message lies over the lower edge, and would leave a stump of the legend.
-            let legend = Some(pane.legend(view)).filter(|legend| !legend.is_empty() && self.status.is_none());
+            let legend = Some(pane.legend(view)).filter(|legend| !legend.is_empty() && has_legend);
             if let Some((legend, edge)) = legend.zip(edge) {
                 Styled::new(format_args!(" {legend} "), view.theme.ui(Ui::Notice)).draw(buffer, edge, 0);
             }
@@ -191,8 +195,8 @@ impl App {
     }
 
     /// A passing message lies over the panes' lower edge, so that nothing moves to make room for it.
-    fn draw_status(&mut self, buffer: &mut Buffer, body: Rect) {
-        let Some((message, tone)) = &self.status else { return };
+    fn status_rows(&self, body: Rect) -> Vec<(Styled, Rect)> {
+        let Some((message, tone)) = &self.status else { return Vec::new() };
         let (sign, ui) = match tone {
             Tone::Plain => ("", Ui::Notice),
             Tone::Stopped => ("● ", Ui::Notice),
@@ -201,7 +205,11 @@ impl App {
         let style = self.theme.ui(Ui::Text).patch(self.theme.ui(ui)).reversed();
         let room = body.inner(Margin::new(1, 0));
         let rows = Styled::new(format_args!(" {sign}{message} "), style).wrap(room.width.saturating_sub(1).into(), 1);
-        rows.iter().rev().zip(room.rows().rev()).for_each(|(row, line)| row.draw(buffer, line, 0));
+        let fitted = |(row, line): (Styled, Rect)| {
+            let width = row.width().min(line.width.into()) as u16;
+            (row, Rect { width, ..line })
+        };
+        rows.into_iter().rev().zip(room.rows().rev()).map(fitted).collect()
     }
 
     fn draw_keys(&mut self, buffer: &mut Buffer, area: Rect, shows_all: bool) {

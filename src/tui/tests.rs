@@ -282,9 +282,9 @@ fn a_sign_typed_with_alt_gr_is_that_sign() {
 
 #[test]
 fn a_line_that_has_been_optimised_away_still_says_what_became_of_it() {
-    let text = "int get(int *p) {\n  if (!p) return 0;\n  return *p;\n}\nint main() {\n  int x = getint();\n  return get(&x);\n}";
+    let text = "int half(int x) {\n  if (x < 0) return 0;\n  return x / 2;\n}\nint main() { return half(8); }";
     let mut user = User::opens_text("check.c", text);
-    user.types(":function main\nM2gj").sees("@main").types("O").sees("@main").sees("erase #").sees("▶ 2");
+    user.types(":function main\nM2gj").sees("ret i32 4").types("w").sees("icmp slt").sees("inline creates");
 }
 
 #[test]

@@ -17,6 +17,7 @@ use crate::ir::{NodeId, Set};
 use crate::samples::SAMPLES;
 use crate::source::Diagnostic;
 
+pub const ERRORS: &str = "errors and notices";
 /// Each line that a plugin prints is one.
 const MOST_NOTICES: usize = 2000;
 
@@ -88,21 +89,26 @@ impl App {
         Some(())
     }
 
-    pub(super) fn show_errors(&mut self) {
+    /// With the notices.
+    pub(super) fn errors(&self) -> String {
         let record = self.session.as_ref().map(|session| session.debugger.record());
         let stop = record.map(|record| Diagnostic::render_all(&record.errors(), Some(&record.source)));
         let stop = stop.filter(|errors| !errors.is_empty());
         let notices = self.session.as_ref().filter(|session| !session.notices.is_empty());
         let source = self.session.as_ref().map(|session| &*session.debugger.record().source);
         let notices = notices.map(|session| Diagnostic::render_first(MOST_NOTICES, &session.notices, source));
-        let errors = self.file_error.clone().or(stop).into_iter().chain(notices).collect::<Vec<_>>().join("\n");
+        self.file_error.clone().or(stop).into_iter().chain(notices).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(super) fn show_errors(&mut self) {
+        let errors = self.errors();
         if errors.is_empty() {
             return self.say(Tone::Plain, "there are no errors or notices");
         }
         let entry = |line: &str| {
             (Styled::new(line, if line.starts_with("error") { self.theme.ui(Ui::Error) } else { Style::new() }), None)
         };
-        self.popup = Some(Popup::new("errors and notices", Kind::Prose, errors.lines().map(entry).collect()));
+        self.popup = Some(Popup::new(ERRORS, Kind::Prose, errors.lines().map(entry).collect()));
     }
 
     pub(super) fn show_help(&mut self) {

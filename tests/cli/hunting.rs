@@ -56,9 +56,9 @@ fn the_middle_end_of_llvm_ends_before_its_back_end_edits_the_ir() {
 
 #[test]
 fn why_quotes_a_line_of_a_dump_as_each_pass_left_it() {
-    let story = debug(&["--dumps", "tests/imported/stages"], &["next 2", "why %2"]).succeeds();
-    let quotations: Vec<&str> = story.lines().filter(|line| line.starts_with("      %2 = ")).collect();
-    assert!(quotations.len() >= 2 && quotations[0] != quotations[1], "{story}");
+    let story = debug(&LOG, &["next 3", "why %twice"]).succeeds();
+    let quotations: Vec<&str> = story.lines().filter_map(|line| line.strip_prefix("      %twice = ")).collect();
+    assert!(quotations[0].starts_with("mul i32") && quotations.contains(&"shl i32 %next, 1"), "{story}");
 }
 
 #[test]

@@ -67,3 +67,13 @@ fn warns_of_breakpoints_on_what_is_gone() {
         .saves(&path, "void g() {}\nint main() {\nreturn 0; }");
     user.sees("line 3 is gone").sees("`f`, which is no longer defined");
 }
+
+#[test]
+fn the_list_of_errors_follows_each_save_until_there_are_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, text) = (folder.path().join("a.ll"), "define i32 @f() {\n %y = add i32 1, 1\n ret i32 %y\n}");
+    std::fs::write(&path, text.replace("1, 1", "%y, 1")).unwrap();
+    let mut user = User::opens_file(&path);
+    user.types("!").sees("a.ll:2:").saves(&path, &format!("\n{}", text.replace("1, 1", "%y, 1"))).sees("a.ll:3:");
+    user.saves(&path, text).misses("errors and notices");
+}
