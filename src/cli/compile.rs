@@ -33,13 +33,13 @@ pub struct Compilation {
 pub fn run(Compilation { program, output, emit, after, subject }: &Compilation) -> Result<(), Failure> {
     let (output, after) = (output.as_deref(), after.as_deref());
     let emit = emit.unwrap_or_else(|| default_emit(output));
-    subject.check_fits(emit)?;
+    subject.check_fits(emit, after.is_some_and(|pass| pass != "end") && program.input()?.foreign.is_some())?;
     match emit {
         Emit::Dot | Emit::Svg | Emit::Html => return export::run(program, subject, after, emit, output),
         Emit::Bitcode => output::refuse_terminal(output)?,
         Emit::Asm | Emit::Llvm => {}
     }
-    Ok(output::write(output, &program.input()?.path, &compile(program, after, emit)?)?)
+    Ok(output::write(output, &program.input()?.path, &compile(program, after, subject.function.as_deref(), emit)?)?)
 }
 
 /// Assembly, with a notice if the name of the output promises something else.
@@ -60,9 +60,9 @@ fn default_emit(output: Option<&Path>) -> Emit {
     Emit::Asm
 }
 
-fn compile(program: &Program, after: Option<&str>, emit: Emit) -> Result<Vec<u8>, Failure> {
+fn compile(program: &Program, after: Option<&str>, function: Option<&str>, emit: Emit) -> Result<Vec<u8>, Failure> {
     if program.input()?.foreign.is_some() {
-        return states::compile(program, after, emit);
+        return states::compile(program, after, function, emit);
     }
     if after.is_some() && emit == Emit::Asm {
         let error = Diagnostic::new("for assembly, `compile` takes --after only with --dumps or --llvm");

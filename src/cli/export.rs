@@ -17,18 +17,22 @@ pub struct Subject {
     /// With --emit dot or svg: what to draw [default: cfg]
     #[arg(long, value_enum)]
     graph: Option<GraphKind>,
-    /// With --emit dot or svg: the function to draw, not the first. With --emit html: the only one to keep
+    /// With --emit dot or svg: the function to draw, not the first. With --emit html: the only one to keep. Otherwise,
+    /// with --dumps or --llvm: the one whose run --after names
     #[arg(long, value_name = "F")]
-    function: Option<String>,
+    pub function: Option<String>,
 }
 
 impl Subject {
-    pub fn check_fits(&self, emit: Emit) -> Result<(), Diagnostic> {
+    /// Another compiler's pass has a run on each function, and `names_run` if --after is to choose among those.
+    pub fn check_fits(&self, emit: Emit, names_run: bool) -> Result<(), Diagnostic> {
         match emit {
             Emit::Dot | Emit::Svg => Ok(()),
             _ if self.graph.is_some() => Err(Diagnostic::new("--graph needs `--emit dot` or `--emit svg`")),
             Emit::Html => Ok(()),
-            _ if self.function.is_some() => Err(Diagnostic::new("--function needs `--emit dot`, `svg` or `html`")),
+            _ if self.function.is_some() && !names_run => Err(Diagnostic::new(
+                "--function needs `--emit dot`, `svg` or `html`, or else `--after PASS` with --dumps or --llvm",
+            )),
             _ => Ok(()),
         }
     }
@@ -70,7 +74,7 @@ pub fn run(
     check_the_rest(debugger.graph(), debugger.record())
 }
 
-fn function_named(debugger: &Debugger, name: &str) -> Result<NodeId, Diagnostic> {
+pub fn function_named(debugger: &Debugger, name: &str) -> Result<NodeId, Diagnostic> {
     const MOST_LISTED: usize = 12;
     debugger.function_named(name.strip_prefix('@').unwrap_or(name)).map_err(|message| {
         let functions = debugger.functions();

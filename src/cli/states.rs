@@ -5,27 +5,33 @@ use std::sync::Arc;
 use super::arguments::Emit;
 use super::program::Program;
 use super::run::Execute;
-use super::{Failure, record, tell};
+use super::{Failure, export, record, tell};
 use crate::arm;
-use crate::debugger::Timeline;
+use crate::debugger::{Debugger, Timeline};
 use crate::import::{Missing, Moment, Obstacle, Portion, State};
 use crate::ir::{Editor, PassRun, Stage, Step, print};
-use crate::pipeline::{self, Options};
+use crate::pipeline::{self, Options, Record};
 use crate::source::{Diagnostic, Span, bitcode};
 
 pub fn run(program: &Program, after: Option<&str>, execute: Execute) -> Result<u8, Failure> {
-    with_state(program, after, Portion::Program, |moment, state, _| {
+    with_state(program, after, None, Portion::Program, |moment, state, _| {
         execute(&state.graph).map_err(|error| moment.locate(&state, &error))
     })
 }
 
-pub fn compile(program: &Program, after: Option<&str>, emit: Emit) -> Result<Vec<u8>, Failure> {
-    with_state(program, after, Portion::Module, |moment, state, options| match emit {
-        Emit::Asm => assembly(moment, state, options.clone()).map(String::into_bytes),
-        Emit::Llvm => Ok(print::module(&state.graph).into_bytes()),
-        Emit::Bitcode => bitcode::assemble(&print::module(&state.graph)),
+pub fn compile(program: &Program, after: Option<&str>, function: Option<&str>, emit: Emit) -> Result<Vec<u8>, Failure> {
+    with_state(program, after, function, Portion::Module, |moment, state, record| match emit {
+        Emit::Asm => assembly(moment, state, record.options.clone()).map(String::into_bytes),
+        Emit::Llvm => Ok(ir(moment, &state, record).into_bytes()),
+        Emit::Bitcode => bitcode::assemble(&ir(moment, &state, record)),
         Emit::Dot | Emit::Svg | Emit::Html => unreachable!("these are exports"),
     })
+}
+
+fn ir(moment: Moment, state: &State, record: &Record) -> String {
+    let text = print::module(&state.graph);
+    tell(moment.omissions(state, &text).as_slice(), &record.source);
+    text
 }
 
 fn assembly(moment: Moment, mut state: State, mut options: Options) -> Result<String, Diagnostic> {
@@ -46,8 +52,9 @@ fn assembly(moment: Moment, mut state: State, mut options: Options) -> Result<St
 fn with_state<T>(
     program: &Program,
     after: Option<&str>,
+    function: Option<&str>,
     portion: Portion,
-    work: impl FnOnce(Moment, State, &Options) -> Result<T, Diagnostic>,
+    work: impl FnOnce(Moment, State, &Record) -> Result<T, Diagnostic>,
 ) -> Result<T, Failure> {
     let (graph, record) = record(program, program.options()?)?;
     let mut timeline = Timeline::new(graph, record);
@@ -55,17 +62,49 @@ fn with_state<T>(
     let runs = record.journal.runs();
     let run = match after.filter(|&pass| pass != "end") {
         None => last_complete(&mut timeline, portion),
-        Some(pass) => {
-            let lineup = record.lineup().expect("the passes are another compiler's");
-            lineup.find_last(pass).map_err(|message| Diagnostic::new(format!("in --after: {message}")))?
-        }
+        Some(pass) => run_named(&mut timeline, pass, function, portion)?,
     };
     let moment = timeline.moment(run);
     let outcome = moment.read(portion).map_err(|obstacle| {
         let error = obstacle.diagnostic(moment);
         Diagnostic { message: format!("after {}, {}", record.name_of(&runs[run]), error.message), ..error }
     });
-    outcome.and_then(|state| work(moment, state, &record.options)).map_err(|it| Failure::located(&[it], &record.source))
+    outcome.and_then(|state| work(moment, state, &record)).map_err(|it| Failure::located(&[it], &record.source))
+}
+
+/// The run of `pass` on `function`, or else on the last function that has one. LLVM takes each function through many
+/// passes before it starts on the next, so the others may be further on by then.
+fn run_named(
+    timeline: &mut Timeline,
+    pass: &str,
+    function: Option<&str>,
+    portion: Portion,
+) -> Result<usize, Diagnostic> {
+    const MOST_LISTED: usize = 6;
+    let record = timeline.record.clone();
+    let lineup = record.lineup().expect("the passes are another compiler's");
+    let wrong = |message: String| {
+        Diagnostic::new(format!("in --after: {}", message.replace("`function` chooses", "--function chooses")))
+    };
+    if let Some(name) = function {
+        let function = export::function_named(&Debugger::new(timeline.clone()), name)?;
+        return lineup.find(pass, Some(function)).map_err(wrong);
+    }
+    let runs = lineup.find_on_each(pass).map_err(wrong)?;
+    let last = runs[runs.len() - 1];
+    let (ahead, graph) = (lineup.gone_further(&record.journal, &runs), timeline.moment(last).graph);
+    let mut ahead = ahead.into_iter().filter(|&it| graph.is_live(it)).map(|it| print::value(graph, it).to_string());
+    let mut names: Vec<String> = ahead.by_ref().take(MOST_LISTED).collect();
+    names.extend(ahead.next().map(|_| "…".to_owned()));
+    if !names.is_empty() && portion == Portion::Module {
+        let run = &record.journal.runs()[last];
+        let on = run.function.map_or(String::new(), |function| format!(" on {}", print::value(graph, function)));
+        let (pass, names) = (record.name_of(run), names.join(", "));
+        let message = format!("this is the state after {pass}{on}, and by then later passes have changed {names}");
+        let help = "`--function F` takes the state after its run on F";
+        tell(&[Diagnostic::notice(Span::NONE, message).help(help)], &record.source);
+    }
+    Ok(last)
 }
 
 /// The last run whose end is complete and not beyond us, with a notice if that is not the end. Failing that, the last

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Timeline;
 use super::rows::numbered;
 use crate::ir::print::{self, Line};
-use crate::ir::{Detail, Edit, Graph, NodeId, Op, Snapshot, Step, Value, attribute};
+use crate::ir::{Detail, Edit, Graph, Name, NodeId, Op, Snapshot, Step, Value, attribute};
 
 #[derive(Debug, PartialEq)]
 pub struct DiffRow {
@@ -18,6 +18,8 @@ pub struct DiffRow {
     before: Option<Box<Snapshot>>,
     /// If it is a function that has been erased with its body.
     former_arguments: Option<Vec<NodeId>>,
+    /// Those that the operands of a removed row had, where they have been renamed since.
+    former_names: Vec<(NodeId, Name)>,
 }
 
 /// A node that was edited in place has a `Removed` row and an `Added` one.
@@ -43,22 +45,26 @@ impl Change {
 
 impl DiffRow {
     pub(super) fn heading(block: NodeId) -> DiffRow {
-        DiffRow { node: block, change: Change::Context, step: 0, before: None, former_arguments: None }
+        DiffRow::new(block, Change::Context, 0, None)
+    }
+
+    fn new(node: NodeId, change: Change, step: Step, before: Option<Box<Snapshot>>) -> DiffRow {
+        DiffRow { node, change, step, before, former_arguments: None, former_names: Vec::new() }
     }
 
     pub fn line(&self, graph: &Graph) -> Line {
-        self.printed(graph, print::snapshot)
+        self.printed(graph, false)
     }
 
     /// As `line`, with nothing cut short.
     pub fn full_line(&self, graph: &Graph) -> Line {
-        self.printed(graph, print::snapshot_in_full)
+        self.printed(graph, true)
     }
 
-    fn printed(&self, graph: &Graph, print: fn(&Graph, &Snapshot) -> Line) -> Line {
+    fn printed(&self, graph: &Graph, is_in_full: bool) -> Line {
         let print = |snapshot: &Snapshot| match &self.former_arguments {
             Some(arguments) => print::former_definition(graph, snapshot, arguments),
-            None => print(graph, snapshot),
+            None => print::former(graph, snapshot, &self.former_names, is_in_full),
         };
         let text = self.before.as_deref().map_or_else(|| print(&Snapshot::of(graph, self.node)), print);
         numbered(graph, self.node, &text)
@@ -67,12 +73,44 @@ impl DiffRow {
 
 /// The rows for what the edits after step `begin` have done to `node`, up to where `timeline` stands.
 pub(super) fn rows_of(timeline: &Timeline, begin: Step, node: NodeId) -> SmallVec<[DiffRow; 2]> {
+    let mut rows = rows_by_present_names(timeline, begin, node);
+    // Only another compiler renames a node.
+    if let Some(row) =
+        rows.first_mut().filter(|row| row.change == Change::Removed && timeline.record.imported.is_some())
+    {
+        let (graph, before) = (timeline.graph(), as_it_was(timeline, begin, node));
+        let operands = before.operands.iter().filter_map(|operand| operand.value.node());
+        let names = operands.map(|operand| (operand, name_at(timeline, begin, operand)));
+        row.former_names = names.filter(|&(operand, name)| name != graph.traits(operand).name).collect();
+        row.before = Some(before.into());
+    }
+    rows
+}
+
+/// The edits of `node` after step `begin`, up to where `timeline` stands, the latest first.
+fn steps_since(timeline: &Timeline, begin: Step, node: NodeId) -> impl Iterator<Item = Step> {
+    timeline.lives().edits(node).skip_while(|&step| step > timeline.step()).take_while(move |&step| step > begin)
+}
+
+fn as_it_was(timeline: &Timeline, begin: Step, node: NodeId) -> Snapshot {
+    let mut snapshot = Snapshot::of(timeline.graph(), node);
+    steps_since(timeline, begin, node).for_each(|step| snapshot.undo(timeline.graph(), timeline.journal().edit(step)));
+    snapshot
+}
+
+fn name_at(timeline: &Timeline, begin: Step, node: NodeId) -> Name {
+    let earlier = |later: Name, step: Step| match timeline.journal().edit(step) {
+        Edit::Change { traits, .. } => traits[0].name,
+        _ => later,
+    };
+    steps_since(timeline, begin, node).fold(timeline.graph().traits(node).name, earlier)
+}
+
+fn rows_by_present_names(timeline: &Timeline, begin: Step, node: NodeId) -> SmallVec<[DiffRow; 2]> {
     let (graph, journal) = (timeline.graph(), timeline.journal());
-    let steps = timeline.lives().edits(node).skip_while(|&step| step > timeline.step());
-    let mut steps = steps.take_while(|&step| step > begin).peekable();
+    let mut steps = steps_since(timeline, begin, node).peekable();
     let Some(&step) = steps.peek() else { return SmallVec::new() };
-    let row =
-        |change: Change, before: Option<Box<Snapshot>>| DiffRow { node, change, step, before, former_arguments: None };
+    let row = |change: Change, before: Option<Box<Snapshot>>| DiffRow::new(node, change, step, before);
     if journal.birth(node) > Some(begin) {
         return graph.is_live(node).then(|| row(Change::Added, None)).into_iter().collect();
     }
@@ -125,7 +163,7 @@ fn former_arguments(timeline: &Timeline, node: NodeId, step: Step) -> Option<Vec
 pub(super) fn height(timeline: &Timeline, begin: Step, node: NodeId) -> u8 {
     match timeline.graph().is_live(node) {
         is_live if timeline.journal().birth(node) > Some(begin) => is_live.into(),
-        true => rows_of(timeline, begin, node).len() as u8,
+        true => rows_by_present_names(timeline, begin, node).len() as u8,
         false => 1,
     }
 }

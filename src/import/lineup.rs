@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::names::{may_be_called, nearest, short_name, without_number};
 use super::{Imported, Unit};
-use crate::ir::{Journal, Map, NodeId};
+use crate::ir::{Journal, Map, NodeId, Set};
 
 #[derive(Debug, Default)]
 pub struct Lineup {
@@ -88,11 +88,22 @@ impl Lineup {
         self.runs_of(self.pattern(typed)?)
     }
 
-    /// The run by which each function that has the run that `typed` names has had it.
-    pub fn find_last(&self, typed: &str) -> Result<usize, String> {
+    /// The run that `typed` names on each function that has it, in order. There is at least one.
+    pub fn find_on_each(&self, typed: &str) -> Result<Vec<usize>, String> {
         let pattern = self.pattern(typed)?;
-        let runs = self.runs_of(Pattern { occurrence: pattern.occurrence.or(Some(1)), ..pattern })?;
-        Ok(runs[runs.len() - 1])
+        self.runs_of(Pattern { occurrence: pattern.occurrence.or(Some(1)), ..pattern })
+    }
+
+    /// The functions that later runs have changed by the end of the last of `runs`, since their own among those.
+    pub fn gone_further(&self, journal: &Journal, runs: &[usize]) -> IndexSet<NodeId> {
+        let (mut done, mut changed) = (Set::default(), IndexSet::new());
+        for pair in runs.windows(2) {
+            done.extend(self.runs[pair[0]].subjects.iter().flatten().copied());
+            let between = &journal.runs()[pair[0] + 1..pair[1]];
+            let rewrites = between.iter().flat_map(|run| &journal.rewrites()[journal.rewrites_of(run)]);
+            changed.extend(rewrites.filter_map(|rewrite| rewrite.function).filter(|function| done.contains(function)));
+        }
+        changed
     }
 
     fn runs_of(&self, Pattern { pass, fits, occurrence }: Pattern) -> Result<Vec<usize>, String> {

@@ -57,6 +57,11 @@ impl<'g> Editor<'g> {
         self.journal
     }
 
+    /// False if no global or function can ever have had `name`. It takes no search.
+    pub fn may_have_symbol(&mut self, name: &str) -> bool {
+        !self.names.is_surely_free(None, self.graph.stems.parse(name))
+    }
+
     pub fn control(&self) -> Arc<Control> {
         self.control.clone()
     }

@@ -72,6 +72,10 @@ impl TakenNames {
         name
     }
 
+    pub fn is_surely_free(&self, scope: Option<NodeId>, name: Name) -> bool {
+        self.0.get(&(scope, name.stem)).is_none_or(|&free| free <= name.ordinal)
+    }
+
     /// `wish` if it is surely free, or else its stem with the next number.
     pub fn take_like(&mut self, scope: Option<NodeId>, wish: Name) -> Name {
         let free = self.0.entry((scope, wish.stem)).or_default();

@@ -75,12 +75,15 @@ pub fn header(view: View) -> Styled {
     text
 }
 
-/// Whose pipeline it is, in a word.
+/// Whose pipeline it is, in a word. Where we chose the command, the target may not be the one that the user expects.
 fn owner(imported: &Imported) -> String {
     // The command may start by piping the source in.
     let mut programs = imported.command.iter().flat_map(|it| it.split(" | ")).filter_map(|it| it.split(' ').next());
     match programs.find(|&program| program != "echo") {
-        Some(program) => shorten(program.rsplit('/').next().unwrap_or(program)),
+        Some(program) => {
+            let words = program.rsplit('/').take(1).chain(imported.architecture());
+            words.map(shorten).collect::<Vec<_>>().join(" ")
+        }
         None if imported.runs.iter().take(2).all(|run| run.is_file) => "your dumps".to_owned(),
         None => "LLVM".to_owned(),
     }
@@ -240,4 +243,18 @@ pub fn draw_input(frame: &mut Frame, area: Rect, lead: &str, input: &Input, them
     let left = input.visual_scroll(field.width.saturating_sub(1).into());
     Styled::new(input.value(), Style::new()).draw(frame.buffer_mut(), field, left);
     frame.set_cursor_position((field.x + input.visual_cursor().saturating_sub(left) as u16, field.y));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Imported, owner};
+
+    #[test]
+    fn the_owner_of_a_pipeline_that_we_ran_comes_with_its_target() {
+        let mut imported = Imported::default();
+        imported.command = Some("echo 'int f();' | /usr/bin/clang-19 -O2 a.c".to_owned());
+        assert_eq!(owner(&imported), "clang-19");
+        imported.targets.insert("triple".to_owned(), "target triple = \"x86_64-pc-linux-gnu\"".to_owned());
+        assert_eq!(owner(&imported), "clang-19 x86_64");
+    }
 }

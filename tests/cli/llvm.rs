@@ -149,6 +149,15 @@ fn locations_and_remarks_reach_why() {
 }
 
 #[test]
+fn the_command_for_llvms_own_text_prints_it() {
+    let folder = Folder::with(&[]);
+    let said = folder.run("phiscope compile --llvm=./cc prog.c --emit llvm --after FlagPass --function square").errors;
+    let original = folder.run(said.split_once("prints the original: ").unwrap().1).succeeds();
+    let called = module("  %call = call i32 @square(i32 %n), !dbg !E\n  ret i32 %call", 0);
+    assert_eq!(original, called.replace("mul i32 %x", "mul nsw i32 %x"));
+}
+
+#[test]
 fn a_function_dump_is_never_looked_up_in_a_module_dump() {
     let start = module("  %call = call i32 @square(i32 %n), !dbg !E\n  ret i32 %call", 0);
     let after = "define i32 @main(i32 %n) !dbg !2 {\nentry:\n  %new = add i32 %n, 1, !dbg !3\n  ret i32 %new\n}\n";

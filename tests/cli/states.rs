@@ -372,3 +372,121 @@ fn a_remark_of_several_lines_is_no_notice() {
         "{outcome:?}"
     );
 }
+
+/// The rows that `pass` adds, removes or moves, without their ids.
+fn changes(dumps: &Dumps, pass: &str) -> Vec<String> {
+    let diff = dumps.debug(&[&format!("goto {pass}"), "print diff"]).succeeds();
+    let rows = diff.lines().filter(|row| row.starts_with(['+', '-', '>']));
+    rows.map(|row| row.split_whitespace().filter(|word| !word.starts_with('#')).collect::<Vec<_>>().join(" ")).collect()
+}
+
+#[test]
+fn a_line_of_another_type_is_a_new_node_made_from_the_old() {
+    for name in ["%x", "%2"] {
+        let copy = |ty: &str| {
+            format!("define void @f(ptr %0) {{\n{name} = load {ty}, ptr %0\nstore {ty} {name}, ptr %0\nret void\n}}\n")
+        };
+        let dumps = log(&[("A on f", &copy("i8")), ("B on f", &copy("<2 x i8>"))]);
+        let trace = dumps.ask("trace", &[]).succeeds();
+        let edits: Vec<Json> = trace.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        for op in ["load", "store"] {
+            let made: Vec<&Json> = edits.iter().filter(|it| it["op"] == op && it["edit"] == "create").collect();
+            assert_eq!(made.iter().map(|it| &it["pass"]).collect::<Vec<_>>(), ["A", "B"], "{trace}");
+            assert_eq!(made[1]["from"][0], made[0]["node"], "{trace}");
+        }
+    }
+}
+
+#[test]
+fn a_loops_dump_finds_the_arguments_and_what_comes_before_its_preheader() {
+    let function = "define i32 @f(i32 %0, i32 %1) {\n  %3 = mul i32 %1, %1\n  br label %4\n4:\n  br label %5\n\
+                    5:\n  %6 = phi i32 [ 0, %4 ], [ %7, %5 ]\n  %7 = add i32 %6, %1\n  %8 = icmp slt i32 %7, %3\n  \
+                    br i1 %8, label %5, label %9\n9:\n  %10 = phi i32 [ %7, %5 ]\n  br label %11\n11:\n  ret i32 %10\n}\n";
+    let dump = "\n; Preheader:\n4:  ; preds = %2\n  %5 = sub i32 %3, %0\n  br label %6\n\n; Loop:\n6:  ; preds = %4, %6\n  \
+                %7 = phi i32 [ 0, %4 ], [ %8, %6 ]\n  %8 = add i32 %7, %0\n  %9 = icmp slt i32 %8, %3\n  \
+                br i1 %9, label %6, label %10\n\n; Exit blocks\n10:  ; preds = %6\n  br label %11\n";
+    let dumps = log(&[("A on f", function), ("B on loop %<unnamed loop> in function f", dump), ("C on f", function)]);
+    let wanted =
+        ["+ %12 = sub i32 %3, %0", "- %7 = add i32 %6, %1", "+ %7 = add i32 %6, %0", "- %10 = phi i32 [ %7, %5 ]"];
+    assert_eq!(changes(&dumps, "B"), wanted);
+}
+
+#[test]
+fn a_branch_up_the_page_does_not_make_like_lines_swap() {
+    let function = |early: &str, late: &str| {
+        format!(
+            "define void @f(i32 %0) {{\nbr label %10\n{early}10:\n%11 = phi i32 [ 0, %1 ], [ %12, %10 ]\n\
+             %12 = add i32 %11, 1\n%13 = icmp eq i32 %12, %0\nbr i1 %13, label %14, label %10\n\
+             14:\n%15 = icmp eq i32 %0, %12\nbr i1 %15, label %16, label %{late}\n16:\nret void\n17:\nunreachable\n}}\n"
+        )
+    };
+    let dumps = log(&[("A on f", &function("", "17")), ("B on f", &function("2:\nbr label %17\n", "2"))]);
+    let changes = changes(&dumps, "B");
+    assert!(changes.len() == 4 && changes.iter().all(|row| !row.contains("icmp")), "{changes:?}");
+}
+
+#[test]
+fn a_removed_line_has_the_names_that_it_had() {
+    let function = |name: &str, align: u8| {
+        format!(
+            "define void @f(ptr %p) {{\nentry:\n{name} = load i8, ptr %p\nstore i8 {name}, ptr %p, align {align}\nret void\n}}\n"
+        )
+    };
+    let changes = changes(&log(&[("A on f", &function("%x", 1)), ("B on f", &function("%x.not", 2))]), "B");
+    assert_eq!(changes[2..], ["- store i8 %x, ptr %p, align 1", "+ store i8 %x.not, ptr %p, align 2"]);
+}
+
+#[test]
+fn an_edit_of_another_function_than_the_runs_says_whose_it_is() {
+    let module = |callee: &str, result: u8| {
+        format!("; ModuleID = 'a.c'\ndefine i32 @g() {{\n{callee}\n}}\ndefine i32 @f() {{\nret i32 {result}\n}}\n")
+    };
+    let states = [module("ret i32 1", 1), module("ret i32 2", 2), module("unreachable", 2)];
+    let dumps = log(&[("A on f", &states[0]), ("B on (f)", &states[1]), ("C on (f)", &states[2])]);
+    let trace = dumps.ask("trace", &[]).succeeds();
+    let edits = trace.lines().map(|line| serde_json::from_str::<Json>(line).unwrap()).filter(|it| it["pass"] != "A");
+    let place = |edit: Json| edit["reason"].as_str().unwrap().split_once("; ").map_or("", |it| it.1).to_owned();
+    let mut places: Vec<String> = edits.map(place).collect();
+    places.dedup();
+    assert_eq!(places, ["this is in @g", "", "this is in @g, whose body is dropped"]);
+}
+
+#[test]
+fn compile_says_when_functions_are_past_the_pass_and_takes_the_run_on_one() {
+    let gives = |name: &str, result: u8| format!("define i32 @{name}() {{\nret i32 {result}\n}}\n");
+    let dumps = log(&[
+        ("Start on [module]", &(gives("f", 0) + &gives("g", 0))),
+        ("A on f", &gives("f", 1)),
+        ("B on f", &gives("f", 2)),
+        ("A on g", &gives("g", 3)),
+        ("B on g", &gives("g", 4)),
+    ]);
+    let compile = |options: &str| dumps.ask("compile", &options.split(' ').collect::<Vec<_>>());
+    for (options, results, notice) in [
+        ("--after A", "23", "after A on @g, and by then later passes have changed @f\n"),
+        ("--after A --function f", "10", ""),
+        ("--after B", "24", ""),
+    ] {
+        let Outcome { output, errors, .. } = compile(&format!("--emit llvm {options}"));
+        assert_eq!(output.lines().filter_map(|line| line.strip_prefix("  ret i32 ")).collect::<String>(), results);
+        assert!(errors.contains(notice) && errors.is_empty() == notice.is_empty(), "{errors}");
+    }
+    compile("--function f").fails(2, &["--function needs"]);
+    compile("--after A --function h").fails(2, &["the functions are @f, @g"]);
+    compile("--after A:2 --function f").fails(2, &["only one run"]);
+}
+
+#[test]
+fn ir_that_lacks_hints_comes_with_the_way_to_the_original() {
+    let function = "define i8 @f(ptr noalias %p) {\n  %1 = load i8, ptr %p, !tbaa !0\n  ret i8 %1\n}\n";
+    let module = format!("{function}!0 = !{{}}\n");
+    let notice = |dumps: &Dumps, pass: &str| dumps.ask("compile", &["--emit", "llvm", "--after", pass]).errors;
+    let changed = function.replace("load", "load volatile");
+    let dumps = log(&[("A on [module]", &module), ("B on f", function), ("C on f", &changed)]);
+    let said = notice(&dumps, "B");
+    assert!(said.contains("leaves out noalias, !tbaa\n"), "{said}");
+    let printed = Command::new("sh").args(["-c", said.split_once("prints the original: ").unwrap().1]).output();
+    assert_eq!(String::from_utf8(printed.unwrap().stdout).unwrap(), format!("; ModuleID = 'a.c'\n{module}"));
+    assert!(notice(&dumps, "C").contains("-print-module-scope"));
+    assert!(notice(&folder(&[("A.ll", &module)]), "A").ends_with("A.ll\n"));
+}

@@ -18,6 +18,8 @@ pub struct Imported {
     pub types: IndexMap<String, String>,
     /// What was run to make the dumps, as a line for a shell, if we ran it.
     pub command: Option<String>,
+    /// Its logs are not kept. This has a line for a shell that prints each, by what reasons call it.
+    pub log_commands: Map<String, String>,
     /// Why the dumps end early, if they do.
     pub stop: Option<Diagnostic>,
     /// The functions that a run's dump shows, for each that is on neither one function nor the module.
@@ -42,6 +44,8 @@ pub struct Origin {
     /// Where the dump starts.
     pub site: Site,
     pub bytes: Extent,
+    /// How many lines the dump has, if it is of the whole module.
+    pub module_lines: u32,
     pub coverage: Coverage,
     /// The dump is a file of its own, and no part of a log.
     pub is_file: bool,
@@ -92,6 +96,11 @@ impl Imported {
     /// Only the state that a file holds is verified as it is read.
     pub fn faults_after(&self, run: usize) -> &[Fault] {
         self.faults.get(&run).map_or(&[], Vec::as_slice)
+    }
+
+    /// The first word of the target's triple.
+    pub fn architecture(&self) -> Option<&str> {
+        self.targets.get("triple")?.split(['"', '-']).nth(1).filter(|word| !word.is_empty())
     }
 
     pub fn first_line(&self, symbol: NodeId) -> Option<&Snapshot> {

@@ -18,6 +18,8 @@ pub struct Loops {
     /// What the names stood for in the whole dump. A chosen name stays true, and a number until something before it
     /// changes.
     nodes: Map<String, NodeId>,
+    /// They have the first numbers, whatever a loop pass does.
+    unnamed_arguments: i64,
     /// How far the numbers had shifted in the last loop that was dumped.
     shift: i64,
     /// Of the dumps that the graph agrees with. Most loop passes change nothing.
@@ -83,8 +85,10 @@ impl Loops {
             loops[index].first_number = summary.lowest_number;
             loops[index].parent.into_iter().for_each(|parent| loops[parent].summary.add(summary));
         }
+        let arguments = draft.lines.iter().take_while(|line| line.traits.op == Op::Argument);
+        let unnamed_arguments = arguments.filter(|line| line.is_numbered).count() as i64;
         let nodes = draft.lines.into_iter().map(|line| line.name).zip(nodes).collect();
-        Loops { function, loops, homes, nodes, shift: 0, seen: Set::default() }
+        Loops { function, loops, homes, nodes, unnamed_arguments, shift: 0, seen: Set::default() }
     }
 
     pub fn is_news(&self, text: &str) -> bool {
@@ -116,8 +120,13 @@ impl Loops {
         let before: Vec<NodeId> = entries.filter(&mut is_border).collect();
         let after: Vec<NodeId> = exits.chain(by_name).filter(&mut is_border).collect();
         let is_unshifted = index.is_some_and(|index| self.loops[index].first_number == summary.lowest_number);
+        // Numbers hold as far as a line that still has its own: the loop's first, the preheader, or the last argument.
+        let is_as_it_was = |label: &&infer::Line| self.nodes.get(&label.name).is_some_and(|it| before.contains(it));
+        let preheader = draft.lines.first().filter(is_as_it_was).and_then(|label| label.name.parse().ok());
+        let first_shifted = [is_unshifted.then_some(summary.lowest_number), preheader].into_iter().flatten();
+        let first_shifted = first_shifted.fold(self.unnamed_arguments, i64::max);
         let outside = |name: &str| {
-            let is_true = name.parse::<i64>().ok().is_none_or(|number| is_unshifted && number < summary.lowest_number);
+            let is_true = name.parse::<i64>().ok().is_none_or(|number| number < first_shifted);
             self.nodes.get(name).copied().filter(|_| is_true)
         };
         let borders = before.iter().chain(&after).copied().collect();

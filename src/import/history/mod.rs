@@ -127,8 +127,8 @@ impl<'e, 'g> History<'e, 'g> {
         self.imported.stop.get_or_insert(why);
     }
 
-    pub fn set_command(&mut self, command: String) {
-        self.imported.command = Some(command);
+    pub fn set_commands(&mut self, command: String, log_commands: Map<String, String>) {
+        (self.imported.command, self.imported.log_commands) = (Some(command), log_commands);
     }
 
     pub fn has_stopped(&self) -> bool {
@@ -173,7 +173,8 @@ impl<'e, 'g> History<'e, 'g> {
         self.pass_names.insert(run.name.clone());
         self.editor.begin_pass(run, Step::MAX);
         let (file, line) = (self.editor.intern_text(dump.file), dump.line);
-        let witness = Witness { file, line, kind: WitnessKind::Dump };
+        let subject = dump.function.filter(|_| dump.unit != Unit::Module).and_then(|name| self.symbols.find(name));
+        let witness = Witness { file, line, kind: WitnessKind::Dump, subject };
         let coverage = match dump.shown {
             Shown::Module(_) => Coverage::Module,
             Shown::Nothing | Shown::Loop(_) => Coverage::Part,
@@ -185,6 +186,7 @@ impl<'e, 'g> History<'e, 'g> {
             unit: dump.unit,
             site: witness.site(line),
             bytes: dump.bytes,
+            module_lines: if let Shown::Module(text) = dump.shown { text.lines().count() as u32 } else { 0 },
             coverage,
             is_file,
         });

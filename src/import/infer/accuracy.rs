@@ -45,7 +45,7 @@ impl Score {
         let mut graph = Graph::default();
         let mut editor = Editor::new(&mut graph, Default::default());
         editor.begin_pass(PassRun::new("all", Stage::MiddleEnd), Step::MAX);
-        let witness = Witness { file: editor.intern_text(""), line: 1, kind: WitnessKind::Dump };
+        let witness = Witness { file: editor.intern_text(""), line: 1, kind: WitnessKind::Dump, subject: None };
         let (mut symbols, mut known) = (Map::<String, NodeId>::default(), Map::<&str, (Memory, Seen)>::default());
         for State { function, text, ids } in states {
             let symbol = &mut |name: &str, _| {

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::depths::depths;
 use super::draft::{Draft, Line, Target, is_number};
 use crate::import::verbatim::fingerprint;
 use crate::ir::{NodeId, Op, Value};
@@ -21,7 +22,7 @@ bitflags::bitflags! {
         const USERS = 1 << 3;
         /// The debug location.
         const PLACE = 1 << 4;
-        /// How many loops it seems to be in. Of a line and a copy of it before the loop, this tells the original.
+        /// How many loops it is in. Of a line and a copy of it before the loop, this tells the original.
         const DEPTH = 1 << 5;
     }
 }
@@ -37,7 +38,7 @@ pub struct Side<'d> {
     /// What never changes about a node: its opcode, and whom it calls.
     pub kind: Vec<u64>,
     pub text: Vec<u64>,
-    depth: Vec<i32>,
+    depth: Vec<u32>,
     is_old: bool,
 }
 
@@ -57,7 +58,7 @@ impl<'d> Side<'d> {
         }
         let kind: Vec<u64> = lines.iter().map(kind).collect();
         let text = lines.iter().zip(&kind).map(|(line, &kind)| text(line, kind)).collect();
-        Side { lines, partner: vec![None; lines.len()], depth: depths(lines, &users), block, users, kind, text, is_old }
+        Side { lines, partner: vec![None; lines.len()], depth: depths(lines), block, users, kind, text, is_old }
     }
 
     /// A number that a matched line shares with its partner alone.
@@ -117,20 +118,6 @@ impl<'d> Side<'d> {
     pub fn contents(&self, block: usize) -> std::ops::Range<usize> {
         block + 1..self.block.partition_point(|&it| it <= Some(block))
     }
-}
-
-/// A loop is taken to run from a block to the last branch back to it, which is near enough in most layouts.
-fn depths(lines: &[Line], users: &[SmallVec<[usize; 2]>]) -> Vec<i32> {
-    let mut changes = vec![0; lines.len() + 1];
-    for header in (0..lines.len()).filter(|&line| lines[line].is_block()) {
-        if let Some(latch) = users[header].iter().rfind(|&&user| user > header && lines[user].traits.op.is_terminator())
-        {
-            changes[header] += 1;
-            changes[latch + 1] -= 1;
-        }
-    }
-    (1..lines.len()).for_each(|line| changes[line] += changes[line - 1]);
-    changes
 }
 
 /// The function that `line` calls by name.

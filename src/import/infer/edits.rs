@@ -99,10 +99,29 @@ impl<'a, 'g> Edits<'a, 'g> {
     }
 
     fn rewrite(&mut self, origin: Option<NodeId>, span: Span, number: u32, reason: Reason) -> Rewrite<'_, 'g> {
+        let reason = self.with_function(reason);
         let mut rewrite = self.editor.rewrite_at(span, reason);
         rewrite.also_from(origin);
         rewrite.decided_at(self.witness.site(number));
         rewrite
+    }
+
+    /// A run is listed under the function that it is on, so an edit of another must say where it is.
+    fn with_function(&mut self, reason: Reason) -> Reason {
+        if self.witness.kind == WitnessKind::FirstDump || self.witness.subject.is_none_or(|it| it == self.function) {
+            return reason;
+        }
+        // The inliner leaves a lone `unreachable` in a callee that is to be deleted.
+        let mut ops =
+            self.matching.new.lines.iter().rev().map(|line| line.traits.op).take_while(|&op| op != Op::Argument);
+        let is_dropped = !self.old_nodes.is_empty()
+            && matches!(
+                [ops.next(), ops.next(), ops.next()],
+                [None, ..] | [Some(Op::Unreachable), Some(Op::Block), None]
+            );
+        let fate = if is_dropped { ", whose body is dropped" } else { "" };
+        let template = self.editor.intern_text(&format!("{}; this is in {{}}{fate}", reason.template));
+        Reason::from_outside(template, reason.mentions.into_iter().chain([self.function.into()]))
     }
 
     fn rewrite_of(&mut self, node: NodeId, number: u32, reason: Reason) -> Rewrite<'_, 'g> {
@@ -273,6 +292,7 @@ impl<'a, 'g> Edits<'a, 'g> {
     }
 
     /// A number from outside the part may be any value's by now, so it is first taken to be what its user had there.
+    /// Only an argument's never shifts.
     /// A name that stands for nothing known gets a stand-in, which the next whole dump does away with.
     fn find_outside(&mut self) {
         let (Some(part), lines) = (self.part, self.matching.new.lines) else { return };
@@ -286,7 +306,9 @@ impl<'a, 'g> Edits<'a, 'g> {
                 _ => None,
             })
         };
-        for (user, at, name, is_block) in mentions().filter(|mention| is_number(mention.2)) {
+        let is_argument = |node: NodeId| self.editor.op(node) == Op::Argument;
+        let may_have_shifted = |name: &str| is_number(name) && !(part.outside)(name).is_some_and(is_argument);
+        for (user, at, name, is_block) in mentions().filter(|mention| may_have_shifted(mention.2)) {
             let Some(old) = self.matching.new.partner[user] else { continue };
             let is_alike = self.matching.old.text[old] == self.matching.new.text[user];
             let stays_outside = |target: &Target| match *target {
@@ -295,7 +317,7 @@ impl<'a, 'g> Edits<'a, 'g> {
                 Target::Value(_) => false,
             };
             if is_alike && stays_outside(&self.matching.old.lines[old].operands[at].1) {
-                let node = self.editor.input(self.old_nodes[old], at).node();
+                let node = self.editor.input(self.old_nodes[old], at).node().filter(|&node| !is_argument(node));
                 if let Some(node) = node.filter(|&node| (self.editor.op(node) == Op::Block) == is_block) {
                     self.outside.entry(name).or_insert(node);
                 }
@@ -325,7 +347,16 @@ fn spare_borders(matching: &mut Matching, old_nodes: &[NodeId], part: &Part) {
         let Some(partner) = old.partner[block] else { continue };
         let mut work = old.contents(block).filter(|&line| !old.lines[line].traits.op.is_terminator()).peekable();
         let is_named_alike = old.lines[block].is_named() && old.lines[block].name == new.lines[partner].name;
-        if !is_named_alike && work.peek().is_some() && work.all(|line| old.partner[line].is_none()) {
+        // A value leaves its loop only through a phi in an exit, so where an exit has lost them all, they are gone.
+        let is_phi = |line: &Line| line.traits.op == Op::Phi;
+        let has_only_lost_phis = work.clone().all(|line| is_phi(&old.lines[line]))
+            && !new.lines[new.contents(partner)].iter().any(is_phi)
+            && new.lines[..partner].iter().any(Line::is_block);
+        if !is_named_alike
+            && !has_only_lost_phis
+            && work.peek().is_some()
+            && work.all(|line| old.partner[line].is_none())
+        {
             (block..old.contents(block).end).for_each(|line| matching.unpair(line));
         }
     }

@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 use super::alignment::align;
 use super::clues::{Clues, Side, hash};
 use super::draft::{Draft, Line, Target};
+use super::shape::shape;
 use crate::ir::{Map, Op, Set};
 use Search::{Anywhere, InOrder};
 
@@ -35,6 +36,8 @@ const LADDER: &[Rung] = &[
     (InOrder, &[TEXT, OPERANDS, USERS, DEPTH]),
     (InOrder, &[TEXT, OPERANDS, PLACE, DEPTH]),
     (Anywhere, &[TEXT, VALUES, USERS, DEPTH]),
+    // A line that is just as it was is not given up to one that only lies as deep as it did.
+    (Anywhere, &[TEXT, OPERANDS, USERS]),
     (Anywhere, &[TEXT, USERS, DEPTH]),
     (InOrder, &[TEXT, OPERANDS, USERS]),
     (InOrder, &[TEXT, OPERANDS]),
@@ -57,6 +60,8 @@ pub struct Matching<'d> {
     pub new: Side<'d>,
     /// If not, the compiler counts its names off as it prints, as in `%t1`, `%t2`, and they are mere numbers.
     pub trusts_names: bool,
+    /// Old and new lines that would be partners, but for their shapes.
+    pub remade: Vec<(usize, usize)>,
 }
 
 impl<'d> Matching<'d> {
@@ -67,11 +72,14 @@ impl<'d> Matching<'d> {
         let without = (cost > 0 && has_counted_names(new)).then(|| Matching::new(old, new, is_whole, false));
         // A counter that names each node for good leaves its numbers out of order, and then names are strong evidence.
         let weight = if without.is_some() && !has_rising_numbers(new) { 2 } else { 1 };
-        without.filter(|without| weight * without.cost() < cost).unwrap_or(by_names)
+        let mut best = without.filter(|without| weight * without.cost() < cost).unwrap_or(by_names);
+        best.part_those_of_other_shapes();
+        best
     }
 
     fn new(old: &'d Draft, new: &'d Draft, is_whole: bool, trusts_names: bool) -> Matching<'d> {
-        let mut matching = Matching { old: Side::new(old, true), new: Side::new(new, false), trusts_names };
+        let (old, new) = (Side::new(old, true), Side::new(new, false));
+        let mut matching = Matching { old, new, trusts_names, remade: Vec::new() };
         if trusts_names {
             matching.pair_by_name();
         }
@@ -124,6 +132,20 @@ impl<'d> Matching<'d> {
     pub fn unpair(&mut self, old: usize) {
         if let Some(new) = self.old.partner[old].take() {
             self.new.partner[new] = None;
+        }
+    }
+
+    /// This comes last, since until then such a pair is as good a clue to its neighbours as any.
+    fn part_those_of_other_shapes(&mut self) {
+        let shape_of = |side: &Side, line: usize| side.lines[line].wording.as_ref().map(shape);
+        for old in 0..self.old.lines.len() {
+            if let Some(new) = self.old.partner[old]
+                && self.old.text[old] != self.new.text[new]
+                && shape_of(&self.old, old) != shape_of(&self.new, new)
+            {
+                self.unpair(old);
+                self.remade.push((old, new));
+            }
         }
     }
 

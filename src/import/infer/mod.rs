@@ -7,11 +7,13 @@
 mod accuracy;
 mod alignment;
 mod clues;
+mod depths;
 mod draft;
 mod edits;
 mod matching;
 mod namesakes;
 mod order;
+mod shape;
 mod successions;
 
 pub use draft::{Draft, Line, Memory, Target, Wording, is_number};
@@ -26,6 +28,8 @@ pub struct Witness {
     /// Where the function starts in it.
     pub line: u32,
     pub kind: WitnessKind,
+    /// The function that the pass ran on, if it ran on one. It may have changed others too.
+    pub subject: Option<NodeId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -17,12 +17,13 @@ pub struct Successions {
 
 impl Successions {
     pub fn of(matching: &Matching, is_gone: Vec<bool>) -> Successions {
-        let Matching { old, new, trusts_names } = matching;
+        let Matching { old, new, trusts_names, remade } = matching;
         let (heir, none) = (vec![None; old.lines.len()], vec![None; new.lines.len()]);
         let mut successions = Successions { is_gone, heir, forerunner: none.clone(), model: none };
         let arrivals = || (0..new.lines.len()).filter(|&line| new.partner[line].is_none());
         let departures = || (0..old.lines.len()).filter(|&line| old.partner[line].is_none());
 
+        remade.iter().for_each(|&(gone, line)| successions.note(matching, gone, line));
         let named = departures().filter(|&line| *trusts_names && old.lines[line].is_named());
         let named: Map<&str, usize> = named.map(|line| (&*old.lines[line].name, line)).collect();
         for line in arrivals() {

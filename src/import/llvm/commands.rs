@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::{Request, sysy};
+use crate::ir::Map;
 use crate::source::process::quoted;
 use crate::source::{Diagnostic, Language, MacroFlag};
 
@@ -174,6 +175,22 @@ impl Plan {
     fn new(request: &Request, optimiser: Invocation, generator: Option<Invocation>) -> Plan {
         Plan { input: request.standard_input(), shows_input: !request.is_standard_input(), optimiser, generator }
     }
+
+    /// For the name of each log, a line for a shell that prints that alone.
+    pub fn log_commands(&self) -> Map<String, String> {
+        let start = self.up_to_bitcode();
+        let second = self.generator.iter().map(|generator| (generator, format!("{start} 2> /dev/null | {generator}")));
+        let lines = second.chain([(&self.optimiser, start.clone())]);
+        lines.map(|(last, line)| (last.name_of_log(), format!("({line} > /dev/null) 2>&1"))).collect()
+    }
+
+    /// The line for a shell, less the generator.
+    fn up_to_bitcode(&self) -> String {
+        match self.shows_input && !self.input.is_empty() {
+            true => format!("echo {} | {}", quoted(&String::from_utf8_lossy(&self.input)), self.optimiser),
+            false => self.optimiser.to_string(),
+        }
+    }
 }
 
 impl Invocation {
@@ -245,15 +262,14 @@ impl Invocation {
 /// As a line for a shell.
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.shows_input && !self.input.is_empty() {
-            write!(f, "echo {} | ", quoted(&String::from_utf8_lossy(&self.input)))?;
-        }
-        for (index, Invocation { program, arguments, .. }) in
-            [&self.optimiser].into_iter().chain(&self.generator).enumerate()
-        {
-            write!(f, "{}{}", if index > 0 { " | " } else { "" }, quoted(program))?;
-            arguments.iter().try_for_each(|argument| write!(f, " {}", quoted(argument)))?;
-        }
-        Ok(())
+        f.write_str(&self.up_to_bitcode())?;
+        self.generator.iter().try_for_each(|generator| write!(f, " | {generator}"))
+    }
+}
+
+impl fmt::Display for Invocation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&quoted(&self.program))?;
+        self.arguments.iter().try_for_each(|argument| write!(f, " {}", quoted(argument)))
     }
 }

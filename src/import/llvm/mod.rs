@@ -43,7 +43,7 @@ pub fn read(request: &Request, history: &mut History) -> Result<(), Diagnostic> 
     } else {
         plan(request, history)?
     };
-    history.set_command(plan.to_string());
+    history.set_commands(plan.to_string(), plan.log_commands());
 
     let scratch = |error: io::Error| Diagnostic::new(format!("cannot use a temporary file: {error}"));
     let (mut optimised, mut bitcode) = (tempfile::tempfile().map_err(scratch)?, Vec::new());

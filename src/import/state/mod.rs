@@ -4,6 +4,7 @@
 //! its own, and each node of that leads back to the record's by its line.
 
 mod obstacle;
+mod omissions;
 mod text;
 
 use std::sync::Arc;

@@ -14,7 +14,7 @@ pub use line::{Line, Tag};
 pub use module::module;
 pub use verbatim::{READ_HOLE, WRITE_HOLE};
 
-use super::{Detail, Flags, FrameArea, Graph, Level, Map, Mention, NodeId, Op, Reason, Snapshot, Type, Value};
+use super::{Detail, Flags, FrameArea, Graph, Level, Map, Mention, Name, NodeId, Op, Reason, Snapshot, Type, Value};
 use crate::source::{Source, printable};
 
 /// A node as one line, for a person: very long constants and operand lists are cut short.
@@ -24,6 +24,12 @@ pub fn node(graph: &Graph, node: NodeId) -> Line {
 
 pub fn snapshot(graph: &Graph, snapshot: &Snapshot) -> Line {
     Printer::brief(graph).line(|printer| printer.node(snapshot))
+}
+
+/// A snapshot of a time when some of its operands had other `names`.
+pub fn former(graph: &Graph, snapshot: &Snapshot, names: &[(NodeId, Name)], is_in_full: bool) -> Line {
+    let printer = if is_in_full { Printer::new(graph) } else { Printer::brief(graph) };
+    Printer { names: names.iter().copied().collect(), ..printer }.line(|printer| printer.node(snapshot))
 }
 
 /// The first line of a function whose body has been erased, as it was with these arguments.
@@ -95,11 +101,19 @@ struct Printer<'g> {
     /// How many members of a list to show.
     longest_list: usize,
     numbers: Map<NodeId, usize>,
+    /// In the place of those that the graph has.
+    names: Map<NodeId, Name>,
 }
 
 impl<'g> Printer<'g> {
     fn new(graph: &'g Graph) -> Self {
-        Printer { graph, out: Line::default(), longest_list: usize::MAX, numbers: Map::default() }
+        Printer {
+            graph,
+            out: Line::default(),
+            longest_list: usize::MAX,
+            numbers: Map::default(),
+            names: Map::default(),
+        }
     }
 
     fn brief(graph: &'g Graph) -> Self {

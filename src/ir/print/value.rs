@@ -97,7 +97,7 @@ impl Printer<'_> {
 
     /// A node's name as LLVM spells it, without the `%` or `@`.
     pub(super) fn name(&self, node: NodeId) -> String {
-        self.spelling_of(node, self.graph.traits(node).name)
+        self.spelling_of(node, self.names.get(&node).copied().unwrap_or(self.graph.traits(node).name))
     }
 
     /// Likewise, for a node that had `name` at some other step.

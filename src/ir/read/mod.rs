@@ -19,6 +19,8 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
+pub use parse::is_hint;
+
 use crate::ir::Editor;
 use crate::source::{Diagnostic, Source, Span};
 

@@ -190,6 +190,7 @@ impl Adopter<'_, '_> {
             file: self.file,
             line: self.after.source.line_of(place).unwrap_or(0) as u32,
             kind: WitnessKind::Output,
+            subject: None,
         }
     }
 }

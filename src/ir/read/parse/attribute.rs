@@ -34,6 +34,11 @@ const FUNCTION_HINTS: &[&str] = &[
     "speculatable", "ssp", "sspreq", "sspstrong", "unnamed_addr", "uwtable", "willreturn", "writeonly",
 ];
 
+/// Whether `word` is an attribute that may be skipped.
+pub fn is_hint(word: &str) -> bool {
+    PARAMETER_HINTS.contains(&word) || FUNCTION_HINTS.contains(&word)
+}
+
 const FAST_MATH: &[&str] = &["afn", "arcp", "contract", "fast", "ninf", "nnan", "nsz", "reassoc"];
 
 #[rustfmt::skip]

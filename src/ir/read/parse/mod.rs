@@ -18,6 +18,8 @@ mod types;
 mod unread;
 mod value;
 
+pub use attribute::is_hint;
+
 use super::MAX_ERRORS;
 use super::debug::{DebugInfo, MetadataId};
 use super::dialect::{Liberties, Liberty};

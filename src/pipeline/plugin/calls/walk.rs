@@ -104,9 +104,12 @@ impl Session<'_, '_> {
         Ok(self.symbol_named(name.read("name")?).into())
     }
 
-    pub(super) fn symbol_named(&self, name: &str) -> Option<NodeId> {
+    pub(super) fn symbol_named(&mut self, name: &str) -> Option<NodeId> {
         /// Guesses that outlast a run, so that a pass need not search the module once for each function.
         static LAST_SEEN: Mutex<BTreeMap<String, NodeId>> = Mutex::new(BTreeMap::new());
+        if !self.editor.may_have_symbol(name) {
+            return None;
+        }
         let (graph, mut guesses): (&Graph, _) = (self.editor, LAST_SEEN.lock().unwrap_or_else(PoisonError::into_inner));
         let is_it = |&node: &NodeId| graph.is_live(node) && graph.parent(node).is_none() && graph.name(node) == name;
         let guess = |guesses: &BTreeMap<_, NodeId>| graph.node_numbered(guesses.get(name)?.number()).filter(is_it);
