@@ -46,11 +46,12 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
     }
     let timeline = Timeline::new(graph, record);
     let (record, mut debugger) = (timeline.record.clone(), Debugger::new(timeline));
+    debugger.set_input(input.clone());
 
     let is_watched = io::stderr().is_terminal();
     let show = |text: &str| _ = is_watched.then(|| write!(io::stderr(), "{CLEAR_LINE}{text}"));
     let progress = |progress: Progress| show(&progress.describe(&record));
-    let verdict = debugger.find_fault(Request {
+    let conclusion = debugger.find_fault(Request {
         input: &input.bytes,
         fuel: *fuel,
         control: &Control::default(),
@@ -58,7 +59,8 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
     });
     show("");
 
-    let reply = debugger.show_verdict(&verdict).map_err(|error| Failure::located(&[error], &record.source))?;
+    let reply = debugger.show_verdict(&conclusion).map_err(|error| Failure::located(&[error], &record.source))?;
+    let verdict = conclusion.verdict;
     let (text, opener) = (reply.text(debugger.graph()), opener(&verdict, record.imported.is_some()));
     output::to_standard_output(|output| {
         if *json {
@@ -67,7 +69,7 @@ pub fn run(Bisection { program, input, fuel, json }: &Bisection) -> Result<u8, F
         }
         text.lines().try_for_each(|line| writeln!(output, "{}", printable(line)))?;
         if matches!(verdict, Verdict::OutOfFuel(_)) {
-            writeln!(output, "  It may take {fuel} steps; --fuel allows more. Does it wait for an --input?")?;
+            writeln!(output, "  It may take {fuel} steps; --fuel allows more.")?;
         }
         opener.map_or(Ok(()), |command| writeln!(output, "  {:10}{}", "open", printable(&command)))
     })?;

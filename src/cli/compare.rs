@@ -1,13 +1,14 @@
 //! `compare`: loads two files, and words what `crate::compare` finds.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::build::Build;
 use super::{Failure, check, compare_assembly, output, record_file};
 use crate::compare::assembly::Assembly;
-use crate::compare::{self, Culprit, Difference, Pairing, Report, Settings};
+use crate::compare::{self, Culprit, Difference, Pairing, Replay, Report, Settings};
+use crate::debugger::shell;
 use crate::ir::Graph;
 use crate::pipeline::Record;
 use crate::pipeline::table::INTO_SSA;
@@ -90,9 +91,10 @@ fn compare_programs(comparison: &Comparison) -> Result<u8, Failure> {
         say(&summary(&name, &report, &record_a))?;
         if let Some(difference) = &report.difference {
             say(&details(difference, &record_a, &record_b))?;
-            if difference.culprit.is_none() && b.has_variables() {
-                say("No copy could be shown to be the cause. Look also for a variable that is read but not assigned.")?;
+            if difference.culprit.is_none() {
+                say(why_no_copy_is_named(&a, &b))?;
             }
+            say(&opener(difference, &record_b).map_or(String::new(), |command| format!("to see it: {command}")))?;
             return Ok(DIFFERENT);
         }
         is_any_conclusive |= report.is_conclusive();
@@ -117,7 +119,7 @@ impl Comparison {
         self.input.iter().map(|path| Ok((path.display().to_string(), super::program_input::bytes(path)?))).collect()
     }
 
-    pub fn load(&self, file: &std::path::Path) -> Result<(Graph, Record), Failure> {
+    pub fn load(&self, file: &Path) -> Result<(Graph, Record), Failure> {
         let mut options = self.build.options()?;
         options.pipeline.rows.truncate(options.pipeline.middle_end_length());
         // A function that has been inlined everywhere is still one to compare.
@@ -175,12 +177,41 @@ fn details(difference: &Difference, a: &Record, b: &Record) -> String {
         format!("  B, {}, {}", b.source.name(), difference.b),
     ];
     let fault = difference.fault.iter().map(|fault| Diagnostic::notice(fault.span, "B faults here"));
-    let notices = fault.chain(difference.culprit.iter().map(|culprit| culprit.notice.clone()));
-    lines.extend(notices.map(|notice| notice.render(Some(&b.source))));
-    if let Some(Culprit { copy, reader, .. }) = difference.culprit {
+    lines.extend(fault.map(|notice| notice.render(Some(&b.source))));
+    if let Some(Culprit { copy, reader, notice, remedy }) = &difference.culprit {
+        lines.push(notice.render_as("cause", Some(&b.source)));
+        lines.extend(remedy.iter().map(|remedy| format!("to mend it: {remedy}")));
+        lines.push("`phiscope learn copies` is a lesson on such faults".to_owned());
         lines.push(format!("with B open in the debugger, the copy is {copy} and its reader is {reader}"));
     }
     lines.join("\n")
+}
+
+/// Empty if neither file has copies.
+fn why_no_copy_is_named(a: &Graph, b: &Graph) -> &'static str {
+    if compare::has_copies_for_phis(a, b) {
+        "No copy could be shown to be the cause. Look also for one that is missing, or has the wrong source."
+    } else if compare::has_copies_for_phis(b, a) {
+        "Only A has copies in place of phis, and a wrong one is looked for only in B. If A is your output, give it second."
+    } else {
+        ""
+    }
+}
+
+/// The command that opens B in the differing call, at the copy. After passes, B is in no file to open.
+fn opener(Difference { culprit, replay, .. }: &Difference, b: &Record) -> Option<String> {
+    let program = shell::program_words(&b.source, shell::path_word).filter(|_| b.journal.runs().len() == 1)?;
+    let copy = culprit.as_ref().map(|culprit| culprit.copy.number());
+    let is_file = |name: &String| Path::new(name).is_file();
+    let (input, commands) = match replay.as_ref().filter(|replay| replay.input.iter().all(is_file)) {
+        Some(Replay { call, input }) => {
+            (input.as_deref(), vec![Some(format!("start {call}")), copy.map(|copy| format!("exec to {copy}"))])
+        }
+        None => (None, vec![Some(format!("select {}", copy?))]),
+    };
+    let commands = commands.into_iter().flatten().flat_map(|command| ["-x".to_owned(), command]).collect();
+    let reading = shell::reading_words(&b.source, shell::path_word);
+    Some(shell::command([program, reading, shell::input_words(input), commands].concat()))
 }
 
 pub fn say(text: &str) -> Result<(), Diagnostic> {

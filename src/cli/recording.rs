@@ -12,14 +12,20 @@ use crate::pipeline::{self, Options, Record, SetAside};
 use crate::source::{Diagnostic, Input, Source, Span};
 
 pub fn record(program: &Program, options: Options) -> Result<(Graph, Record), Failure> {
-    record_input(&program.input()?, &program.build, options)
+    record_input(&program.input()?, &program.build, options, tell)
 }
 
+/// For `compare`, whose verdict the notices of two files should not bury.
 pub fn record_file(file: &Path, build: &Build, options: Options) -> Result<(Graph, Record), Failure> {
-    record_input(&build.input(file.to_owned()), build, options)
+    record_input(&build.input(file.to_owned()), build, options, tell_briefly)
 }
 
-fn record_input(input: &Input, build: &Build, options: Options) -> Result<(Graph, Record), Failure> {
+fn record_input(
+    input: &Input,
+    build: &Build,
+    options: Options,
+    tell: fn(&[Diagnostic], &Source),
+) -> Result<(Graph, Record), Failure> {
     let source = Arc::new(input.read()?);
     let recorded = pipeline::record(source.clone(), options, Control::with_trap(build.trap_at).into());
     let (mut graph, record) = recorded.map_err(|errors| Failure::located(&errors, &source))?;
@@ -69,6 +75,21 @@ pub fn tell(notices: &[Diagnostic], source: &Source) {
     if !notices.is_empty() {
         _ = writeln!(io::stderr(), "{}", Diagnostic::render_all(notices, Some(source)));
     }
+}
+
+/// One that has a place takes one line.
+fn tell_briefly(notices: &[Diagnostic], source: &Source) {
+    let brief = |notice: &Diagnostic| {
+        if notice.span.is_none() || !notice.quotations.is_empty() {
+            return notice.clone();
+        }
+        let file = source.file_at(notice.span.start);
+        Diagnostic::notice(
+            Span::NONE,
+            format!("{}:{}: {}", file.name(), file.line_at(notice.span.start), notice.message),
+        )
+    };
+    tell(&notices.iter().map(brief).collect::<Vec<_>>(), source);
 }
 
 /// How many rows of the pipeline `--after` asks for.

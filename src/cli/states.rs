@@ -92,7 +92,7 @@ fn last_complete(timeline: &mut Timeline, portion: Portion) -> usize {
         }
         let moment = timeline.moment(run);
         let obstacle = match moment.read(portion).map(|state| state.refusal()) {
-            Ok(None) | Err(Obstacle::Invalid(_)) => return true,
+            Ok(None) | Err(Obstacle::Unreadable(_) | Obstacle::Invalid(_)) => return true,
             Ok(Some(obstacle)) | Err(obstacle) => obstacle,
         };
         complete = complete.or(matches!(obstacle, Obstacle::Beyond(_)).then_some(run));

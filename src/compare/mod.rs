@@ -4,6 +4,7 @@
 
 pub mod assembly;
 mod cases;
+mod copies;
 mod culprit;
 mod pairing;
 mod scalars;
@@ -15,6 +16,7 @@ mod wording;
 
 use std::fmt;
 
+pub use copies::has_copies_for_phis;
 pub use culprit::Culprit;
 pub use pairing::Pairing;
 
@@ -67,6 +69,17 @@ pub struct Difference {
     /// What stopped B, if it was a fault.
     pub fault: Option<Diagnostic>,
     pub culprit: Option<Culprit>,
+    /// There is none if the input is more than the debugger can be told on a command line.
+    pub replay: Option<Replay>,
+}
+
+/// The differing input, as the debugger takes it.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    /// As in `f(3)`.
+    pub call: String,
+    /// The file that is its standard input.
+    pub input: Option<String>,
 }
 
 impl fmt::Display for Difference {
@@ -121,8 +134,9 @@ fn search(trial: &mut Trial, cases: impl Iterator<Item = Case> + Clone) -> Repor
         }
         if let Some(Mismatch { a, b, fault, .. }) = report.count(verdict) {
             let input = wording::case(trial.a.graph, trial.a.function, &smallest, trial.has_read_input);
+            let replay = wording::replay(trial.a.graph, trial.a.function, &smallest, trial.has_read_input);
             let culprit = culprit::find(trial, smallest, cases);
-            report.difference = Some(Difference { input, a, b, fault, culprit });
+            report.difference = Some(Difference { input, a, b, fault, culprit, replay });
             break;
         }
     }

@@ -10,7 +10,10 @@ fn compare(file: &str, a: &str, b: &str) -> (Report, Option<String>) {
     let report = function(&a, &b, "f", &SETTINGS).unwrap();
     let culprit = report.difference.as_ref().and_then(|difference| difference.culprit.as_ref());
     let text = |node| print::node(&b, node).text().trim().to_owned();
-    let blame = culprit.map(|it| format!("{} | {} | {}", text(it.copy), text(it.reader), it.notice.message));
+    let blame = culprit.map(|it| {
+        let remedy = it.remedy.as_deref().unwrap_or("no remedy");
+        format!("{} | {} | {} | {remedy}", text(it.copy), text(it.reader), it.notice.message)
+    });
     (report, blame)
 }
 
@@ -137,9 +140,11 @@ fn names_the_copy_that_destroys_a_live_value() {
     for (before_branch, on_edge, expected) in [
         ("k=k1", "t=p p=q q=r r=t on=less", &[][..]),
         ("t=p k=k1 u1=r r=t", "p=q q=u1 on=less", &[]),
-        ("k=k1", "p=q q=r r=p on=less", &["overwrites %p", "| %r = ", "the swap problem"]),
+        ("k=k1", "p=q q=r r=p on=less", &["overwrites %p", "| %r = ", "the swap problem", "a cycle", "save %p"]),
+        ("k=k1", "p=q t=p q=r r=t on=less", &["the swap problem", "no temporary", "copy to %t before %p"]),
+        ("k=k1", "t=p q=r p=q r=t on=less", &["the swap problem", "no temporary", "copy to %p before %q"]),
         ("k=k1 on=less", "t=p p=q q=r r=t", &["overwrites %on", "| br i1 %on"]),
-        ("k=k1 t=p p=q", "q=r r=t on=less", &["overwrites %p", "| %u = mul", "a lost copy"]),
+        ("k=k1 t=p p=q", "q=r r=t on=less", &["overwrites %p", "| %u = mul", "a lost copy", "no remedy"]),
         ("k=k1 p=q q=r r=p on=less", "", &["overwrites %"]),
     ] {
         let (report, blame) = compare("f.ll", ROTATION, &eliminated(before_branch, on_edge));
@@ -156,6 +161,56 @@ fn names_no_copy_for_other_mistakes() {
     {
         let (report, blame) = compare("f.ll", ROTATION, &wrong);
         assert!(report.difference.is_some() && blame.is_none(), "{wrong}\n{blame:?}");
+    }
+}
+
+/// `text`, from `eliminated`, with each variable in an `alloca` that is loaded just before each use.
+fn in_memory(text: &str) -> String {
+    let ty = |name: &str| if name == "on" { "i1" } else { "i32" };
+    let variable = regex::Regex::new(r"%(p|q|r|t|k|on)\b").unwrap();
+    let mut lines = Vec::new();
+    for (number, line) in text.lines().map(str::trim).enumerate() {
+        let line = match line.strip_prefix("move ").and_then(|rest| rest.split_once(" %")) {
+            Some((ty, rest)) => {
+                rest.split_once(", ").map(|(to, from)| format!("store {ty} {from}, ptr %at.{to}")).unwrap()
+            }
+            None => line.to_owned(),
+        };
+        for (_, [name]) in variable.captures_iter(&line).map(|it| it.extract()) {
+            lines.push(format!("%{name}.{number} = load {}, ptr %at.{name}", ty(name)));
+        }
+        lines.push(variable.replace_all(&line, format!("%${{1}}.{number}")).into_owned());
+        if line == "B0:" {
+            lines.extend(["p", "q", "r", "t", "k", "on"].map(|name| format!("%at.{name} = alloca {}", ty(name))));
+        }
+    }
+    lines.join("\n")
+}
+
+#[test]
+fn a_store_to_a_local_is_a_copy_too() {
+    for (before_branch, on_edge, expected) in [
+        ("k=k1", "t=p p=q q=r r=t on=less", &[][..]),
+        ("k=k1", "p=q q=r r=p on=less", &["the swap problem: this store in %B2 overwrites %at.p", "load the sources"]),
+        ("k=k1 on=less", "t=p p=q q=r r=t", &["a lost copy: this store in %B1 overwrites %at.on", "= load i1"]),
+        ("k=k1 t=p p=q", "q=r r=t on=less", &["a lost copy: this store in %B1 overwrites %at.p", "in %B3"]),
+    ] {
+        let (report, blame) = compare("f.ll", ROTATION, &in_memory(&eliminated(before_branch, on_edge)));
+        assert_eq!(report.difference.is_some(), !expected.is_empty(), "{before_branch}: {report:?}");
+        let blame = blame.unwrap_or_default();
+        assert!(expected.iter().all(|text| blame.contains(text)), "{before_branch}; {on_edge}: {blame}");
+    }
+}
+
+#[test]
+fn no_store_is_blamed_unless_it_stands_for_a_phi_and_is_the_cause() {
+    let [right, swapped] =
+        ["t=p p=q q=r r=t on=less", "p=q q=r r=p on=less"].map(|it| in_memory(&eliminated("k=k1", it)));
+    let escaped =
+        swapped.replace("br label %B1\nB1:", "%alias = getelementptr i8, ptr %at.p, i32 0\nbr label %B1\nB1:");
+    for (a, b) in [(ROTATION, &right.replace("slt", "sle")), (ROTATION, &escaped), (&right, &swapped)] {
+        let (report, blame) = compare("f.ll", a, b);
+        assert!(report.difference.is_some() && blame.is_none(), "{b}\n{blame:?}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Inputs and results, in words.
 
+use super::Replay;
 use super::cases::{Case, Stream};
 use crate::interp::sandbox::{Argument, Datum, Ending, Outcome};
 use crate::ir::{Graph, NodeId, Type, eval, print, sign_extend};
@@ -23,6 +24,23 @@ pub fn case(graph: &Graph, function: NodeId, case: &Case, has_read_input: bool) 
         Stream::Numbers(_) => String::new(),
     };
     format!("{}({}){input}", print::value(graph, function), arguments.join(", "))
+}
+
+/// An array has too many numbers to type, and generated standard input is in no file.
+pub fn replay(graph: &Graph, function: NodeId, case: &Case, has_read_input: bool) -> Option<Replay> {
+    let argument = |(parameter, argument): (NodeId, &Argument)| match argument {
+        Argument::Number(bits) => Some(number(graph.ty(parameter), *bits)),
+        Argument::Buffer { .. } => None,
+    };
+    let arguments: Vec<String> = graph.arguments(function).zip(&case.arguments).map(argument).collect::<Option<_>>()?;
+    let input = match &case.stream {
+        Stream::File { name, .. } => Some(name.clone()),
+        Stream::Numbers(_) if has_read_input => return None,
+        Stream::Numbers(_) => None,
+    };
+    let name = print::value(graph, function);
+    let name = name.text().strip_prefix('@').filter(|name| !name.starts_with('"'))?;
+    Some(Replay { call: format!("{name}({})", arguments.join(", ")), input })
 }
 
 /// Zeros follow `values`.

@@ -27,6 +27,7 @@ mod reply;
 pub mod rows;
 mod runs;
 pub mod script;
+pub mod shell;
 mod spans;
 mod stacks;
 mod states;

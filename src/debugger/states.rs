@@ -1,5 +1,6 @@
 //! Another compiler's states at the cursor: their faults, and what our back end makes of one function.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::assembly::{self, Basis, Listing};
@@ -7,7 +8,7 @@ use super::lineage::{Ancestry, Roots};
 use super::{At, Debugger, Position, Timeline};
 use crate::analysis::Fault;
 use crate::import::{Gap, Imported, Missing, Moment, Portion};
-use crate::ir::{Control, Editor, Graph, Journal, NodeId, PassRun, Stage, Step, print};
+use crate::ir::{Control, Editor, Graph, Journal, NodeId, PassRun, Site, Stage, Step, print};
 use crate::pipeline::{self, Record};
 use crate::source::Diagnostic;
 
@@ -24,6 +25,13 @@ impl Timeline {
 }
 
 impl Debugger {
+    /// The file that holds the state after `run`, if there is one that holds nothing else.
+    pub(super) fn file_of_state(&self, run: usize) -> Option<&Path> {
+        let origin = self.record().imported.as_ref()?.runs[run];
+        let Site::Outside { file, .. } = origin.site else { return None };
+        Some(Path::new(self.graph().text(file))).filter(|path| origin.is_file && path.is_file())
+    }
+
     /// A file was verified when it was read. Of a log, only the function that is looked at is.
     pub(super) fn faults_in_dumps(&self, imported: &Imported) -> Vec<Fault> {
         let (graph, journal) = (self.graph(), self.journal());
@@ -42,7 +50,7 @@ impl Debugger {
     }
 }
 
-fn last_ended(journal: &Journal, position: Position) -> Option<usize> {
+pub(super) fn last_ended(journal: &Journal, position: Position) -> Option<usize> {
     let has_ended = position.at >= At::Edit && position.step == journal.runs()[position.run].end;
     if has_ended { Some(position.run) } else { position.run.checked_sub(1) }
 }

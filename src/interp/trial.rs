@@ -29,6 +29,7 @@ pub struct Behaviour {
     pub steps: u64,
     /// What a checked run went past, in order, and once for each instruction.
     pub doubts: Vec<Doubt>,
+    pub has_asked_for_input: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -87,7 +88,7 @@ impl<'a> Trial<'a> {
     pub fn run(self, graph: &Graph) -> Behaviour {
         let Some(main) = graph.function_named("main").filter(|&main| graph.entry(main).is_some()) else {
             let ending = Ending::Unsupported(Diagnostic::new("there is no function `main` to run"));
-            return Behaviour { output: Vec::new(), ending, steps: 0, doubts: Vec::new() };
+            return Behaviour { output: Vec::new(), ending, steps: 0, doubts: Vec::new(), has_asked_for_input: false };
         };
         let (mut input, fuel) = (self.input, Fuel::new(self.fuel, Some(self.control)));
         let mut output = Capture { bytes: Vec::new(), limit: self.output_limit };
@@ -100,13 +101,14 @@ impl<'a> Trial<'a> {
             (Ending::of(graph, stop, place), Vec::new())
         };
         _ = library.flush();
+        let has_asked_for_input = library.has_asked_for_input();
         let ending = match ending {
             _ if self.control.is_cancelled() => Ending::Cancelled,
             Ending::Fault(flaw) if fuel.has_run_out() => Ending::OutOfFuel(Some(flaw.node)),
             _ if fuel.has_run_out() || output.bytes.len() > output.limit => Ending::OutOfFuel(None),
             ending => ending,
         };
-        Behaviour { output: output.bytes, ending, steps: self.fuel - fuel.left(), doubts }
+        Behaviour { output: output.bytes, ending, steps: self.fuel - fuel.left(), doubts, has_asked_for_input }
     }
 }
 

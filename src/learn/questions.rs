@@ -282,7 +282,7 @@ fn output(it: &Subject) -> Option<Answer> {
 fn culprit(it: &Subject) -> Option<Answer> {
     let control = Control::default();
     let request = Request { fuel: FUEL, ..Request::new(&it.debugger.input().bytes, &control) };
-    match bisect(&mut it.debugger.timeline().clone(), request) {
+    match bisect(&mut it.debugger.timeline().clone(), request).verdict {
         Verdict::Differs(culprit) => {
             Some(Answer::pass(Some(it.debugger.record().name_of(&it.journal().runs()[culprit.run]))))
         }

@@ -130,7 +130,7 @@ fn blame_a_pass(graph: Graph, record: Record, setting: &Setting) -> Result<(Kind
     let mut timeline = Timeline::new(graph, record);
     let request = Request { fuel: setting.fuel, ..Request::new(setting.input, &setting.control) };
     let because = |lead: &str, why: Diagnostic| Diagnostic { message: format!("{lead}: {}", why.message), ..why };
-    let culprit = match bisect(&mut timeline, request) {
+    let culprit = match bisect(&mut timeline, request).verdict {
         Verdict::Differs(culprit) => culprit,
         Verdict::Same { .. } | Verdict::SameSoFar(_) => {
             return Err(Diagnostic::new("no pass crashes, leaves invalid IR or changes the program's result"));
@@ -163,7 +163,7 @@ impl Change {
             return false;
         }
         let request = Request { fuel: self.fuel(), ..Request::new(setting.input, &setting.control) };
-        let Verdict::Differs(culprit) = bisect(&mut timeline, request) else { return false };
+        let Verdict::Differs(culprit) = bisect(&mut timeline, request).verdict else { return false };
         // A wrong number is as good as any other difference, and easier to read.
         let is_alike = culprit.how.word() == self.how.word()
             || matches!(culprit.how, Difference::Output { .. } | Difference::Status { .. });

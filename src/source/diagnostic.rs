@@ -16,6 +16,8 @@ pub struct Diagnostic {
     pub is_notice: bool,
     /// The input may well be valid, but is beyond phiscope.
     pub is_unsupported: bool,
+    /// The text could not be parsed, so nothing is known of what it means.
+    pub is_syntax: bool,
 }
 
 impl Diagnostic {
@@ -25,7 +27,7 @@ impl Diagnostic {
 
     pub fn at(span: Span, message: impl Into<String>) -> Diagnostic {
         let (message, quotations) = (message.into(), Vec::new());
-        Diagnostic { message, span, help: None, quotations, is_notice: false, is_unsupported: false }
+        Diagnostic { message, span, help: None, quotations, is_notice: false, is_unsupported: false, is_syntax: false }
     }
 
     pub fn notice(span: Span, message: impl Into<String>) -> Diagnostic {
@@ -72,7 +74,12 @@ impl Diagnostic {
 
     /// The message with file, line, column and an excerpt, as plain text that is safe for a terminal.
     pub fn render(&self, source: Option<&Source>) -> String {
-        let level = if self.is_notice { Level::WARNING.with_name("notice") } else { Level::ERROR };
+        self.render_as(if self.is_notice { "notice" } else { "error" }, source)
+    }
+
+    /// Likewise, with `label` before the message.
+    pub fn render_as(&self, label: &str, source: Option<&Source>) -> String {
+        let level = if self.is_notice { Level::WARNING } else { Level::ERROR }.with_name(label);
         let mut group = Group::with_title(level.primary_title(printable(&self.message)));
         if let Some(source) = source.filter(|_| !self.span.is_none()).map(|source| source.file_at(self.span.start)) {
             let number = source.line_at(self.span.start);

@@ -6,7 +6,7 @@ use std::thread;
 use super::app::{App, Tone};
 use super::popup::Kind;
 use super::workers::{Job, Message};
-use crate::debugger::bisect::{Progress, Request, Verdict, bisect};
+use crate::debugger::bisect::{Conclusion, Progress, Request, bisect};
 use crate::ir::Control;
 
 pub struct Bisection {
@@ -16,7 +16,7 @@ pub struct Bisection {
 
 pub enum News {
     Progress(Progress),
-    Verdict(Box<Verdict>),
+    Verdict(Box<Conclusion>),
 }
 
 impl App {

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{GCD, phiscope, phiscope_given};
+use super::{GCD, phiscope, phiscope_given, saved};
 
 const SWAP: &[u8] =
     b"int main() { int a = 1, b = 2, i = 0; do { putint(a); int t = a; a = b; b = t; } while (++i < 4); }";
@@ -42,6 +42,24 @@ fn the_input_decides_and_the_debugger_agrees() {
     assert_eq!((&verdict["difference"]["kind"], &verdict["step"]), (&"status".into(), &answer["step"]));
     let open = verdict["open"].as_str().unwrap();
     assert!(open.starts_with("phiscope debug ") && open.ends_with(&format!("-x 'goto {}'", answer["step"])), "{open}");
+}
+
+#[test]
+fn a_verdict_says_if_the_program_got_no_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let empty = saved(&folder, "empty", "");
+    let scans = "int scanf(const char *, ...); int main() { int n; scanf(\"%d\", &n); return n; }";
+    for (text, status, is_told) in [
+        ("int main() { return getint(); }", 0, true),
+        (scans, 3, true),
+        ("int main() { return 0 && getint(); }", 0, false),
+    ] {
+        let program = saved(&folder, "a.c", text);
+        let outcome = phiscope(&["bisect", &program]);
+        let says = ["none was given", "--input FILE"].map(|words| outcome.output.contains(words));
+        assert_eq!((outcome.status, says), (status, [is_told; 2]), "{outcome:?}");
+        assert!(!phiscope(&["bisect", &program, "--input", &empty]).output.contains("none was given"));
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `phiscope compare`.
 
-use super::{GCD, Outcome, phiscope};
+use super::{GCD, Outcome, opened_by, phiscope, saved};
 
 fn compare_with(after: &str) -> Outcome {
     phiscope(&["compare", "tests/cli/compare/before.ll", &format!("tests/cli/compare/{after}.ll")])
@@ -30,6 +30,33 @@ fn points_at_the_lost_copy() {
     for right in ["after_split", "after_move"] {
         check(compare_with(right), 0, &["@below: no difference found", "inputs tried", "not a proof"]);
     }
+}
+
+#[test]
+fn the_cause_stands_out_from_the_notices() {
+    let outcome = compare_with("after_naive");
+    assert!(
+        outcome.errors.lines().count() == 1 && outcome.errors.contains(".ll:12: @below is not in SSA"),
+        "{outcome:?}"
+    );
+    check(outcome, 1, &["\ncause: a lost copy", "phiscope learn copies"]);
+    let reversed = phiscope(&["compare", "tests/cli/compare/after_naive.ll", "tests/cli/compare/before.ll"]);
+    check(reversed, 1, &["Only A has copies"]);
+}
+
+#[test]
+fn the_command_that_is_printed_runs_the_differing_call() {
+    let command = |outcome: Outcome| outcome.output.split_once("to see it: ").map(|it| it.1.to_owned());
+    let shown = opened_by(&command(compare_with("after_naive")).unwrap(), &["-x", "exec end"]).succeeds();
+    assert!(shown.contains("%t3 = add i32 %t4, 0") && shown.contains("returned 2"), "{shown}");
+
+    let folder = tempfile::tempdir().unwrap();
+    let (a, input) = (saved(&folder, "a.c", "int main() { return getint(); }"), saved(&folder, "my input", "5"));
+    let b = saved(&folder, "my b.c", "int main() { return getint() * K; }");
+    let compare = |options: &[&str]| command(phiscope(&[&["compare", &a, &b, "-DK=3"], options].concat()));
+    let shown = opened_by(&compare(&["--input", &input]).unwrap(), &["-x", "exec end"]).succeeds();
+    assert!(shown.contains("exited with status 15"), "{shown}");
+    assert_eq!([compare(&[]), compare(&["--input", &input, "-O1"])], [None, None]);
 }
 
 #[test]

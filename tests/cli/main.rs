@@ -60,6 +60,18 @@ fn phiscope_given(arguments: &[&str], input: &[u8]) -> Outcome {
     Outcome { status: done.status.code().unwrap(), output: text(done.stdout), errors: text(done.stderr) }
 }
 
+/// The arguments of a `command` that phiscope has printed.
+fn words_of(command: &str) -> Vec<String> {
+    shlex::split(command.trim().strip_prefix("phiscope ").expect(command)).unwrap()
+}
+
+/// Does in a batch what such a `command` does on the screen, which opens after the front end.
+fn opened_by(command: &str, then: &[&str]) -> Outcome {
+    let words = words_of(command);
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    phiscope(&[&["debug", "--batch", "-x", "next"], &words[..], then].concat())
+}
+
 /// Writes a file in `folder`, and gives its path.
 fn saved(folder: &tempfile::TempDir, name: &str, bytes: impl AsRef<[u8]>) -> String {
     let path = folder.path().join(name);

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::{GCD, Outcome, phiscope, phiscope_given};
+use super::{GCD, Outcome, PHISCOPE, opened_by, phiscope, phiscope_given, saved, words_of};
 
 const BELOW: &str = "define i32 @below(i32 %n) {
 entry:
@@ -129,6 +129,55 @@ fn a_students_wrong_phi_elimination_is_named() {
     let own = phiscope_given(&["compile", "-", "--lang", "llvm", "--passes", ""], after.as_bytes()).succeeds();
     assert_eq!(dumps.ask("compile", &[]).succeeds(), own);
     phiscope(&["compile", GCD, "--after", "gvn"]).fails(2, &["only with --dumps or --llvm"]);
+}
+
+#[test]
+fn the_commands_that_lead_on_from_dumps_work_as_printed() {
+    let (before, after) = (format!("{BELOW}{MAIN}"), format!("{NAIVE}{MAIN}"));
+    let (dumps, inputs) = (folder(&[("1 ssa.ll", &before), ("2 phis.ll", &after)]), folder(&[]));
+    let input = saved(&inputs.0, "in", "100");
+    let verdict: Json = serde_json::from_str(&dumps.ask("bisect", &["--input", &input, "--json"]).output).unwrap();
+    let compared = Command::new(PHISCOPE).args(words_of(verdict["compare"].as_str().unwrap())).output().unwrap();
+    assert!(String::from_utf8_lossy(&compared.stdout).contains("a lost copy: this copy in %loop overwrites %b"));
+
+    let advice = |dumps: &Dumps, pass: &str| {
+        let errors =
+            dumps.ask("debug", &["--batch", "--input", &input, "-x", &format!("goto {pass}"), "-x", "run"]).errors;
+        errors.split_once("try: ").expect(&errors).1.to_owned()
+    };
+    for (pass, output) in [("ssa", "\n89\n"), ("phis", "\n144\n")] {
+        assert!(opened_by(&advice(&dumps, pass), &["-x", "run"]).succeeds().ends_with(output));
+    }
+    let logged = log(&[("A on [module]", &before), ("B on [module]", &after)]);
+    let both = advice(&logged, "A").replace("phiscope-state.ll", &format!("{}/state.ll", inputs.1));
+    let (write, open) = both.split_once(" && ").unwrap();
+    assert!(Command::new(PHISCOPE).args(words_of(write)).status().unwrap().success());
+    assert!(opened_by(open, &["-x", "run"]).succeeds().ends_with("\n89\n"));
+}
+
+#[test]
+fn dumps_that_agree_for_lack_of_input_are_not_plainly_cleared() {
+    let main = MAIN.replace("i32 %1)", "i32 %n)").replace("  %2", "  %n = mul i32 %1, 2\n  %2");
+    let (before, after) = (format!("{BELOW}{main}"), format!("{BELOW}{}", main.replace("%1, 2", "%1, 3")));
+    folder(&[("1.ll", &before), ("2.ll", &after)]).bisect(0, &["behaves the same", "none was given", "--input FILE"]);
+}
+
+#[test]
+fn a_dump_that_cannot_be_read_neither_convicts_nor_clears() {
+    let (right, wrong) = (COUNT.replace("slt", "ne"), COUNT.replace(", 7", ", 8"));
+    let unknown = COUNT.replace("  ret", "  %same = clone i32 %next\n  ret");
+    let undefined = COUNT.replace("  ret i32 %next", "  mov %same, %next\n  ret i32 %same");
+    for unread in [&unknown, &undefined, &format!("{COUNT}@g = global i32 seven\n")] {
+        let ends = |last: &str| folder(&[("a.ll", COUNT), ("b.ll", unread), ("c.ll", last)]);
+        ends(unread).bisect(2, &["no verdict on b, since phiscope cannot read its dump", "b.ll:"]);
+        ends(&right).bisect(2, &["no verdict on b"]);
+        ends(&wrong).bisect(1, &["One of the 2 passes from b to c"]);
+    }
+    for word in ["move", "mov", "assign", ""] {
+        let copied =
+            COUNT.replace("  ret i32 %next", &format!("  %r = {word} i32 0\n  %r = {word} i32 %next\n  ret i32 %r"));
+        folder(&[("a.ll", COUNT), ("b.ll", &copied)]).bisect(0, &["as far as b"]);
+    }
 }
 
 #[test]

@@ -3,6 +3,8 @@
 
 mod types;
 
+use std::cell::OnceCell;
+
 pub use types::check as check_types;
 
 use super::{BlockIndex, Cfg, Dominators};
@@ -52,6 +54,7 @@ pub fn verify_function(graph: &Graph, function: NodeId) -> Vec<Fault> {
         positions: graph.body(function).zip(0..).collect(),
         faults: Vec::new(),
         paths_given: 0,
+        has_copies: OnceCell::new(),
     };
     for block in graph.blocks(function) {
         verifier.check_block(block);
@@ -70,6 +73,7 @@ struct Verifier<'g> {
     positions: Map<NodeId, u32>,
     faults: Vec<Fault>,
     paths_given: usize,
+    has_copies: OnceCell<bool>,
 }
 
 impl Verifier<'_> {
@@ -148,13 +152,25 @@ impl Verifier<'_> {
             let (value, home, read_in) = (self.show(definition), self.show(home), self.show(read_in));
             let message =
                 format!("{value} does not dominate this use: {read_in} can be reached without passing {home}{path}");
-            self.faults.push(Fault { node: user, message, bypass });
+            self.faults.push(Fault { node: user, message: message + &self.hint_at_copy(definition), bypass });
         } else if from.is_none()
             && home == block
             && self.level != Level::Dag
             && self.positions[&definition] >= self.positions[&user]
         {
-            self.fault(user, format!("{} is used before it is defined", self.show(definition)));
+            let hint = self.hint_at_copy(definition);
+            self.fault(user, format!("{} is used before it is defined{hint}", self.show(definition)));
+        }
+    }
+
+    /// A phi that is eliminated needs a copy on each edge. With only one, its variable is taken for an SSA value.
+    fn hint_at_copy(&self, definition: NodeId) -> String {
+        let (graph, function) = (self.graph, self.function);
+        let has_copies =
+            || graph.variables(function).next().is_some() || graph.body(function).any(|it| graph.op(it) == Op::Copy);
+        match self.level == Level::Ir && *self.has_copies.get_or_init(has_copies) {
+            true => format!("; nothing assigns {} on the way here: is a copy missing?", self.show(definition)),
+            false => String::new(),
         }
     }
 

@@ -149,7 +149,7 @@ impl<'a> Checker<'a> {
         };
         let input = wording::case(self.judge.graph, task.function, case, has_read_input);
         let fault = stopped_at.map(|(pc, lr)| self.locate(pc, lr));
-        Ok(Difference { input, a: mismatch.a, b: mismatch.b, fault, culprit: None })
+        Ok(Difference { input, a: mismatch.a, b: mismatch.b, fault, culprit: None, replay: None })
     }
 
     fn shrink(&mut self, task: Task, case: Case, may_be_unfinished: bool) -> Case {

@@ -42,6 +42,13 @@ pub struct Progress {
 }
 
 #[derive(Clone, Debug)]
+pub struct Conclusion {
+    pub verdict: Verdict,
+    /// Whether the program tried to read its input before any pass. If that was empty, little of it may have run.
+    pub has_asked_for_input: bool,
+}
+
+#[derive(Clone, Debug)]
 pub enum Verdict {
     /// Of the `changes` runs of passes that edit something, the ends of `tried` were run, the last among them.
     Same {
@@ -78,6 +85,13 @@ pub struct Culprit {
     pub suspects: Option<Suspects>,
 }
 
+impl From<Verdict> for Conclusion {
+    /// For a program that has not been run.
+    fn from(verdict: Verdict) -> Conclusion {
+        Conclusion { verdict, has_asked_for_input: false }
+    }
+}
+
 impl<'a> Request<'a> {
     pub fn new(input: &'a [u8], control: &'a Control) -> Request<'a> {
         Request { input, fuel: DEFAULT_FUEL, control, progress: &|_| {} }
@@ -85,24 +99,26 @@ impl<'a> Request<'a> {
 }
 
 /// Leaves `timeline` at any step.
-pub fn bisect(timeline: &mut Timeline, request: Request) -> Verdict {
+pub fn bisect(timeline: &mut Timeline, request: Request) -> Conclusion {
     let record = timeline.record.clone();
     if let Some(imported) = &record.imported {
         return dumps::bisect(timeline, imported, request);
     }
     let front_end = &record.journal.runs()[0];
     if !front_end.is_sound {
-        return Verdict::Unsupported(record.errors().swap_remove(0));
+        return Verdict::Unsupported(record.errors().swap_remove(0)).into();
     }
     (request.progress)(Progress { trials: 0, run: 0 });
     timeline.seek(front_end.end);
     let reference = Trial::new(request.input, request.fuel, request.control).checked().run(timeline.graph());
-    match reference {
+    let has_asked_for_input = reference.has_asked_for_input;
+    let verdict = match reference {
         Behaviour { ending: Ending::Exited(_), .. } => Search::new(timeline, request, &reference).verdict(),
         Behaviour { ending: Ending::Undefined(flaw), .. } => Verdict::Undefined(flaw),
         Behaviour { ending: Ending::Fault(flaw), .. } => Verdict::Faults(flaw),
         Behaviour { ending: Ending::Unsupported(why), .. } => Verdict::Unsupported(why),
         Behaviour { ending: Ending::OutOfFuel(place), .. } => Verdict::OutOfFuel(place),
         Behaviour { ending: Ending::Cancelled, .. } => Verdict::Cancelled,
-    }
+    };
+    Conclusion { verdict, has_asked_for_input }
 }

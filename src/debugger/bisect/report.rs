@@ -2,9 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Culprit, Difference, Progress, Request, Suspects, Verdict, bisect};
+use super::{Conclusion, Culprit, Difference, Progress, Request, Suspects, Verdict, bisect};
 use crate::debugger::rows::{self, Row};
-use crate::debugger::{Debugger, Position, Reply, event};
+use crate::debugger::{Debugger, Position, ProgramInput, Reply, event};
 use crate::interp::{Doubt, DoubtKind, Flaw};
 use crate::ir::print::{self, Line, Tag};
 use crate::ir::{Control, NodeId, NoteKind};
@@ -20,19 +20,19 @@ impl Debugger {
     pub(in crate::debugger) fn bisect(&mut self, input: &str) -> Result<Reply, String> {
         self.choose_input(input)?;
         let bytes = self.input().bytes.clone();
-        let verdict = self.find_fault(Request::new(&bytes, &Control::default()));
-        self.show_verdict(&verdict).map_err(|error| error.message)
+        let conclusion = self.find_fault(Request::new(&bytes, &Control::default()));
+        self.show_verdict(&conclusion).map_err(|error| error.message)
     }
 
-    pub fn find_fault(&mut self, request: Request) -> Verdict {
-        let verdict = bisect(&mut self.timeline, request);
+    pub fn find_fault(&mut self, request: Request) -> Conclusion {
+        let conclusion = bisect(&mut self.timeline, request);
         self.timeline.seek(self.position.step);
-        verdict
+        conclusion
     }
 
     /// Fails if the program could not be run.
-    pub fn show_verdict(&mut self, verdict: &Verdict) -> Result<Reply, Diagnostic> {
-        let (word, headline, mut reply) = match verdict {
+    pub fn show_verdict(&mut self, conclusion: &Conclusion) -> Result<Reply, Diagnostic> {
+        let (word, mut headline, mut reply) = match &conclusion.verdict {
             &Verdict::Same { tried, changes } => {
                 let extent = match tried == changes {
                     true => format!("after each of the {changes} runs of passes that edit it"),
@@ -69,9 +69,17 @@ impl Debugger {
             Verdict::Unsupported(why) => return Err(why.clone()),
             Verdict::Cancelled => return Err(Diagnostic::new("the search was cancelled")),
         };
+        // A difference stands, whatever input showed it. Any other verdict may come only of the lack.
+        let lacks_input = conclusion.has_asked_for_input && self.input().name.is_none();
+        if lacks_input && !matches!(conclusion.verdict, Verdict::Differs(_)) {
+            headline = format!("{headline} But {}.", ProgramInput::LACK);
+            reply
+                .rows
+                .insert(0, entry("input", format_args!("empty, so the verdict says little: {}", ProgramInput::REMEDY)));
+        }
         reply.rows.insert(0, Row::text(Tag::Plain, &headline));
         reply.title = (reply.rows.len() > 1).then(|| "bisect".to_owned());
-        Ok(Reply { status: Some(headline), ..reply }.with("verdict", word))
+        Ok(Reply { status: Some(headline), ..reply }.with("verdict", word).with("lacks_input", lacks_input))
     }
 
     fn show_excuse(&mut self, doubt: &Doubt, culprit: &Culprit) -> (&'static str, String, Reply) {

@@ -77,7 +77,9 @@ fn a_fault_that_a_later_pass_masks_is_found() {
     let output =
         |timeline: &Timeline| crate::interp::Trial::new(b"", 10_000, &Control::default()).run(timeline.graph()).output;
     assert_eq!(output(&timeline), b"12\n40\n");
-    let Verdict::Differs(culprit) = bisect(&mut timeline, Request::new(b"", &Control::default())) else { panic!() };
+    let Verdict::Differs(culprit) = bisect(&mut timeline, Request::new(b"", &Control::default())).verdict else {
+        panic!()
+    };
     assert_eq!(timeline.journal().runs()[culprit.run].row, Some(1));
 }
 
@@ -144,7 +146,8 @@ fn what_the_back_end_refuses_is_searched_up_to_there() {
           ret i32 %difference
         }";
     check("f.ll", text, planted::pipeline("instcombine"), &[("/verdict", "differs")]);
-    let verdict = bisect(&mut timeline("f.ll", text, Pipeline::level(2)), Request::new(b"", &Control::default()));
+    let verdict =
+        bisect(&mut timeline("f.ll", text, Pipeline::level(2)), Request::new(b"", &Control::default())).verdict;
     assert!(matches!(verdict, Verdict::Unsupported(_)), "{verdict:?}");
 }
 
@@ -201,9 +204,9 @@ fn a_search_ends_when_its_fuel_does_or_it_is_cancelled() {
     let (mut timeline, control) =
         (timeline("f.sy", "int main() { while (1) {} return 0; }", Pipeline::level(1)), Control::default());
     assert!(matches!(
-        bisect(&mut timeline, Request { fuel: 1000, ..Request::new(b"", &control) }),
+        bisect(&mut timeline, Request { fuel: 1000, ..Request::new(b"", &control) }).verdict,
         Verdict::OutOfFuel(Some(_))
     ));
     control.cancel();
-    assert!(matches!(bisect(&mut timeline, Request::new(b"", &control)), Verdict::Cancelled));
+    assert!(matches!(bisect(&mut timeline, Request::new(b"", &control)).verdict, Verdict::Cancelled));
 }

@@ -4,6 +4,7 @@
 //! told of it instead, as the screen does.
 
 mod call;
+mod dumps;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -190,11 +191,7 @@ impl Debugger {
 
     fn runnable_step(&self) -> Result<Step, String> {
         if self.record().imported.is_some() {
-            return Err(
-                "another compiler's dumps cannot be stepped through; `phiscope run --after PASS` runs a state, \
-                        and `phiscope compile --emit llvm --after PASS` writes one out, to be opened by itself"
-                    .to_owned(),
-            );
+            return Err(format!("dumps cannot be stepped through{}", self.way_to_step_through_state()));
         }
         self.journal().checkpoint_before(self.position.step).ok_or_else(|| match self.journal().runs()[0].is_sound {
             true => "there is nothing to run until the front end has finished; `next` runs it".to_owned(),

@@ -5,7 +5,7 @@ use serde_json::{Map as Fields, Value as Json, json};
 use super::{Execution, Pause, call};
 use crate::analysis::Cfg;
 use crate::debugger::rows::Row;
-use crate::debugger::{Debugger, Reply};
+use crate::debugger::{Debugger, ProgramInput, Reply};
 use crate::draw::layout::Sketch;
 use crate::interp::stepper::{Activation, Ending};
 use crate::ir::print::{self, Line, Tag};
@@ -76,7 +76,14 @@ impl Debugger {
             }
         }
         line.plain(format_args!(" after {} instruction{}", state.executed, if state.executed == 1 { "" } else { "s" }));
+        if self.lacks_input(execution) {
+            line.plain("; ").push(Tag::Keyword, format_args!("{}: {}", ProgramInput::LACK, ProgramInput::REMEDY));
+        }
         line
+    }
+
+    fn lacks_input(&self, execution: &Execution) -> bool {
+        execution.state.has_asked_for_input && self.input().name.is_none()
     }
 
     /// The registers in rows of `width` columns, the variables and arrays, and at most `most_calls` of the stack.
@@ -239,6 +246,7 @@ impl Debugger {
             "registers": state.registers.iter().map(|(name, it)| (name.clone(), json!(it))).collect::<Fields<_, _>>(),
             "arrays": state.arrays.iter().map(Line::text).collect::<Vec<_>>(),
             "changed": execution.changed, "output": state.output, "output_dropped": state.output_dropped,
+            "lacks_input": self.lacks_input(execution),
         });
         [all, detail].iter().filter_map(Json::as_object).flatten().map(|(key, it)| (key.clone(), it.clone())).collect()
     }

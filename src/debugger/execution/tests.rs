@@ -45,6 +45,17 @@ fn each_way_of_moving() {
 }
 
 #[test]
+fn a_program_that_asks_for_input_in_vain_is_told_of() {
+    let mut debugger = open("echo.c", "int getchar(void); int main() { putint(1); return getchar() < 0; }");
+    debugger.execute("next").unwrap();
+    assert_eq!(fields(&mut debugger, "start")["lacks_input"], false);
+    let reply = debugger.execute("exec end").unwrap();
+    assert!(reply.text(debugger.graph()).contains("none was given") && reply.fields["lacks_input"] == true);
+    debugger.set_input(ProgramInput { name: Some("empty".to_owned()), ..ProgramInput::default() });
+    assert!(!debugger.execute("run").unwrap().text(debugger.graph()).contains("none was given"));
+}
+
+#[test]
 fn wrong_calls_and_places_are_refused() {
     #[rustfmt::skip]
     check("gcd.c", GCD, &[

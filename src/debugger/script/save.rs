@@ -2,17 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use clap::ValueEnum;
-
 use super::{HEADING, VERSION, decode};
+use crate::debugger::shell::{llvm_words, program_words, reading_words, word_for};
 use crate::debugger::{At, Breakpoint, Debugger, Position, Reply, Trigger};
 use crate::ir::{NodeId, print};
 use crate::pipeline::Pipeline;
-use crate::samples::SAMPLES;
 use crate::source::process::quoted;
-use crate::source::{
-    FileLine, Foreign, Language, MacroFlag, Source, is_printable, printable, read_regular_file, replace_file,
-};
+use crate::source::{FileLine, Source, is_printable, printable, read_regular_file, replace_file};
 
 impl Debugger {
     pub(in crate::debugger) fn save(&self, name: &str) -> Result<Reply, String> {
@@ -22,7 +18,7 @@ impl Debugger {
         if target.is_file() && read_regular_file(&target).ok().is_none_or(is_other) {
             return Err(cannot("the file exists, and is not a saved script"));
         }
-        let program = program_words(&self.record().source, folder);
+        let program = program_words(&self.record().source, |path| relative(path, folder));
         let names_program = program.is_some();
         let words = [program.unwrap_or_default(), self.option_words(folder)].concat();
         let mut lines = vec![format!("{HEADING}{VERSION}")];
@@ -63,19 +59,7 @@ impl Debugger {
         words.push(format!("--cpu={}", word_for(options.cpu)));
         words.extend(options.verify_each.then(|| "--verify-each".to_owned()));
         words.extend(options.bisect_limit.map(|limit| format!("--opt-bisect-limit={limit}")));
-        if source.default_encoding != encoding_rs::UTF_8 {
-            words.push(format!("--encoding={}", source.default_encoding.name()));
-        }
-        words.extend(source.preprocessing.include_folders.iter().map(|it| format!("-I{}", relative(it, folder))));
-        words.extend(source.preprocessing.macros.iter().map(|flag| match flag {
-            MacroFlag::Define(text) => format!("-D{text}"),
-            MacroFlag::Undefine(name) => format!("-U{name}"),
-        }));
-        if let Some(Foreign::Llvm { level, passes, .. }) = &source.foreign {
-            words.extend(level.map(|level| format!("-O{level}")));
-            words.extend(passes.iter().map(|list| format!("--passes={list}")));
-        }
-        words.extend(llvm_words(source));
+        words.extend(reading_words(source, |path| relative(path, folder)));
         words
     }
 
@@ -137,33 +121,9 @@ impl Debugger {
     }
 }
 
-fn llvm_words(source: &Source) -> Vec<String> {
-    let Some(Foreign::Llvm { program, flags, .. }) = &source.foreign else { return Vec::new() };
-    let first = program.as_ref().map_or("--llvm".to_owned(), |program| format!("--llvm={program}"));
-    [first].into_iter().chain(flags.first().map(|_| "--".to_owned())).chain(flags.iter().cloned()).collect()
-}
-
 /// A script has no escapes, and is shown on terminals.
 fn fits_a_line(text: &str) -> bool {
     text.chars().all(|it| it == '\t' || (is_printable(it) && it != char::REPLACEMENT_CHARACTER))
-}
-
-/// `None` for a sample, or for what came through a pipe.
-fn program_words(source: &Source, folder: &Path) -> Option<Vec<String>> {
-    if let Some(Foreign::Dumps(paths)) = &source.foreign {
-        let words = ["--dumps".to_owned()].into_iter().chain(paths.iter().map(|path| relative(path, folder)));
-        return paths.iter().all(|path| path.is_file() || path.is_dir()).then(|| words.collect());
-    }
-    let is_sample = SAMPLES.iter().any(|it| Path::new(it.name) == source.path && it.source().text == source.text);
-    let is_on_disk = || read_regular_file(&source.path).is_ok_and(|it| decode(&source.path, &it).text == source.text);
-    if !source.path.is_file() || (is_sample && !is_on_disk()) {
-        return None;
-    }
-    let is_told = Language::from_extension(&source.path) == Some(source.language)
-        || source.is_recognised_by_text
-        || source.foreign.is_some();
-    let language = (!is_told).then(|| format!("--lang={}", word_for(source.language)));
-    Some([relative(&source.path, folder)].into_iter().chain(language).collect())
 }
 
 fn pipeline_words(pipeline: &Pipeline, folder: &Path) -> Vec<String> {
@@ -192,10 +152,6 @@ fn portable(line: &FileLine, source: &Source) -> FileLine {
     let ends = file.rmatch_indices(std::path::is_separator).map(|(at, _)| file[at + 1..].to_owned());
     let mut lines = ends.map(|end| FileLine { file: Some(end), number: line.number });
     lines.find(|it| it.files(source).count() == 1).unwrap_or(line.clone())
-}
-
-fn word_for(value: impl ValueEnum) -> String {
-    value.to_possible_value().map_or(String::new(), |it| it.get_name().to_owned())
 }
 
 /// With no links or `..` in it. Its last part need not exist.

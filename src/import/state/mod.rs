@@ -76,7 +76,7 @@ impl Moment<'_> {
     /// What the verifier has against the state. Of one that is incomplete or beyond us, it has nothing.
     pub fn faults(self, portion: Portion) -> Vec<Fault> {
         match self.read(portion) {
-            Err(Obstacle::Invalid(faults)) => faults,
+            Err(Obstacle::Unreadable(faults) | Obstacle::Invalid(faults)) => faults,
             _ => Vec::new(),
         }
     }
@@ -87,17 +87,19 @@ impl Moment<'_> {
 
     /// LLVM spells even broken IR rightly, so in its log a line that we cannot read is our lack, and not its fault.
     fn is_beyond_us(self, why: &Diagnostic, line: &str) -> bool {
-        why.is_unsupported || !(self.is_file() || line.contains("<badref>") || line.contains("<null operand!>"))
+        why.is_unsupported || !(self.is_file() || is_marked_broken(line))
     }
 
     fn judge_errors(self, state: &State, errors: &[Diagnostic]) -> Obstacle {
         let fault = |it: &Diagnostic| Fault { node: state.node_at(it.span), message: it.message.clone(), bypass: None };
-        let is_beyond = |error: &&Diagnostic| {
-            self.is_beyond_us(error, state.source.slice(state.source.line_span(state.source.line_at(error.span.start))))
-        };
+        let line = |it: &Diagnostic| state.source.slice(state.source.line_span(state.source.line_at(it.span.start)));
+        let is_beyond = |error: &&Diagnostic| self.is_beyond_us(error, line(error));
         match errors.iter().find(|error| error.is_unsupported).or(errors.iter().find(is_beyond)) {
             Some(error) => Obstacle::Beyond(fault(error)),
-            None => Obstacle::Invalid(errors.iter().map(fault).collect()),
+            None => {
+                let unread = errors.iter().position(|it| it.is_syntax && !is_marked_broken(line(it)));
+                obstacle_of(errors.iter().map(fault).collect(), unread)
+            }
         }
     }
 
@@ -110,7 +112,9 @@ impl Moment<'_> {
         let refused: Set<Option<NodeId>> = refusals.iter().map(|it| graph.function_of(it.node)).collect();
         faults.retain(|fault| !refused.contains(&graph.function_of(fault.node)));
         if !faults.is_empty() {
-            return Err(Obstacle::Invalid(faults.iter().map(|fault| state.carry_over(fault)).collect()));
+            let is_unread = |it: &Fault| graph.opaque_line(it.node).is_some_and(|line| !is_marked_broken(&line.text));
+            let unread = faults.iter().position(is_unread);
+            return Err(obstacle_of(faults.iter().map(|fault| state.carry_over(fault)).collect(), unread));
         }
         state.refusal = refusals.first().map(|fault| state.carry_over(fault));
         Ok(state)
@@ -143,6 +147,18 @@ impl Moment<'_> {
             Site::Own(location) => location.to_string(),
         }
     }
+}
+
+/// These are what LLVM prints for an operand that is gone.
+fn is_marked_broken(line: &str) -> bool {
+    line.contains("<badref>") || line.contains("<null operand!>")
+}
+
+/// If the fault at `unread` is text that cannot be parsed, the others may only follow from it.
+fn obstacle_of(mut faults: Vec<Fault>, unread: Option<usize>) -> Obstacle {
+    let Some(unread) = unread else { return Obstacle::Invalid(faults) };
+    faults[..=unread].rotate_right(1);
+    Obstacle::Unreadable(faults)
 }
 
 impl State {

@@ -12,6 +12,8 @@ pub enum Obstacle {
     Incomplete(Missing),
     /// The IR may well be valid.
     Beyond(Fault),
+    /// Likewise, since the first of these is text that cannot be parsed.
+    Unreadable(Vec<Fault>),
     /// There is at least one.
     Invalid(Vec<Fault>),
 }
@@ -32,11 +34,16 @@ impl Obstacle {
             Obstacle::Beyond(fault) => {
                 Diagnostic { is_unsupported: true, ..moment.diagnostic(fault.node, fault.message.clone()) }
             }
-            Obstacle::Invalid(faults) => {
+            Obstacle::Unreadable(faults) | Obstacle::Invalid(faults) => {
                 let Fault { node, message, .. } = &faults[0];
                 let function = moment.graph.function_of(*node).filter(|function| function != node);
                 let place = function.map_or(String::new(), |it| format!(" in {}", print::value(moment.graph, it)));
-                moment.diagnostic(*node, format!("the IR is invalid at {node}{place}: {message}"))
+                let is_syntax = matches!(self, Obstacle::Unreadable(_));
+                let message = match is_syntax {
+                    true => format!("at {node}{place}, {message}"),
+                    false => format!("the IR is invalid at {node}{place}: {message}"),
+                };
+                Diagnostic { is_syntax, ..moment.diagnostic(*node, message) }
             }
         }
     }

@@ -10,11 +10,12 @@ pub struct Console<'io> {
     pub errors: Option<&'io mut dyn Write>,
     /// How many bytes the input has in its buffer, and so can give without waiting.
     buffered: usize,
+    pub has_asked_for_input: bool,
 }
 
 impl<'io> Console<'io> {
     pub fn new(input: &'io mut dyn BufRead, output: &'io mut dyn Write) -> Console<'io> {
-        Console { input, output, errors: None, buffered: 0 }
+        Console { input, output, errors: None, buffered: 0, has_asked_for_input: false }
     }
 
     /// Takes the byte that `peek` gave.
@@ -24,6 +25,7 @@ impl<'io> Console<'io> {
     }
 
     pub fn peek(&mut self) -> Result<Option<u8>, Stop> {
+        self.has_asked_for_input = true;
         loop {
             // Whoever is to type the answer must first see the question.
             if self.buffered == 0 {

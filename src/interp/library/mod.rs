@@ -144,6 +144,11 @@ impl<'io> Library<'io> {
         Ok(call.task.map_or(Reply::Value(value), Reply::Task))
     }
 
+    /// Whether the program has tried to read its standard input, even if that was empty.
+    pub fn has_asked_for_input(&self) -> bool {
+        self.console.has_asked_for_input
+    }
+
     /// As at the end of a C program, a file that cannot be written goes unreported.
     pub fn flush(&mut self) -> Result<(), Stop> {
         self.streams.iter_mut().flatten().for_each(|stream| _ = stream.flush());

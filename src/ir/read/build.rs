@@ -205,7 +205,10 @@ impl<'s> Builder<'s, '_, '_> {
         // Errors are sorted by their place, so the table's order does not show.
         for (name, uses) in &scope.waiting {
             let message = format!("%{name} is not defined in {}", print::value(self.editor, function));
-            self.errors.push(Diagnostic::at(scope.uses[uses[0]].span, message));
+            let first = &scope.uses[uses[0]];
+            let may_be_variable = !body.variables.is_empty() && first.ty != Type::LABEL;
+            let help = may_be_variable.then(|| format!("nothing assigns %{name}: are its copies missing?"));
+            self.errors.push(Diagnostic { help, ..Diagnostic::at(first.span, message) });
         }
         self.errors.extend(scope.uses.iter().filter_map(|written| check_written_type(self.editor, written).err()));
     }

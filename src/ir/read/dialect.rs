@@ -7,6 +7,7 @@ use crate::source::{Diagnostic, Span};
 pub enum Liberty {
     Move,
     Copy,
+    RenamedCopy,
     Undeclared,
     LooseType,
     InexactFloat,
@@ -28,6 +29,7 @@ impl Liberty {
         match self {
             Liberty::Move => ("LLVM has no `move`", "it is read as a copy into its first operand"),
             Liberty::Copy => ("LLVM has no `copy`", "its result is its operand"),
+            Liberty::RenamedCopy => ("LLVM has no instruction that copies a value", "its result is its operand"),
             Liberty::Undeclared => {
                 ("LLVM refuses a call of a function that is not declared", "this one is taken from SysY's run time")
             }

@@ -169,9 +169,29 @@ fn the_dialect_is_never_guessed_at() {
             ("%a = add i8 1, 2", "%a", "%a is given i8 here, but i32 elsewhere"),
             // The line that would have defined %v is reported along with the use.
             ("mov %v, 1\nstore i32 %v, ptr %p", "mov", "found `mov`"),
+            // Either operand could be the target, or the type is unknown.
+            ("mov i32 %a, %b", "mov", "a copy is written as in `%x = copy i32 %y`"),
+            ("copy i32 %a, %b", "copy", "a copy is written as in"),
+            ("%v = move i32 %a, %b", ",", "a copy is written as in"),
+            ("%v = 1", "1", "a copy is written as in"),
+            ("%v = %a", "%a", "a copy is written as in"),
+            ("move i32 %v, %never", "%never", "nothing assigns %never: are its copies missing?"),
         ],
     );
     check_errors(str::to_owned, &[("@a = global [1 x [2 x i8]] [i8 1]", "1", "this is i8, but")]);
+}
+
+#[test]
+fn a_copy_that_names_its_result_may_have_any_name() {
+    let spelled = |word: &str| {
+        printed(&in_function(&format!(
+            "%v = {word} i32 %a\n%v = {word} i32 1\n%q = {word} i32* %p\nstore i32 %v, ptr %q"
+        )))
+    };
+    assert!(spelled("copy").contains("%v = copy i32 1"));
+    for word in ["move", "mov", "assign", ""] {
+        assert_eq!(spelled(word), spelled("copy"));
+    }
 }
 
 #[test]

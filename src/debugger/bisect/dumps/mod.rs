@@ -6,7 +6,7 @@ mod reference;
 mod report;
 
 use super::search::{Cancelled, Finding, WALK_STEPS};
-use super::{Culprit, Difference, Progress, Request, Verdict};
+use super::{Conclusion, Culprit, Difference, Progress, Request, Verdict};
 use crate::debugger::Timeline;
 use crate::import::{Coverage, Imported, Missing, Obstacle, Portion};
 use crate::ir::{Map, PassRun, Set, Step};
@@ -45,26 +45,37 @@ struct Search<'a> {
     findings: Map<usize, Finding>,
 }
 
-pub fn bisect(timeline: &mut Timeline, imported: &Imported, request: Request) -> Verdict {
+pub fn bisect(timeline: &mut Timeline, imported: &Imported, request: Request) -> Conclusion {
     let record = timeline.record.clone();
     let runs = &record.journal.runs()[..imported.runs_of_ir()];
     let reference = match Reference::find(timeline, runs.len(), request) {
         Ok(reference) => reference,
-        Err(verdict) if matches!(*verdict, Verdict::Unsupported(_)) => {
-            return first_broken(timeline).unwrap_or(*verdict);
+        Err(conclusion) if matches!(conclusion.verdict, Verdict::Unsupported(_)) => {
+            return first_broken(timeline).map_or(*conclusion, Conclusion::from);
         }
-        Err(verdict) => return *verdict,
+        Err(conclusion) => return *conclusion,
     };
+    let has_asked_for_input = reference.behaviour.as_ref().is_some_and(|it| it.has_asked_for_input);
     let mut search = Search { timeline, imported, runs, request, reference, findings: Map::default() };
-    search.verdict().unwrap_or(Verdict::Cancelled)
+    Conclusion { verdict: search.verdict().unwrap_or(Verdict::Cancelled), has_asked_for_input }
 }
 
 /// A file can be found invalid even where nothing can be run.
 fn first_broken(timeline: &mut Timeline) -> Option<Verdict> {
     let run = timeline.journal().runs().iter().position(|run| !run.is_sound).filter(|&run| run > 0)?;
     let moment = timeline.moment(run);
-    let how = Difference::Broken(moment.read(Portion::Module).err()?.diagnostic(moment));
-    Some(Verdict::Differs(blame(moment.journal.runs(), run, how)))
+    let why = moment.read(Portion::Module).err()?.diagnostic(moment);
+    Some(match why.is_syntax {
+        true => unreadable(timeline, run, why),
+        false => Verdict::Differs(blame(timeline.journal().runs(), run, Difference::Broken(why))),
+    })
+}
+
+/// The IR behind text that cannot be read may be right or wrong, so its pass is neither convicted nor cleared.
+fn unreadable(timeline: &Timeline, run: usize, why: Diagnostic) -> Verdict {
+    let pass = timeline.record.name_of(&timeline.journal().runs()[run]);
+    let message = format!("no verdict on {pass}, since phiscope cannot read its dump: {}", why.message);
+    Verdict::Unsupported(Diagnostic { message, ..why })
 }
 
 fn blame(runs: &[PassRun], run: usize, how: Difference) -> Culprit {
@@ -196,6 +207,10 @@ impl Search<'_> {
         let behaves = |&run: &usize| matches!(self.findings.get(&run), Some(Finding::Same));
         let steps: Set<Step> = (first..=last).filter(behaves).map(|run| self.runs[run].end).collect();
         let tried = steps.len() - usize::from(steps.contains(&self.runs[first].end));
+        let unread = |&run: &usize| Some((run, self.why_skipped(run).filter(|why| why.is_syntax)?.clone()));
+        if let Some((run, why)) = skipped.iter().find_map(unread) {
+            return unreadable(self.timeline, run, why.help("no state that could be run differs from the first"));
+        }
         let unreached = self.suspects(last, self.runs.len()).map(|it| (it.runs[it.runs.len() - 1], it.why));
         let obstacle = unreached.or(skipped.last().and_then(|&run| Some((run, self.why_skipped(run)?.clone()))));
         if let Some(stop) = &self.imported.stop {

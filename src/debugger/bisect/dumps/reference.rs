@@ -3,7 +3,7 @@
 use crate::compare::{self, Pairing, Settings};
 use crate::debugger::Timeline;
 use crate::debugger::bisect::search::{Cancelled, Finding};
-use crate::debugger::bisect::{Difference, Progress, Request, Verdict};
+use crate::debugger::bisect::{Conclusion, Difference, Progress, Request, Verdict};
 use crate::import::{Coverage, Missing, Moment, Obstacle, Portion, State};
 use crate::interp::{Behaviour, Ending, Flaw, Trial};
 use crate::ir::{Flags, Graph};
@@ -24,7 +24,8 @@ pub struct Reference {
 
 impl Reference {
     /// Among the first `run_count` runs.
-    pub fn find(timeline: &mut Timeline, run_count: usize, request: Request) -> Result<Reference, Box<Verdict>> {
+    pub fn find(timeline: &mut Timeline, run_count: usize, request: Request) -> Result<Reference, Box<Conclusion>> {
+        let cannot = |why| Box::new(Verdict::Unsupported(why).into());
         let mut error = Missing::Module.diagnostic(timeline.graph());
         let record = timeline.record.clone();
         let imported = record.imported.as_ref().expect("the passes are another compiler's");
@@ -36,28 +37,28 @@ impl Reference {
             match moment.read(Portion::Program) {
                 Ok(state) => return Reference::new(moment, state, request),
                 Err(Obstacle::Incomplete(missing)) => error = missing.diagnostic(moment.graph),
-                Err(obstacle) => return Err(Verdict::Unsupported(in_first(obstacle.diagnostic(moment))).into()),
+                Err(obstacle) => return Err(cannot(in_first(obstacle.diagnostic(moment)))),
             }
         }
-        Err(Verdict::Unsupported(Diagnostic { message: format!("no state is complete: {}", error.message), ..error })
-            .into())
+        Err(cannot(Diagnostic { message: format!("no state is complete: {}", error.message), ..error }))
     }
 
-    fn new(moment: Moment, state: State, request: Request) -> Result<Reference, Box<Verdict>> {
+    fn new(moment: Moment, state: State, request: Request) -> Result<Reference, Box<Conclusion>> {
         let (graph, run) = (&state.graph, moment.run);
         if graph.function_named("main").is_none() && moment.imported.runs[run].is_file && has_no_secrets(graph) {
             return Ok(Reference { run, state, behaviour: None });
         }
         let trial = Trial::new(request.input, request.fuel, request.control).checked();
-        let behaviour = guard("run", || trial.run(graph)).map_err(Verdict::Unsupported)?;
-        Err(Box::new(match &behaviour.ending {
+        let behaviour = guard("run", || trial.run(graph)).map_err(|it| Conclusion::from(Verdict::Unsupported(it)))?;
+        let verdict = match &behaviour.ending {
             Ending::Exited(_) => return Ok(Reference { run, state, behaviour: Some(behaviour) }),
             Ending::Undefined(flaw) => Verdict::Undefined(carry_over(moment, &state, flaw)),
             Ending::Fault(flaw) => Verdict::Faults(carry_over(moment, &state, flaw)),
             Ending::Unsupported(why) => Verdict::Unsupported(in_first(moment.locate(&state, why))),
             Ending::OutOfFuel(place) => Verdict::OutOfFuel(place.map(|node| state.origin(node))),
             Ending::Cancelled => Verdict::Cancelled,
-        }))
+        };
+        Err(Box::new(Conclusion { verdict, has_asked_for_input: behaviour.has_asked_for_input }))
     }
 
     /// Of trying one state, in steps of the program.

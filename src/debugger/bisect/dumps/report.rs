@@ -6,7 +6,7 @@ use super::Reach;
 use crate::debugger::bisect::report::{MOST_NODES, entry, run_name};
 use crate::debugger::bisect::{Culprit, Difference};
 use crate::debugger::states::sentence;
-use crate::debugger::{Debugger, Reply, event};
+use crate::debugger::{Debugger, Reply, event, shell};
 use crate::import::Imported;
 use crate::ir::{NodeId, Op, Site};
 
@@ -88,6 +88,8 @@ impl Debugger {
         }
         let more = nodes.len().saturating_sub(2 * MOST_NODES);
         reply.rows.extend((more > 0).then(|| entry("", format_args!("and {more} more"))));
+        let comparison = self.comparison(suspects[0] - 1, culprit);
+        reply.rows.extend(comparison.iter().map(|command| entry("compare", command)));
         if !origin.is_file && !matches!(culprit.how, Difference::Broken(_)) {
             let caveat = "the checks miss a breach of strict aliasing or `restrict`; try -fno-strict-aliasing";
             reply.rows.push(entry("note", caveat));
@@ -99,5 +101,17 @@ impl Debugger {
             .with("nodes", nodes.iter().map(|node| node.number()).collect::<Vec<_>>())
             .with("suspects", names.collect::<Vec<_>>())
             .with("dump", dump)
+            .with("compare", comparison)
+    }
+
+    /// The command that looks for the copy at fault, if the state after `good` and the culprit's are files that run.
+    fn comparison(&self, good: usize, culprit: &Culprit) -> Option<String> {
+        if matches!(culprit.how, Difference::Broken(_)) {
+            return None;
+        }
+        let files = [self.file_of_state(good)?, self.file_of_state(culprit.run)?].map(shell::path_word);
+        let input = self.input().name.as_deref().filter(|_| !matches!(culprit.how, Difference::Call { .. }));
+        let flags = [shell::input_words(input), shell::reading_words(&self.record().source, shell::path_word)];
+        Some(shell::command(["compare".to_owned()].into_iter().chain(files).chain(flags.concat())))
     }
 }

@@ -88,9 +88,7 @@ impl<'p, 'w> Watch<'p, 'w> {
                 self.forget_locals();
             }
             if let Some(hazards) = &mut self.hazards {
-                let (reads, written) = frame.code.operands(step);
-                let is_defined = written.is_some_and(|to| self.shades[base + to as usize].unset == 0);
-                hazards.before_step(&mut self.machine, &reads, written, is_defined);
+                hazards.before_step(&mut self.machine, step, &self.shades, &self.judge.objects.marks);
             }
             self.inspect(step)?;
             let size = match step {

@@ -36,6 +36,7 @@ impl Stepper<'_, '_> {
             counts: blocks.map(|block| (block.node, block.entries)).collect(),
             output,
             output_dropped,
+            has_asked_for_input: self.library.has_asked_for_input(),
         }
     }
 

@@ -23,6 +23,7 @@ pub struct State {
     pub output: String,
     /// How many bytes came before `output`.
     pub output_dropped: u64,
+    pub has_asked_for_input: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! The lines of a function. One that is not understood is kept as text, so that the rest can still be drawn.
 
+use super::instruction::COPY_WORDS;
 use super::{Parsed, Parser};
 use crate::ir::read::lexer::Kind;
 use crate::ir::read::syntax::{Instruction, Line, Operand, Statement, Term};
@@ -66,6 +67,12 @@ impl<'s> Parser<'s, '_, '_> {
         let has_name = self.kind() == Kind::Local && end > start + 1 && self.text_at(start + 1) == "=";
         let name = has_name.then(|| self.name(Kind::Local)).transpose()?;
         self.at += usize::from(has_name);
+        why.is_syntax = !why.is_unsupported;
+        if why.is_syntax
+            && (COPY_WORDS.contains(&self.text()) || (has_name && end == self.at + 1 && self.is_at_value()))
+        {
+            why.message += "; a copy is written as in `%x = copy i32 %y`";
+        }
         let (first, text, mut operands) = (self.at, self.verbatim(self.at..end), Vec::new());
         while self.at < end {
             let is_first = self.at == first;
@@ -78,6 +85,10 @@ impl<'s> Parser<'s, '_, '_> {
         // A result is taken for `i32` until its uses say otherwise.
         let steps = vec![Instruction::new(op, if has_name { Type::I32 } else { Type::VOID }, operands).detail(detail)];
         Ok(Statement::new(name, span, (steps, Some("this line is not understood"))))
+    }
+
+    fn is_at_value(&self) -> bool {
+        matches!(self.kind(), Kind::Local | Kind::Global) || self.text().parse::<f64>().is_ok()
     }
 
     /// Takes one token, and returns what it might name. A bare word can name only a block.

@@ -75,7 +75,7 @@ impl<'s> Parser<'s, '_, '_> {
             text if text.starts_with('"') && self.kind() == Kind::Unknown => "a `\"` that is never closed".to_owned(),
             text => format!("`{}`", &text[..text.floor_char_boundary(LONGEST_QUOTE)]),
         };
-        Diagnostic::at(self.span(), format!("expected {what}, found {found}"))
+        Diagnostic { is_syntax: true, ..Diagnostic::at(self.span(), format!("expected {what}, found {found}")) }
     }
 
     /// Refuses the feature that starts at the next token.

@@ -14,6 +14,9 @@ const REFUSED_OPCODES: &[&str] = &[
     "landingpad", "resume",
 ];
 
+/// What compilers call a copy. After `%x =` each can mean only one thing.
+pub(super) const COPY_WORDS: [&str; 4] = ["copy", "move", "mov", "assign"];
+
 impl<'s> Parser<'s, '_, '_> {
     /// `None` for a call that is only a hint.
     pub(super) fn statement(&mut self) -> Parsed<Option<Statement<'s>>> {
@@ -27,7 +30,11 @@ impl<'s> Parser<'s, '_, '_> {
         }
         self.location = None;
         let opcode = self.text();
-        let (mut steps, translation) = if opcode == "va_arg" { self.va_arg()? } else { self.meaning(start)? };
+        let (mut steps, translation) = match opcode {
+            "va_arg" => self.va_arg()?,
+            _ if name.is_some() && (COPY_WORDS.contains(&opcode) || self.is_type_at(self.at)) => self.copy(start)?,
+            _ => self.meaning()?,
+        };
         let span = self.span_from(start);
         let align = self.trailer()?;
         if let Some(name) = name.as_ref().filter(|_| steps.last().is_none_or(|step| step.ty == Type::VOID)) {
@@ -38,11 +45,8 @@ impl<'s> Parser<'s, '_, '_> {
         Ok(Some(Statement { location: self.location, ..Statement::new(name, span, (steps, translation)) }))
     }
 
-    fn meaning(&mut self, start: Span) -> Parsed<Meaning<'s>> {
+    fn meaning(&mut self) -> Parsed<Meaning<'s>> {
         let op = self.opcode()?;
-        if op == Op::Copy {
-            self.liberties.push((Liberty::Copy, self.span_from(start)));
-        }
         let flags = self.instruction_flags(op);
         self.refuse_listed_word()?;
         match op {
@@ -51,6 +55,15 @@ impl<'s> Parser<'s, '_, '_> {
             Op::GetElementPtr => self.instruction(op).map(|gep| self.split_vector_gep(Instruction { flags, ..gep })),
             _ => Ok((vec![Instruction { flags, ..self.instruction(op)? }], None)),
         }
+    }
+
+    /// What follows the `=` of `%to = copy i32 %from`, where `copy` may be another word or none.
+    fn copy(&mut self, start: Span) -> Parsed<Meaning<'s>> {
+        let liberty = if self.text() == "copy" { Liberty::Copy } else { Liberty::RenamedCopy };
+        self.at += usize::from(COPY_WORDS.contains(&self.text()));
+        self.liberties.push((liberty, self.span_from(start)));
+        let source = self.typed_operand()?;
+        Ok((vec![Instruction::new(Op::Copy, source.ty, [source])], None))
     }
 
     /// `move i32 %to, %from`, or `move i32 %to, i32 %from`.
@@ -78,7 +91,8 @@ impl<'s> Parser<'s, '_, '_> {
         if REFUSED_OPCODES.contains(&self.text()) {
             return Err(self.unsupported(format_args!("the instruction `{}`", self.text())));
         }
-        let is_llvm = |op: &Op| op.is_instruction() && !op.is_arm() && !op.is_opaque() && !op.is_dag();
+        let is_llvm =
+            |op: &Op| op.is_instruction() && *op != Op::Copy && !op.is_arm() && !op.is_opaque() && !op.is_dag();
         self.word("an instruction", |word| Op::from_name(word).filter(is_llvm))
     }
 
@@ -109,7 +123,7 @@ impl<'s> Parser<'s, '_, '_> {
                 let predicate = self.word("a predicate such as `oeq` or `olt`", FloatPredicate::from_name)?;
                 self.comparison(op)?.detail(Detail::FloatCompare(predicate))
             }
-            Op::FNeg | Op::Freeze | Op::Copy => {
+            Op::FNeg | Op::Freeze => {
                 let source = self.typed_operand()?;
                 Instruction::new(op, source.ty, [source])
             }
