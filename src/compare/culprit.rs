@@ -166,6 +166,6 @@ fn remedy_for_swap(graph: &Graph, copy: NodeId, reader: NodeId, repairs: &[Hazar
     } else if copies::form_cycle(graph, copy, reader, repairs) {
         format!("the copies form a cycle, so no order is right: first save {} in a temporary", target(copy))
     } else {
-        format!("these need no temporary, only another order: copy to {} before {}", target(reader), target(copy))
+        format!("the two copies form no cycle, so reorder them: copy to {} before {}", target(reader), target(copy))
     }
 }

@@ -14,10 +14,6 @@ pub struct ProgramInput {
 }
 
 impl ProgramInput {
-    /// What to say when the program has asked for input and there is no file to give it.
-    pub(super) const LACK: &str = "the program tried to read input, and none was given";
-    pub(super) const REMEDY: &str = "add `--input FILE`, or in the debugger `:input FILE`";
-
     pub fn read(path: &Path) -> Result<ProgramInput, String> {
         let bytes = read_regular_file(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         Ok(ProgramInput { name: Some(path.display().to_string()), bytes: bytes.into() })

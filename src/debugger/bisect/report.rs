@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Conclusion, Culprit, Difference, Progress, Request, Suspects, Verdict, bisect};
 use crate::debugger::rows::{self, Row};
-use crate::debugger::{Debugger, Position, ProgramInput, Reply, event};
+use crate::debugger::{Debugger, Position, Reply, event};
 use crate::interp::{Doubt, DoubtKind, Flaw};
 use crate::ir::print::{self, Line, Tag};
 use crate::ir::{Control, NodeId, NoteKind};
@@ -72,10 +72,9 @@ impl Debugger {
         // A difference stands, whatever input showed it. Any other verdict may come only of the lack.
         let lacks_input = conclusion.has_asked_for_input && self.input().name.is_none();
         if lacks_input && !matches!(conclusion.verdict, Verdict::Differs(_)) {
-            headline = format!("{headline} But {}.", ProgramInput::LACK);
-            reply
-                .rows
-                .insert(0, entry("input", format_args!("empty, so the verdict says little: {}", ProgramInput::REMEDY)));
+            headline += " But it tried to read input, and none was given.";
+            let remedy = "empty, so the verdict says little: add `--input FILE`, or in the debugger `:input FILE`";
+            reply.rows.insert(0, entry("input", remedy));
         }
         reply.rows.insert(0, Row::text(Tag::Plain, &headline));
         reply.title = (reply.rows.len() > 1).then(|| "bisect".to_owned());

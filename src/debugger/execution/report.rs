@@ -5,7 +5,7 @@ use serde_json::{Map as Fields, Value as Json, json};
 use super::{Execution, Pause, call};
 use crate::analysis::Cfg;
 use crate::debugger::rows::Row;
-use crate::debugger::{Debugger, ProgramInput, Reply};
+use crate::debugger::{Debugger, Reply};
 use crate::draw::layout::Sketch;
 use crate::interp::stepper::{Activation, Ending};
 use crate::ir::print::{self, Line, Tag};
@@ -77,7 +77,8 @@ impl Debugger {
         }
         line.plain(format_args!(" after {} instruction{}", state.executed, if state.executed == 1 { "" } else { "s" }));
         if self.lacks_input(execution) {
-            line.plain("; ").push(Tag::Keyword, format_args!("{}: {}", ProgramInput::LACK, ProgramInput::REMEDY));
+            line.plain("; ")
+                .push(Tag::Keyword, "it tried to read input, and none was given: use `:input FILE` or --input");
         }
         line
     }

@@ -172,7 +172,7 @@ fn the_dialect_is_never_guessed_at() {
             // Either operand could be the target, or the type is unknown.
             ("mov i32 %a, %b", "mov", "a copy is written as in `%x = copy i32 %y`"),
             ("copy i32 %a, %b", "copy", "a copy is written as in"),
-            ("%v = move i32 %a, %b", ",", "a copy is written as in"),
+            ("%v = move i32 %a, %b", "%b", "a copy is written as in"),
             ("%v = 1", "1", "a copy is written as in"),
             ("%v = %a", "%a", "a copy is written as in"),
             ("move i32 %v, %never", "%never", "nothing assigns %never: are its copies missing?"),
