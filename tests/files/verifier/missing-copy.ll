@@ -20,8 +20,7 @@ done:
   ret i32 %last
 }
 
-; CHECK: %x is used before it is defined
-; CHECK-NOT: copy
+; CHECK: %x is used before it is defined{{$}}
 define i32 @in_ssa_form() {
   %x = add i32 %x, 1
   ret i32 %x
