@@ -76,7 +76,15 @@ impl Debugger {
             }
         }
         line.plain(format_args!(" after {} instruction{}", state.executed, if state.executed == 1 { "" } else { "s" }));
+        if self.lacks_input(execution) {
+            line.plain("; ")
+                .push(Tag::Keyword, "it tried to read input, and none was given: use `:input FILE` or --input");
+        }
         line
+    }
+
+    fn lacks_input(&self, execution: &Execution) -> bool {
+        execution.state.has_asked_for_input && self.input().name.is_none()
     }
 
     /// The registers in rows of `width` columns, the variables and arrays, and at most `most_calls` of the stack.
@@ -239,6 +247,7 @@ impl Debugger {
             "registers": state.registers.iter().map(|(name, it)| (name.clone(), json!(it))).collect::<Fields<_, _>>(),
             "arrays": state.arrays.iter().map(Line::text).collect::<Vec<_>>(),
             "changed": execution.changed, "output": state.output, "output_dropped": state.output_dropped,
+            "lacks_input": self.lacks_input(execution),
         });
         [all, detail].iter().filter_map(Json::as_object).flatten().map(|(key, it)| (key.clone(), it.clone())).collect()
     }
