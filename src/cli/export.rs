@@ -61,13 +61,28 @@ pub fn run(
         debugger.choose_function(named);
         let run = after.map(|pass| run_named(&debugger, pass)).transpose()?;
         let start = debugger.function().map(|function| (function, run.unwrap_or(debugger.first_state().run)));
-        export::page(debugger.timeline().clone(), named, start)?
+        export::page(debugger.timeline().clone(), named, start, &arguments())?
     } else {
         let picture = picture(&mut debugger, named, after, kind)?;
         if emit == Emit::Dot { export::dot(&picture) } else { export::svg(&picture) }
     };
     output::write(to, &input.path, text.as_bytes())?;
     check_the_rest(debugger.graph(), debugger.record())
+}
+
+/// The command line, but for where the output goes, which must not change what is written.
+fn arguments() -> Vec<String> {
+    let mut given = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut kept = Vec::new();
+    while let Some(word) = given.next() {
+        match word.as_str() {
+            "--" => kept.extend(std::iter::once(word).chain(given.by_ref())),
+            "-o" | "--output" => _ = given.next(),
+            _ if word.starts_with("-o") || word.starts_with("--output=") => {}
+            _ => kept.push(word),
+        }
+    }
+    kept
 }
 
 fn function_named(debugger: &Debugger, name: &str) -> Result<NodeId, Diagnostic> {

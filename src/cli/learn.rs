@@ -3,12 +3,12 @@
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use encoding_rs::Encoding;
 
 use super::build::encoding;
 use super::screen::Screen;
-use super::{Failure, output};
+use super::{Failure, output, tell};
 use crate::learn::worksheet::{self, Context, markdown};
 use crate::learn::{self, BuiltIn, Lesson, Locale, Progress, Setting};
 use crate::source::{Diagnostic, Input, Preprocessing, printable};
@@ -18,6 +18,7 @@ const UNFINISHED: u8 = 1;
 const LONGEST_REPLY: u64 = 1 << 20;
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("paper").args(["worksheet", "answers"]).multiple(true)))]
 pub struct Learning {
     /// A lesson's number or name, or a Markdown file; without it, list the lessons
     lesson: Option<PathBuf>,
@@ -33,9 +34,12 @@ pub struct Learning {
     /// Print the lesson as a worksheet in Markdown
     #[arg(long, requires = "lesson", conflicts_with = "batch")]
     worksheet: bool,
-    /// End the worksheet with its answer key
-    #[arg(long, requires = "worksheet")]
+    /// Print the answer key; with --worksheet, after that
+    #[arg(long, requires = "lesson", conflicts_with = "batch")]
     answers: bool,
+    /// Write the worksheet or the key here, not to standard output
+    #[arg(short, long, value_name = "OUT", requires = "paper")]
+    output: Option<PathBuf>,
     /// With no screen: ask on standard output, and read each answer from a line of standard input
     #[arg(long, requires = "lesson")]
     batch: bool,
@@ -56,13 +60,21 @@ pub fn run(learning: Learning) -> Result<u8, Failure> {
         return Ok(0);
     };
     let file = learn::find(&wanted, locale, encoding)?;
+    if let Some((output, program)) = learning.output.as_ref().zip(learning.program.as_ref()) {
+        output::refuse_overwriting(output, program)?;
+    }
     let input = learning.program.map(|path| Input { path, language: None, encoding, preprocessing, foreign: None });
     let program = input.map(|input| input.read()).transpose()?.map(Into::into);
-    let setting = Setting { program, function, input: screen.program_input()? };
+    let is_on_paper = learning.worksheet || learning.answers;
+    let setting =
+        Setting { program, function, input: screen.program_input()?, is_printed: is_on_paper || learning.batch };
     let lesson = learn::rehearse(&file, &setting, locale).map_err(Failure)?;
+    tell(&lesson.notices, &file);
     let mut status = 0;
-    if learning.worksheet {
-        output::to_standard_output(|output| output.write_all(worksheet::write(&lesson, learning.answers).as_bytes()))?;
+    if is_on_paper {
+        tell(&worksheet::notices(&lesson), &file);
+        let text = worksheet::write(&lesson, learning.worksheet, learning.answers);
+        output::write(learning.output.as_deref(), &wanted, text.as_bytes())?;
     } else if learning.batch {
         output::to_standard_output(|output| converse(lesson, output).map(|it| status = it))?;
     } else if io::stdout().is_terminal() {
@@ -93,7 +105,7 @@ fn converse(lesson: Lesson, output: &mut dyn Write) -> io::Result<u8> {
         progress.page = index;
         let page = progress.current();
         writeln!(output, "## {}/{count} {}\n", index + 1, printable(&page.heading))?;
-        write!(output, "{}{}", context.update(page), markdown(&page.opening.text))?;
+        write!(output, "{}{}", context.update(page, locale), markdown(&page.opening.text))?;
         while progress.open_question().is_some() {
             write!(output, "{}", locale.pick("Your answer, or ? to see it> ", "你的答案（输入 ? 查看答案）> "))?;
             output.flush()?;

@@ -50,6 +50,7 @@ pub use diff::{Change, DiffRow};
 pub use execution::{Execution, Pause};
 pub use explain::explain_assembly;
 pub use input::ProgramInput;
+pub use lesson::Taught;
 pub use methods::compare_methods;
 pub use overlay::Overlay;
 pub use partial::Partial;

@@ -20,6 +20,8 @@ pub const CHAIN: &str = "ch";
 pub enum GraphKind {
     /// Blocks with their instructions, and the branches between them
     Cfg,
+    /// The CFG with only the blocks' names, which fits a slide
+    Blocks,
     /// The dominator tree
     Dom,
     /// An edge from each value to each instruction that uses it
@@ -30,6 +32,7 @@ pub enum GraphKind {
 
 pub struct Picture {
     pub title: String,
+    pub(super) is_tree: bool,
     pub(super) panels: Vec<Panel>,
 }
 
@@ -53,21 +56,27 @@ impl Picture {
     pub fn new(debugger: &Debugger, function: NodeId, kind: GraphKind, when: &str) -> Picture {
         let (graph, whole) = (debugger.graph(), |boxes| vec![Panel { heading: None, boxes }]);
         let (name, panels) = match kind {
-            GraphKind::Cfg => ("CFG", whole(control_flow(graph, function))),
+            GraphKind::Cfg | GraphKind::Blocks => ("CFG", whole(control_flow(graph, function, kind == GraphKind::Cfg))),
             GraphKind::Dom => ("Dominator tree", whole(dominator_tree(graph, function))),
             GraphKind::DefUse => ("Def-use graph", whole(def_use(graph, function))),
             GraphKind::Dag => ("DAG", graph.blocks(function).map(|block| dag(debugger, block)).collect()),
         };
-        Picture { title: format!("{name} of {} {when}", print::value(graph, function)), panels }
+        Picture {
+            title: format!("{name} of {} {when}", print::value(graph, function)),
+            is_tree: kind == GraphKind::Dom,
+            panels,
+        }
     }
 }
 
-fn control_flow(graph: &Graph, function: NodeId) -> Vec<TextBox> {
+fn control_flow(graph: &Graph, function: NodeId, has_code: bool) -> Vec<TextBox> {
     let cfg = Cfg::new(graph, function);
     let text_box = |(index, SketchBox { edges, .. }): (usize, SketchBox)| {
         let block = cfg.blocks[index];
         let lines = std::iter::once(block).chain(graph.instructions(block)).map(|node| Row::Node(node).line(graph));
-        TextBox { edges, is_outside: !cfg.is_reachable(index), ..TextBox::new(block, lines) }
+        let text =
+            if has_code { TextBox::new(block, lines) } else { TextBox::new(block, [print::value(graph, block)]) };
+        TextBox { edges, is_outside: !cfg.is_reachable(index), ..text }
     };
     cfg_sketch(graph, &cfg).boxes.into_iter().enumerate().map(text_box).collect()
 }

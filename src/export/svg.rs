@@ -21,7 +21,7 @@ pub fn svg(picture: &Picture) -> String {
     let (mut x, mut y) = (MARGIN, MARGIN + HEADING);
     let (mut width, mut height) = (picture.title.width() * CELL_WIDTH + 2 * MARGIN, y);
     for panel in &picture.panels {
-        let (elements, [panel_width, panel_height]) = draw_panel(panel);
+        let (elements, [panel_width, panel_height]) = draw_panel(panel, picture.is_tree);
         if x > MARGIN && x + panel_width > SHELF_WIDTH {
             (x, y) = (MARGIN, height);
         }
@@ -43,9 +43,9 @@ pub fn svg(picture: &Picture) -> String {
 }
 
 /// Its elements, and its width and height.
-fn draw_panel(panel: &Panel) -> (Vec<String>, [usize; 2]) {
+fn draw_panel(panel: &Panel, is_tree: bool) -> (Vec<String>, [usize; 2]) {
     let size = |it: &TextBox| (it.lines.iter().map(|line| line.text().width()).max().unwrap_or(0), it.lines.len());
-    let scene = Scene::new(&panel.sketch(), &panel.boxes.iter().map(size).collect::<Vec<_>>());
+    let scene = Scene::new(&panel.sketch(), &panel.boxes.iter().map(size).collect::<Vec<_>>(), is_tree);
     let boxes = panel.boxes.iter().zip(&scene.frames).map(|(it, frame)| draw_box(it, frame));
     let elements: Vec<String> = boxes.chain(scene.arrows.iter().map(|arrow| draw_arrow(panel, arrow))).collect();
     let Some(text) = &panel.heading else { return (elements, [scene.width, scene.height]) };

@@ -27,6 +27,8 @@ pub struct Behaviour {
     pub output: Vec<u8>,
     pub ending: Ending,
     pub steps: u64,
+    /// It has consumed some, which it cannot if there is none.
+    pub has_read_input: bool,
     /// What a checked run went past, in order, and once for each instruction.
     pub doubts: Vec<Doubt>,
 }
@@ -87,7 +89,7 @@ impl<'a> Trial<'a> {
     pub fn run(self, graph: &Graph) -> Behaviour {
         let Some(main) = graph.function_named("main").filter(|&main| graph.entry(main).is_some()) else {
             let ending = Ending::Unsupported(Diagnostic::new("there is no function `main` to run"));
-            return Behaviour { output: Vec::new(), ending, steps: 0, doubts: Vec::new() };
+            return Behaviour { output: Vec::new(), ending, steps: 0, has_read_input: false, doubts: Vec::new() };
         };
         let (mut input, fuel) = (self.input, Fuel::new(self.fuel, Some(self.control)));
         let mut output = Capture { bytes: Vec::new(), limit: self.output_limit };
@@ -106,7 +108,8 @@ impl<'a> Trial<'a> {
             _ if fuel.has_run_out() || output.bytes.len() > output.limit => Ending::OutOfFuel(None),
             ending => ending,
         };
-        Behaviour { output: output.bytes, ending, steps: self.fuel - fuel.left(), doubts }
+        let has_read_input = input.len() < self.input.len();
+        Behaviour { output: output.bytes, ending, steps: self.fuel - fuel.left(), has_read_input, doubts }
     }
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::Locale;
 use super::typed::{self, SIGILS, Word};
+use super::vocabulary::Vocabulary;
 use crate::ir::{Const, Graph, Map, NodeId, Set, Type, Value, eval, print};
 
 pub enum Answer {
@@ -15,6 +16,13 @@ pub enum Answer {
     Words(Vec<Member>),
     /// What a program prints. Any white space stands for any other.
     Text(String),
+}
+
+/// What to say to a reply that is not right.
+pub enum Fault {
+    Wrong(String),
+    /// It is no answer to the question, so it earns no hint and costs no try.
+    Unclear(String),
 }
 
 pub struct Member {
@@ -123,17 +131,20 @@ impl Answer {
     }
 
     /// Says what is wrong with `reply`. What it lacks is only counted, unless the student `needs_help`.
-    pub fn check(&self, reply: &str, needs_help: bool, locale: Locale) -> Result<(), String> {
-        let wrong = |english: &str, chinese: &str| Err(locale.pick(english, chinese).to_owned());
+    pub fn check(&self, reply: &str, vocabulary: &Vocabulary, needs_help: bool, locale: Locale) -> Result<(), Fault> {
+        let wrong = |english: &str, chinese: &str| Err(Fault::Wrong(locale.pick(english, chinese).to_owned()));
+        let unclear = |english: &str, chinese: &str| Err(Fault::Unclear(locale.pick(english, chinese).to_owned()));
+        let reply = if matches!(self, Answer::Text(_)) { reply } else { &typed::right_side(reply) };
         match self {
             Answer::Number(right) => match typed::number(reply).map(|given| given.cmp(right)) {
-                None => wrong("The answer is a number.", "答案是一个数。"),
+                None => unclear("The answer is a number.", "答案是一个数。"),
                 Some(Ordering::Less) => wrong("There are more.", "少了。"),
                 Some(Ordering::Greater) => wrong("There are fewer.", "多了。"),
                 Some(Ordering::Equal) => Ok(()),
             },
             Answer::Truth(right) => match typed::truth(reply) {
-                None => wrong("Answer yes or no.", "请回答“是”或“否”。"),
+                None if typed::number(reply).is_some() => wrong("Answer yes or no.", "请回答“是”或“否”。"),
+                None => unclear("Answer yes or no.", "请回答“是”或“否”。"),
                 Some(given) if given == *right => Ok(()),
                 Some(_) => wrong("Look again.", "再看一看。"),
             },
@@ -142,11 +153,14 @@ impl Answer {
                 let is_same = typed::narrow(right).split_whitespace().eq(typed::narrow(reply).split_whitespace());
                 if is_same { Ok(()) } else { wrong("That is not it.", "不是这个。") }
             }
-            _ if typed::words(reply).is_empty() && !typed::is_nothing(reply) => {
-                wrong("That names nothing; if there are none, answer `none`.", "没有写出任何名字；如果没有，请答“无”。")
+            _ if typed::words(reply).is_empty() && !typed::is_nothing(reply) => unclear(
+                "That names nothing; if there are none, answer `none`.",
+                "没有写出任何名字；如果没有，请答“无”。",
+            ),
+            Answer::Nodes(members) => compare(members, reply, vocabulary, needs_help, locale),
+            Answer::Words(members) => {
+                compare(members, &reply.to_lowercase().replace(SIGILS, ""), vocabulary, needs_help, locale)
             }
-            Answer::Nodes(members) => compare(members, reply, needs_help, locale),
-            Answer::Words(members) => compare(members, &reply.to_lowercase().replace(SIGILS, ""), needs_help, locale),
         }
     }
 }
@@ -177,7 +191,13 @@ pub fn named_nodes(graph: &Graph, function: NodeId) -> impl Iterator<Item = Node
     values.chain(graph.blocks(function)).filter(|&node| graph.has_name(node))
 }
 
-fn compare(members: &[Member], reply: &str, needs_help: bool, locale: Locale) -> Result<(), String> {
+fn compare(
+    members: &[Member],
+    reply: &str,
+    vocabulary: &Vocabulary,
+    needs_help: bool,
+    locale: Locale,
+) -> Result<(), Fault> {
     let (words, is_nothing) = (typed::words(reply), typed::is_nothing(reply));
     let known: Map<&str, &Member> =
         members.iter().flat_map(|member| member.spellings.iter().map(move |it| (it.as_str(), member))).collect();
@@ -197,6 +217,19 @@ fn compare(members: &[Member], reply: &str, needs_help: bool, locale: Locale) ->
         }
     }
     let missing: Vec<&Member> = members.iter().filter(|it| !it.spellings.iter().any(|it| given.contains(it))).collect();
+    if let Some(slip) = extra.iter().find_map(|word| vocabulary.slip(word, locale)) {
+        return Err(Fault::Unclear(slip));
+    }
+    // The front end keeps a parameter `%n` in a slot `%n.addr`.
+    let slot_of = |word: &str| {
+        Some(format!("{word}.addr")).filter(|slot| !given.contains(slot)).and_then(|slot| known.get(&*slot))
+    };
+    if let Some((word, Member { shown, .. })) = extra.iter().find_map(|word| Some((word, slot_of(word)?))) {
+        return Err(Fault::Unclear(locale.pick(
+            format!("`{word}` is the argument itself; its slot is `{shown}`."),
+            format!("`{word}` 是参数本身，它的栈槽是 `{shown}`。"),
+        )));
+    }
     let mut faults = Vec::new();
     if !extra.is_empty() {
         let extra = extra.join(", ");
@@ -209,7 +242,7 @@ fn compare(members: &[Member], reply: &str, needs_help: bool, locale: Locale) ->
             false => locale.pick(format!("{count} missing."), format!("还缺 {count} 个。")),
         });
     }
-    if faults.is_empty() { Ok(()) } else { Err(faults.join(locale.pick(" ", ""))) }
+    if faults.is_empty() { Ok(()) } else { Err(Fault::Wrong(faults.join(locale.pick(" ", "")))) }
 }
 
 fn list<'a>(members: impl IntoIterator<Item = &'a Member>) -> String {
@@ -221,7 +254,11 @@ mod tests {
     use super::*;
 
     fn taken<'a>(answer: &Answer, replies: &[&'a str]) -> Vec<&'a str> {
-        replies.iter().copied().filter(|reply| answer.check(reply, false, Locale::English).is_ok()).collect()
+        replies
+            .iter()
+            .copied()
+            .filter(|reply| answer.check(reply, &Vocabulary::default(), false, Locale::English).is_ok())
+            .collect()
     }
 
     #[test]

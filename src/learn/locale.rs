@@ -11,11 +11,11 @@ pub enum Locale {
 }
 
 impl Locale {
-    /// As in POSIX, the first of these variables that is set and not empty decides.
+    /// As in POSIX, the first of these variables that is set and not empty decides. Windows sets none of them.
     pub fn of_user() -> Locale {
         let mut values = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(|name| std::env::var(name).ok());
-        let is_chinese = values.find(|value| !value.is_empty()).is_some_and(|value| value.starts_with("zh"));
-        if is_chinese { Locale::Chinese } else { Locale::English }
+        let name = values.find(|value| !value.is_empty()).or_else(sys_locale::get_locale);
+        if name.is_some_and(|name| name.starts_with("zh")) { Locale::Chinese } else { Locale::English }
     }
 
     pub(super) fn folder(self) -> &'static str {

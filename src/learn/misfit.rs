@@ -54,6 +54,12 @@ impl Misfit {
     pub const NOTHING_MADE: Misfit = Misfit(
         "{function} has no named {instruction} that {pass} has made",
         "{function} 中没有 {pass} 创建的带名字的{instruction}");
+    pub const NO_LOST_COPY: Misfit = Misfit(
+        "under {pass}, no phi of {function} has the lost copy problem",
+        "用 {pass} 时，{function} 的 phi 都没有丢失复制问题");
+    pub const NO_SWAP: Misfit = Misfit(
+        "under {pass}, no phi of {function} has the swap problem",
+        "用 {pass} 时，{function} 的 phi 都没有交换问题");
     pub const NO_ARGUMENT: Misfit = Misfit(
         "{function} copies no argument from a register",
         "{function} 没有从寄存器复制任何参数");

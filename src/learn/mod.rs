@@ -2,6 +2,7 @@
 //! works out every answer. The screen, the batch and the worksheet only present the `Lesson` that results.
 
 mod answer;
+mod context;
 mod locale;
 mod misfit;
 mod pickers;
@@ -12,6 +13,7 @@ mod rehearsal;
 mod script;
 mod stage;
 mod typed;
+mod vocabulary;
 pub mod worksheet;
 
 use std::path::Path;
@@ -29,6 +31,7 @@ use crate::ir::NodeId;
 use crate::source::{Diagnostic, Language, Source, read_regular_file};
 use answer::Answer;
 use prose::Block;
+use vocabulary::Vocabulary;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 
@@ -39,22 +42,35 @@ pub struct Lesson {
     pub locale: Locale,
     /// There is at least one.
     pub pages: Vec<Page>,
+    /// For its author, with places in its file.
+    pub notices: Vec<Diagnostic>,
 }
 
 pub struct Page {
     pub heading: String,
     pub opening: Part,
     pub question: Option<Question>,
-    /// It does not fit the program, and its text says only that.
-    pub is_skipped: bool,
+    /// Why it does not fit the program. It is then skipped, and its text says only that.
+    pub misfit: Option<String>,
+    /// It runs a program that reads its input, and that is empty.
+    pub lacks_input: bool,
 }
 
 pub struct Question {
     pub answer: Answer,
-    /// The function as it is when the question is asked.
-    pub listing: String,
+    pub vocabulary: Vocabulary,
+    pub listing: Listing,
     /// What follows the answer.
     pub sequel: Part,
+}
+
+/// The function as it is when a question is asked.
+pub struct Listing {
+    /// In Markdown.
+    pub caption: String,
+    pub code: String,
+    /// There if the screen would show it.
+    pub cfg: Option<String>,
 }
 
 pub struct Part {

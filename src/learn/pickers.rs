@@ -43,6 +43,8 @@ pub const PICKERS: &[Picker] = {
             it.erased()?.find(|&node| it.graph().has_name(node) && !it.graph().op(node).is_dag())
         }),
         picker("made-by", &[Pass, Opcode], Misfit::NOTHING_MADE, made_by),
+        picker("lost-copy", &[Pass], Misfit::NO_LOST_COPY, |it| overwritten(it, "lost copy")),
+        picker("swapped", &[Pass], Misfit::NO_SWAP, |it| overwritten(it, "swap problem")),
         picker("copied-argument", &[], Misfit::NO_ARGUMENT, copied_argument),
     ]
 };
@@ -101,6 +103,18 @@ fn slot_with_pruned_phi(it: &Subject) -> Option<NodeId> {
 fn made_by(it: &Subject) -> Option<NodeId> {
     let steps = it.run?.begin + 1..=it.run?.end;
     values(it).find(|&node| it.has_opcode(node) && it.journal().birth(node).is_some_and(|step| steps.contains(&step)))
+}
+
+/// The phi at the cursor whose variable the pass overwrites too soon, with a warning that starts with `problem`.
+fn overwritten(it: &Subject, problem: &str) -> Option<NodeId> {
+    let run = it.journal().runs().element_offset(it.run?)?;
+    let warning =
+        it.journal().notes().iter().find(|note| note.run == run && note.reason.template.starts_with(problem))?;
+    // By then each phi has its variable, and is not yet erased.
+    let mut then = it.debugger.timeline().clone();
+    then.seek(warning.step);
+    let (graph, variable) = (then.graph(), then.graph().assigned_variable(warning.node)?);
+    it.body().find(|&node| graph.op(node) == Op::Phi && graph.assigned_variable(node) == Some(variable))
 }
 
 /// A virtual register that the entry block fills from a physical one, before any call.

@@ -1,5 +1,6 @@
 //! How far a student has come, and what is said to each reply.
 
+use super::answer::Fault;
 use super::typed::narrow;
 use super::{Lesson, Page, Part, Question};
 
@@ -51,17 +52,25 @@ impl Progress {
 
     /// Takes an answer to the open question, or `?` to be told it.
     pub fn reply(&mut self, typed: &str) {
-        let Some(Question { answer, .. }) = self.open_question().filter(|_| !typed.trim().is_empty()) else { return };
+        let Some(Question { answer, vocabulary, .. }) = self.open_question().filter(|_| !typed.trim().is_empty())
+        else {
+            return;
+        };
         let (locale, mistakes) = (self.lesson.locale, self.attempts[self.page].mistakes);
         let shown = answer.show(locale);
-        let (is_right, is_over, remark) = match answer.check(typed, mistakes > 0, locale) {
+        let verdict = answer.check(typed, vocabulary, mistakes > 0, locale);
+        let is_wrong = matches!(verdict, Err(Fault::Wrong(_)));
+        let (is_right, is_over, remark) = match verdict {
             _ if narrow(typed).trim() == "?" => {
                 (false, true, locale.pick(format!("The answer is `{shown}`."), format!("答案是 `{shown}`。")))
             }
             Ok(()) => (true, true, locale.pick(format!("✓ Right: `{shown}`."), format!("✓ 正确：`{shown}`。"))),
-            Err(fault) => (false, false, locale.pick(format!("✗ Not yet. {fault}"), format!("✗ 还不对。{fault}"))),
+            Err(Fault::Unclear(why)) => (false, false, format!("✗ {why}")),
+            Err(Fault::Wrong(fault)) => {
+                (false, false, locale.pick(format!("✗ Not yet. {fault}"), format!("✗ 还不对。{fault}")))
+            }
         };
-        let mistakes = mistakes + usize::from(!is_over);
+        let mistakes = mistakes + usize::from(is_wrong && !is_over);
         self.attempts[self.page] = Attempt { mistakes, is_right, is_over, remark: Some(remark) };
     }
 

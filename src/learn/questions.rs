@@ -2,6 +2,7 @@
 
 use super::answer::Answer;
 use super::misfit::Misfit;
+use super::vocabulary::Sort;
 use crate::analysis::{BlockIndex, Cfg, Congruence, Dominators, Frontiers, LiveSets, as_value};
 use crate::debugger::bisect::{Request, Verdict, bisect};
 use crate::debugger::{Debugger, Timeline, is_unasked};
@@ -10,7 +11,7 @@ use crate::ir::{AnalysisSet, Control, Edit, Graph, Journal, Level, NodeId, Op, P
 use crate::pipeline;
 
 /// The steps that a program may take for a question, since the student waits.
-const FUEL: u64 = 20_000_000;
+pub const FUEL: u64 = 20_000_000;
 /// More output than this nobody would predict.
 const LONGEST_OUTPUT: usize = 120;
 /// How many members the live sets of a function, or its frontiers, may have in all.
@@ -22,23 +23,35 @@ pub struct Kind {
     pub answer: fn(&Subject) -> Option<Answer>,
     /// Why it may have no answer.
     pub misfit: Misfit,
+    /// Of the names in its answer.
+    pub sort: Sort,
+    pub runs_program: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Parameter {
     Block,
     Value,
+    Slot,
     Pass,
     Opcode,
 }
 
 const fn kind(name: &'static str, parameters: &'static [Parameter], answer: fn(&Subject) -> Option<Answer>) -> Kind {
-    Kind { name, parameters, answer, misfit: Misfit::NO_ANSWER }
+    Kind { name, parameters, answer, misfit: Misfit::NO_ANSWER, sort: Sort::Other, runs_program: false }
 }
 
 impl Kind {
     const fn unless(self, misfit: Misfit) -> Kind {
         Kind { misfit, ..self }
+    }
+
+    const fn naming(self, sort: Sort) -> Kind {
+        Kind { sort, ..self }
+    }
+
+    const fn by_running(self) -> Kind {
+        Kind { runs_program: true, ..self }
     }
 }
 
@@ -46,40 +59,41 @@ impl Kind {
 pub const KINDS: &[Kind] = {
     use Parameter::*;
     &[
-        kind("functions", &[], |it| it.nodes(it.graph().defined_functions())),
+        kind("functions", &[], |it| it.nodes(it.graph().defined_functions())).naming(Sort::Function),
         kind("blocks", &[], |it| Some(Answer::Number(it.cfg.len()))),
         kind("count", &[Opcode], |it| Some(Answer::Number(it.body().filter(|&node| it.has_opcode(node)).count()))),
-        kind("operands", &[Value], operands),
-        kind("users", &[Value], users),
-        kind("incoming", &[Value, Block], incoming).unless(Misfit::NOT_INCOMING),
-        kind("successors", &[Block], |it| it.blocks(it.cfg.successors[it.block?].iter().copied())),
-        kind("predecessors", &[Block], |it| it.blocks(it.cfg.predecessors[it.block?].iter().copied())),
-        kind("dominators", &[Block], dominators),
-        kind("idom", &[Block], |it| it.blocks(Dominators::new(&it.cfg).immediate(it.block?))),
+        kind("operands", &[Value], operands).naming(Sort::Value),
+        kind("users", &[Value], users).naming(Sort::Value),
+        kind("incoming", &[Value, Block], incoming).naming(Sort::Value).unless(Misfit::NOT_INCOMING),
+        kind("successors", &[Block], |it| it.blocks(it.cfg.successors[it.block?].iter().copied())).naming(Sort::Block),
+        kind("predecessors", &[Block], |it| it.blocks(it.cfg.predecessors[it.block?].iter().copied()))
+            .naming(Sort::Block),
+        kind("dominators", &[Block], dominators).naming(Sort::Block),
+        kind("idom", &[Block], |it| it.blocks(Dominators::new(&it.cfg).immediate(it.block?))).naming(Sort::Block),
         kind("frontier", &[Block], |it| it.blocks(it.frontiers()?.of(it.block?).iter().copied()))
-            .unless(Misfit::TOO_LARGE),
-        kind("critical-edges", &[], critical_edges),
-        kind("storing-blocks", &[Value], |it| it.nodes(it.storing_blocks(it.value?))),
-        kind("phi-blocks", &[Value], |it| it.nodes(it.phi_blocks(it.value?)?.iter().copied()))
-            .unless(Misfit::NOT_PROMOTED),
-        kind("computed", &[Pass], |it| analyses(it.run?.analyses.computed)),
-        kind("reused", &[Pass], |it| analyses(it.run?.analyses.reused)),
-        kind("invalidated", &[Pass], |it| analyses(it.run?.analyses.invalidated)),
+            .naming(Sort::Block).unless(Misfit::TOO_LARGE),
+        kind("critical-edges", &[], critical_edges).naming(Sort::Block),
+        kind("storing-blocks", &[Slot], |it| it.nodes(it.storing_blocks(it.value?))).naming(Sort::Block),
+        kind("phi-blocks", &[Slot], |it| it.nodes(it.phi_blocks(it.value?)?.iter().copied()))
+            .naming(Sort::Block).unless(Misfit::NOT_PROMOTED),
+        kind("computed", &[Pass], |it| analyses(it.run?.analyses.computed)).naming(Sort::Analysis),
+        kind("reused", &[Pass], |it| analyses(it.run?.analyses.reused)).naming(Sort::Analysis),
+        kind("invalidated", &[Pass], |it| analyses(it.run?.analyses.invalidated)).naming(Sort::Analysis),
         kind("made", &[Pass, Opcode], made),
-        kind("erased", &[Pass, Opcode], |it| it.nodes(it.erased()?)).unless(Misfit::PASS_IS_OVER),
-        kind("creator", &[Value], |it| it.pass_at(it.journal().birth(it.value?))),
-        kind("eraser", &[Value], eraser),
+        kind("erased", &[Pass, Opcode], |it| it.nodes(it.erased()?)).naming(Sort::Value).unless(Misfit::PASS_IS_OVER),
+        kind("creator", &[Value], |it| it.pass_at(it.journal().birth(it.value?))).naming(Sort::Pass),
+        kind("eraser", &[Value], eraser).naming(Sort::Pass),
         kind("becomes", &[Value, Pass], becomes).unless(Misfit::NOT_REPLACED),
         kind("live-in", &[Block], |it| it.nodes(it.live_sets()?.live_in.swap_remove(it.block?)))
-            .unless(Misfit::TOO_LARGE),
+            .naming(Sort::Value).unless(Misfit::TOO_LARGE),
         kind("live-out", &[Block], |it| it.nodes(it.live_sets()?.live_out.swap_remove(it.block?)))
-            .unless(Misfit::TOO_LARGE),
-        kind("interferes", &[Value], interferes).unless(Misfit::NO_INTERFERENCE),
-        kind("class", &[Value], class).unless(Misfit::NO_CLASS),
+            .naming(Sort::Value).unless(Misfit::TOO_LARGE),
+        kind("interferes", &[Value], interferes).naming(Sort::Value).unless(Misfit::NO_INTERFERENCE),
+        kind("class", &[Value], class).naming(Sort::Value).unless(Misfit::NO_CLASS),
         kind("conventional", &[], conventional).unless(Misfit::NO_INTERFERENCE),
         kind("register", &[Value], register).unless(Misfit::NO_REGISTER),
-        kind("output", &[Pass], output).unless(Misfit::NO_OUTPUT),
-        kind("culprit", &[], culprit).unless(Misfit::NO_VERDICT),
+        kind("output", &[Pass], output).by_running().unless(Misfit::NO_OUTPUT),
+        kind("culprit", &[], culprit).naming(Sort::Pass).by_running().unless(Misfit::NO_VERDICT),
     ]
 };
 

@@ -5,10 +5,12 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::answer::Answer;
-use super::prose::Block;
-use super::script::{self, Draft, SOURCE_PANE, Step};
-use super::stage::{Stage, Trouble};
-use super::{Lesson, Locale, Page, Part, Question, Scene};
+use super::prose::{self, Block};
+use super::questions::FUEL;
+use super::script::{self, CFG_PANE, Draft, SOURCE_PANE, Step};
+use super::stage::{Stage, Trouble, runs_program};
+use super::vocabulary::Vocabulary;
+use super::{Lesson, Listing, Locale, Page, Part, Question, Scene, context};
 use crate::debugger::{Debugger, ProgramInput, Timeline};
 use crate::ir::Map;
 use crate::pipeline::{self, Options, Recipe};
@@ -22,16 +24,25 @@ pub struct Setting {
     pub program: Option<Arc<Source>>,
     pub function: Option<String>,
     pub input: ProgramInput,
+    /// There are no panes, so text that is only for the screen is left out.
+    pub is_printed: bool,
 }
 
 /// An error is ready to print.
 pub fn rehearse(file: &Source, setting: &Setting, locale: Locale) -> Result<Lesson, String> {
-    let script = script::read(file).map_err(|error| error.render(Some(file)))?;
+    let mut notices = Vec::new();
+    let script = script::read(file, &mut notices);
+    let after_notices = |error: String| match notices.is_empty() {
+        true => error,
+        false => format!("{}\n{error}", Diagnostic::render_all(&notices, Some(file))),
+    };
+    let script = script.map_err(|error| after_notices(error.render(Some(file))))?;
     let program = setting.program.clone().map(|source| (source, None));
     let options = options(None).map_err(|error| error.render(None))?;
     let mut rehearsal = Rehearsal { file, setting, locale, program, options, stage: None, pane: SOURCE_PANE };
-    let pages = script.pages.iter().map(|draft| rehearsal.page(draft)).collect::<Result<_, _>>()?;
-    Ok(Lesson { title: script.title.to_owned(), locale, pages })
+    let pages =
+        script.pages.iter().map(|draft| rehearsal.page(draft)).collect::<Result<_, _>>().map_err(after_notices)?;
+    Ok(Lesson { title: script.title.to_owned(), locale, pages, notices })
 }
 
 struct Rehearsal<'a> {
@@ -50,8 +61,10 @@ struct Rehearsal<'a> {
 #[derive(Default)]
 struct Notes {
     text: Vec<Block>,
-    asked: Option<(Part, Answer, String)>,
+    asked: Option<(Part, Answer, Vocabulary, Listing)>,
     unfit: Option<String>,
+    has_told_input: bool,
+    lacks_input: bool,
 }
 
 impl Rehearsal<'_> {
@@ -70,7 +83,7 @@ impl Rehearsal<'_> {
             }
         }
         let scene = self.scene().map_err(|trouble| self.report(trouble, Span::NONE))?;
-        let (heading, is_skipped) = (draft.heading.to_owned(), notes.unfit.is_some());
+        let (heading, misfit, lacks_input) = (draft.heading.to_owned(), notes.unfit.clone(), notes.lacks_input);
         let (opening, question) = match notes {
             Notes { unfit: Some(why), .. } => {
                 let text = self.locale.pick(
@@ -79,12 +92,12 @@ impl Rehearsal<'_> {
                 );
                 (Part { text: vec![Block::Paragraph(text)], scene }, None)
             }
-            Notes { text, asked: Some((opening, answer, listing)), .. } => {
-                (opening, Some(Question { answer, listing, sequel: Part { text, scene } }))
+            Notes { text, asked: Some((opening, answer, vocabulary, listing)), .. } => {
+                (opening, Some(Question { answer, vocabulary, listing, sequel: Part { text, scene } }))
             }
             Notes { text, .. } => (Part { text, scene }, None),
         };
-        Ok(Page { heading, opening, question, is_skipped })
+        Ok(Page { heading, opening, question, misfit, lacks_input })
     }
 
     /// On the function that it was written for, a step that does not fit is the author's mistake.
@@ -104,9 +117,8 @@ impl Rehearsal<'_> {
     fn take(&mut self, step: &Step, span: Span, notes: &mut Notes) -> Result<(), Trouble> {
         let locale = self.locale;
         match step {
-            Step::Text(Block::Paragraph(text)) if text.contains('$') => {
-                notes.text.push(Block::Paragraph(self.stage()?.fill_in(text, locale)?));
-            }
+            Step::Text(Block::Paragraph(text)) => notes.text.extend(self.text(text)?.map(Block::Paragraph)),
+            Step::Text(Block::Table(text)) => notes.text.extend(self.text(text)?.map(Block::Table)),
             Step::Text(block) => notes.text.push(block.clone()),
             Step::Program(_) | Step::Sample(_) if self.setting.program.is_some() => self.stage = None,
             Step::Program(name) => {
@@ -126,17 +138,50 @@ impl Rehearsal<'_> {
             }
             Step::Command(line) => {
                 let reply = self.stage()?.execute(line, notes.unfit.is_some(), locale)?;
+                if reply.is_some() && runs_program(line) {
+                    self.tell_input(notes.text.len(), notes)?;
+                }
                 notes.text.extend(reply.map(Block::Listing));
             }
             Step::Ask(..) if notes.unfit.is_some() => {}
             Step::Ask(kind, words) => {
-                let (scene, stage) = (self.scene()?, self.stage()?);
+                let (shows_cfg, scene, stage) =
+                    (self.setting.is_printed && self.pane == CFG_PANE, self.scene()?, self.stage()?);
                 let subject = stage.subject(kind.parameters, words, locale)?;
                 let answer =
                     (kind.answer)(&subject).ok_or_else(|| Trouble::Unfit(kind.misfit.words(&subject, locale)))?;
-                let listing = stage.execute("print ir", false, locale)?.unwrap_or_default();
-                notes.asked = Some((Part { text: std::mem::take(&mut notes.text), scene }, answer, listing));
+                let vocabulary = Vocabulary::new(&stage.debugger, scene.function, kind.sort);
+                let listing = Listing {
+                    caption: context::caption(&stage.debugger, scene.function, locale),
+                    code: stage.execute("print ir", false, locale)?.unwrap_or_default(),
+                    cfg: if shows_cfg { stage.execute("print cfg", false, locale)? } else { None },
+                };
+                if kind.runs_program {
+                    // The question stays last.
+                    self.tell_input(notes.text.len().saturating_sub(1), notes)?;
+                }
+                notes.asked =
+                    Some((Part { text: std::mem::take(&mut notes.text), scene }, answer, vocabulary, listing));
             }
+        }
+        Ok(())
+    }
+
+    /// As it is shown, unless nothing is left of it.
+    fn text(&mut self, text: &str) -> Result<Option<String>, Trouble> {
+        let (locale, is_printed) = (self.locale, self.setting.is_printed);
+        // What is only for the screen is filled in too, so that a page fits on paper just if it does there.
+        let text = if text.contains('$') { self.stage()?.fill_in(text, locale)? } else { text.to_owned() };
+        Ok(Some(prose::for_medium(&text, is_printed).unwrap_or(text)).filter(|text| !text.is_empty()))
+    }
+
+    /// Says once on a page, at this place in its text, what the program's input is, if it reads that.
+    fn tell_input(&mut self, at: usize, notes: &mut Notes) -> Result<(), Trouble> {
+        let (locale, is_printed) = (self.locale, self.setting.is_printed);
+        let Stage { debugger, reads_input, .. } = self.stage()?;
+        if !notes.has_told_input && *reads_input.get_or_insert_with(|| context::reads_input(debugger, FUEL)) {
+            notes.text.splice(at..at, context::input(debugger, is_printed, locale));
+            (notes.has_told_input, notes.lacks_input) = (true, debugger.input().bytes.is_empty());
         }
         Ok(())
     }
@@ -176,7 +221,7 @@ impl Rehearsal<'_> {
             let wrong = |message| Trouble::Located(Diagnostic::new(format!("in --function: {message}")).render(None));
             debugger.execute(&format!("function {name}")).map_err(wrong)?;
         }
-        Ok(Stage { timeline, debugger, names: Map::default(), selection: None })
+        Ok(Stage { timeline, debugger, names: Map::default(), selection: None, reads_input: None })
     }
 
     /// The errors of a program that is written in the lesson get the lesson's lines.

@@ -1,7 +1,7 @@
 //! Reads a lesson's Markdown into pages of steps. `docs/lessons.md` describes the format.
 
 use super::pickers::{PICKERS, Picker};
-use super::prose::{self, Block};
+use super::prose::{self, Block, is_in_name};
 use super::questions::{KINDS, Kind, Parameter};
 use crate::debugger::command::Command;
 use crate::ir::{Op, Set};
@@ -13,6 +13,7 @@ const MOST_PAGES: usize = 200;
 /// In the order of the numbers in their titles, from 1.
 const PANES: [&str; 9] = ["passes", "source", "ir", "def-use", "diff", "cfg", "arm", "tree", "dag"];
 pub const SOURCE_PANE: usize = 2;
+pub const CFG_PANE: usize = 6;
 
 pub struct Script<'a> {
     pub title: &'a str,
@@ -43,7 +44,8 @@ pub enum Choice<'a> {
     Picked(&'static Picker, Vec<&'a str>),
 }
 
-pub fn read(source: &Source) -> Result<Script<'_>, Diagnostic> {
+/// `notices` are added even if it fails, since one may be the cause.
+pub fn read<'a>(source: &'a Source, notices: &mut Vec<Diagnostic>) -> Result<Script<'a>, Diagnostic> {
     source.check_is_text()?;
     source.check_decoded(source.span())?;
     let mut lines = (1..=source.line_count()).map(|number| source.line_span(number)).map(|it| (it, source.slice(it)));
@@ -66,15 +68,22 @@ pub fn read(source: &Source) -> Result<Script<'_>, Diagnostic> {
                     line => body.push(line),
                 }
             }
-            page.add_code(span, line.trim_start_matches('`'), &body, &mut names)?;
+            page.add_code(span, line.trim_start_matches('`'), &body, &mut names, notices)?;
         } else if line.starts_with("<!--") {
             if !line.contains("-->") && !lines.any(|(_, line)| line.contains("-->")) {
                 return Err(Diagnostic::at(span, "this comment is never closed"));
             }
         } else if !line.is_empty() {
             let line = line.replace('\t', " ");
-            match page.steps.last_mut().filter(|_| was_in_paragraph && !starts_item(&line)) {
-                Some((_, Step::Text(Block::Paragraph(paragraph)))) => prose::join(paragraph, &line),
+            match page.steps.last_mut().filter(|_| was_in_paragraph).map(|it| &mut it.1) {
+                Some(Step::Text(Block::Table(rows))) => rows.extend(["\n", &line]),
+                Some(Step::Text(block))
+                    if let Block::Paragraph(head) = &*block
+                        && prose::is_rule(&line) =>
+                {
+                    *block = Block::Table(format!("{head}\n{line}"));
+                }
+                Some(Step::Text(Block::Paragraph(paragraph))) if !starts_item(&line) => prose::join(paragraph, &line),
                 _ => page.steps.push((span, Step::Text(Block::Paragraph(line)))),
             }
             is_in_paragraph = true;
@@ -86,7 +95,41 @@ pub fn read(source: &Source) -> Result<Script<'_>, Diagnostic> {
         let preamble = pages.remove(0);
         pages[0].steps.splice(..0, preamble.steps);
     }
+    check_text(&pages, &names)?;
     Ok(Script { title: title.trim(), pages })
+}
+
+/// `all_names` are those that any `let` gives.
+fn check_text(pages: &[Draft], all_names: &Set<&str>) -> Result<(), Diagnostic> {
+    let mut names = Set::from_iter(["function"]);
+    for (span, step) in pages.iter().flat_map(|page| &page.steps) {
+        let error = |message: String, help: &str| Diagnostic::at(*span, message).help(help);
+        match step {
+            Step::Let(name, _) => _ = names.insert(name),
+            Step::Text(Block::Paragraph(text) | Block::Table(text)) => {
+                let open =
+                    || error("this `<screen>` is never closed".to_owned(), "write `</screen>` in the same paragraph");
+                prose::fill_in(&prose::for_medium(text, false).ok_or_else(open)?, |name| match name {
+                    _ if names.contains(name) => Ok(String::new()),
+                    _ if all_names.contains(name) => {
+                        Err(error(format!("`${name}` is used above its `let`"), "move the `let` above this text"))
+                    }
+                    _ => Err(error(format!("no `let` gives `${name}`"), r"for a dollar sign, as in maths, write `\$`")),
+                })?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Whether it is an `ask` or a `let` of ours, and not one of some other language.
+fn looks_like_step(line: &str) -> bool {
+    match line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["ask", name, ..] => KINDS.iter().any(|kind| kind.name == name),
+        ["let", _, "=", choice, ..] => is_node(choice) || PICKERS.iter().any(|picker| picker.name == choice),
+        _ => false,
+    }
 }
 
 /// Of a list, or a table's row.
@@ -102,6 +145,7 @@ impl<'a> Draft<'a> {
         info: &str,
         body: &[(Span, &'a str)],
         names: &mut Set<&'a str>,
+        notices: &mut Vec<Diagnostic>,
     ) -> Result<(), Diagnostic> {
         match info.split_whitespace().collect::<Vec<_>>()[..] {
             ["phiscope"] => {
@@ -126,6 +170,10 @@ impl<'a> Draft<'a> {
                 self.steps.push((Span { start: first.0.start, end: last.0.end }, Step::Program(name)));
             }
             _ => {
+                if body.iter().any(|it| looks_like_step(it.1)) {
+                    let notice = Diagnostic::notice(fence, "this block holds steps, but students will see it as text");
+                    notices.push(notice.help("to take the steps, open it with ```phiscope"));
+                }
                 let text = body.iter().map(|it| it.1.replace('\t', "    ") + "\n").collect();
                 self.steps.push((fence, Step::Text(Block::Listing(text))));
             }
@@ -201,8 +249,4 @@ fn look_up<'a>(what: &str, name: &str, all: impl Iterator<Item = &'a str>) -> Re
 
 pub fn is_node(word: &str) -> bool {
     word.starts_with(['%', '$'])
-}
-
-pub fn is_in_name(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || letter == '_'
 }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::Locale;
 use super::answer::named_nodes;
+use super::prose;
 use super::questions::{Parameter, Subject};
-use super::script::{Choice, is_in_name, is_node};
+use super::script::{Choice, is_node};
+use super::vocabulary::{Sort, Vocabulary};
 use crate::analysis::Cfg;
 use crate::debugger::command::Command;
 use crate::debugger::{Debugger, Timeline};
-use crate::ir::{Map, NodeId, Op, print};
+use crate::ir::{Edit, Map, NodeId, Op, print};
 
 /// One record of one program.
 pub struct Stage {
@@ -18,6 +20,8 @@ pub struct Stage {
     /// What each `let` has found, or why it found nothing.
     pub names: Map<String, Result<NodeId, String>>,
     pub selection: Option<NodeId>,
+    /// Whether the program does, once a page has needed to know.
+    pub reads_input: Option<bool>,
 }
 
 pub enum Trouble {
@@ -35,6 +39,11 @@ impl Stage {
 
     /// `$name` is what a `let` has found, and `%name` is looked up at the cursor.
     pub fn node(&self, word: &str, locale: Locale) -> Result<NodeId, Trouble> {
+        self.node_among(word, &[Sort::Block, Sort::Value], locale)
+    }
+
+    /// `sorts` are those to offer if it names nothing.
+    fn node_among(&self, word: &str, sorts: &[Sort], locale: Locale) -> Result<NodeId, Trouble> {
         let (graph, function) = (self.debugger.graph(), self.function());
         match word.split_at(1) {
             ("$", "function") => Ok(function),
@@ -43,12 +52,54 @@ impl Stage {
                 None => Err(Trouble::Mistake(format!("since the last program or `passes`, no `let` gives `{word}`"))),
             },
             (_, name) => named_nodes(graph, function).find(|&node| graph.name(node) == name).ok_or_else(|| {
-                let function = self.name(function);
-                let (english, chinese) =
-                    (format!("{function} has no `{word}` here"), format!("{function} 中此时没有 `{word}`"));
-                Trouble::Unfit(locale.pick(english, chinese))
+                let owner = self.name(function);
+                let lack = locale.pick(format!("{owner} has no `{word}` here"), format!("{owner} 中此时没有 `{word}`"));
+                let offer = |&sort| Vocabulary::new(&self.debugger, function, sort).offer(word, locale);
+                let cause = self.ever_called(name).and_then(|node| self.why_absent(node, locale));
+                Trouble::Unfit(lack + &cause.or_else(|| sorts.iter().find_map(offer)).unwrap_or_default())
             }),
         }
+    }
+
+    /// The first node of the function that has this name when it is erased, or else at the end of the record.
+    fn ever_called(&self, name: &str) -> Option<NodeId> {
+        let graph = self.timeline.graph();
+        let mut nodes = self.timeline.journal().births_after(0).iter().map(|birth| birth.0);
+        nodes.find(|&it| graph.has_name(it) && graph.function_of(it) == Some(self.function()) && graph.name(it) == name)
+    }
+
+    /// The end of a sentence, with the pass that has erased `node` or is yet to make it.
+    fn why_absent(&self, node: NodeId, locale: Locale) -> Option<String> {
+        let (journal, now) = (self.debugger.journal(), self.debugger.position().step);
+        let pass_at = |step| self.debugger.record().name_of(&journal.runs()[journal.run_at(step)]);
+        let birth = journal.birth(node)?;
+        if birth > now {
+            let pass = pass_at(birth);
+            return Some(
+                locale.pick(format!(", since `{pass}` is yet to make it"), format!("，因为 `{pass}` 还没有创建它")),
+            );
+        }
+        let erases = |&step: &_| matches!(*journal.edit(step), Edit::Erase { node: erased, .. } if erased == node);
+        let pass = pass_at((birth..=now).find(erases)?);
+        Some(locale.pick(format!(", since `{pass}` has erased it"), format!("，因为 `{pass}` 已经删除了它")))
+    }
+
+    /// Unless `node` is a slot or is stored through, says so, and names the slot that holds it.
+    fn check_is_slot(&self, it: &Subject, node: NodeId, locale: Locale) -> Result<(), Trouble> {
+        let graph = it.graph();
+        if graph.op(node) == Op::Alloca || it.storing_blocks(node).next().is_some() {
+            return Ok(());
+        }
+        let stores = graph.uses(node).filter(|it| graph.op(it.user) == Op::Store);
+        let slot = stores.filter_map(|it| graph.input(it.user, 1).node()).find(|&it| graph.op(it) == Op::Alloca);
+        let (name, slot) = (self.name(node), slot.map(|slot| self.name(slot)));
+        Err(Trouble::Unfit(match slot {
+            Some(slot) => locale.pick(
+                format!("{name} is no slot, but is stored in the slot {slot}"),
+                format!("{name} 不是栈槽，存放它的栈槽是 {slot}"),
+            ),
+            None => locale.pick(format!("{name} is no slot"), format!("{name} 不是栈槽")),
+        }))
     }
 
     fn name(&self, node: NodeId) -> String {
@@ -85,7 +136,10 @@ impl Stage {
         let (debugger, graph, function) = (&self.debugger, self.debugger.graph(), self.function());
         let unfit =
             |what: String, english, chinese| Trouble::Unfit(format!("{what} {}", locale.pick(english, chinese)));
-        let absent = |node| unfit(self.name(node), "does not exist at this point", "此时并不存在");
+        let absent = |node| {
+            let lack = locale.pick("does not exist at this point", "此时并不存在");
+            Trouble::Unfit(format!("{} {lack}{}", self.name(node), self.why_absent(node, locale).unwrap_or_default()))
+        };
         if !graph.is_live(function) || graph.entry(function).is_none() {
             return Err(absent(function));
         }
@@ -93,12 +147,21 @@ impl Stage {
         let mut it = Subject { debugger, function, cfg, value: None, block: None, run: None, opcode: None };
         for (parameter, &word) in parameters.iter().zip(words) {
             match parameter {
-                Parameter::Value => {
-                    let node = self.node(word, locale)?;
+                Parameter::Value | Parameter::Slot => {
+                    let node = self.node_among(word, &[Sort::Value], locale)?;
                     it.value = Some(graph.is_live(node).then_some(node).ok_or_else(|| absent(node))?);
+                    if *parameter == Parameter::Slot {
+                        self.check_is_slot(&it, node, locale)?;
+                    }
                 }
                 Parameter::Block => {
-                    let node = self.node(word, locale)?;
+                    let node = self.node_among(word, &[Sort::Block], locale)?;
+                    if graph.op(node) != Op::Block {
+                        return Err(unfit(self.name(node), "is a value, not a block", "是值，不是基本块"));
+                    }
+                    if !graph.is_live(node) {
+                        return Err(absent(node));
+                    }
                     let block = it.cfg.find(node).filter(|&block| it.cfg.is_reachable(block));
                     let unreached = || unfit(self.name(node), "is no block that control can reach", "不是可达的基本块");
                     it.block = Some(block.ok_or_else(unreached)?);
@@ -121,8 +184,7 @@ impl Stage {
         let with_id =
             |word: &str| Ok(if is_node(word) { self.node(word, locale)?.to_string() } else { word.to_owned() });
         let line = line.split_whitespace().map(with_id).collect::<Result<Vec<_>, _>>()?.join(" ");
-        let command = Command::parse(&line);
-        let runs_program = matches!(command, Ok(Command::Bisect(_) | Command::Start { .. } | Command::Exec(_)));
+        let runs_program = runs_program(&line);
         if is_skipped && runs_program {
             return Ok(None);
         }
@@ -131,21 +193,12 @@ impl Stage {
         Ok((reply.title.is_some() || runs_program).then(|| reply.text(self.debugger.graph())))
     }
 
-    /// Puts the name of its node for each `$name`, except within backquotes.
+    /// Puts the name of its node for each `$name`.
     pub fn fill_in(&self, text: &str, locale: Locale) -> Result<String, Trouble> {
-        let mut pieces = text.split('$');
-        let mut filled = pieces.next().unwrap_or_default().to_owned();
-        let mut quotes = filled.matches('`').count();
-        for piece in pieces {
-            let (name, rest) = piece.split_at(piece.find(|letter| !is_in_name(letter)).unwrap_or(piece.len()));
-            if quotes % 2 == 1 || !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
-                filled.extend(["$", piece]);
-            } else {
-                let node = self.node(&format!("${name}"), locale)?;
-                filled.extend([&self.name(node), rest]);
-            }
-            quotes += piece.matches('`').count();
-        }
-        Ok(filled)
+        prose::fill_in(text, |name| Ok(self.name(self.node(&format!("${name}"), locale)?)))
     }
+}
+
+pub fn runs_program(line: &str) -> bool {
+    matches!(Command::parse(line), Ok(Command::Bisect(_) | Command::Start { .. } | Command::Exec(_)))
 }

@@ -44,6 +44,13 @@ pub fn words(text: &str) -> Vec<Word> {
     words
 }
 
+/// What follows the `=` of one equation, such as `DF(a) = {b}`, or else all.
+pub fn right_side(text: &str) -> String {
+    let text = narrow(text).replace("=>", "->");
+    let sides: Vec<&str> = split_outside_names(&text, |letter| letter == '=').collect();
+    if let [_, right] = sides[..] { right.to_owned() } else { text }
+}
+
 fn split_outside_names(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
     let (mut previous, mut is_in_name) = (' ', false);
     text.split(move |letter| {

@@ -98,12 +98,35 @@ fn check_edges(arguments: &[&str], expected: &[&str]) {
 #[test]
 fn each_graph_has_its_edges_and_labels() {
     check_edges(&[GCD, "--after", "mem2reg"], &["7 12", "12 13 T", "12 14 F", "13 12"]);
+    check_edges(&[GCD, "--after", "mem2reg", "--graph", "blocks"], &["7 12", "12 13 T", "12 14 F", "13 12"]);
     check_edges(&[GCD, "--after", "mem2reg", "--graph", "dom"], &["7 12", "12 13", "12 14"]);
     let uses = ["2 36", "37 36", "3 37", "22 37", "37 17", "17 18", "36 22", "37 22", "36 30"];
     check_edges(&[GCD, "--after", "mem2reg", "--graph", "def-use"], &uses);
     let dag = emit("dot", &[GCD, "-O0", "--function", "main", "--graph", "dag"]);
     let labels: BTreeSet<bool> = dot_edges(&dag).iter().map(|edge| edge.ends_with(" ch")).collect();
     assert_eq!(labels.len(), 2, "there are data edges and chains in {dag}");
+}
+
+#[test]
+fn the_graph_of_blocks_has_only_their_names() {
+    let texts = svg_texts(&emit("svg", &[GCD, "--after", "mem2reg", "--graph", "blocks"]));
+    assert_eq!(texts, ["CFG of @gcd after mem2reg", "%entry", "%while.cond", "%while.body", "%while.end", "T", "F"]);
+}
+
+#[test]
+fn a_child_is_below_its_parent_in_the_dominator_tree() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = "int f(int n) { int s = 0; while (n--) { if (n & 1) { if (n > 9) s++; } else s--; } return s; }";
+    let svg = emit("svg", &[&saved(&folder, "a.c", program), "--after", "lower", "--graph", "dom"]);
+    let top = |node: &str| -> usize {
+        let place = regex::Regex::new(&format!(r#"data-node="{node}">\n<rect x="\d+" y="(\d+)""#)).unwrap();
+        place.captures(&svg).unwrap()[1].parse().unwrap()
+    };
+    let edges = svg_edges(&svg);
+    assert!(edges.len() > 5);
+    for (parent, child) in edges.iter().map(|edge| edge.split_once(' ').unwrap()) {
+        assert!(top(parent) < top(child), "{parent} and {child} in {svg}");
+    }
 }
 
 #[test]
@@ -180,7 +203,7 @@ fn record_in(page: &str) -> Json {
 fn users_text_stays_text() {
     let folder = tempfile::tempdir().unwrap();
     let file = hostile(&folder);
-    for graph in ["cfg", "dom", "def-use", "dag"] {
+    for graph in ["cfg", "blocks", "dom", "def-use", "dag"] {
         let texts = svg_texts(&emit("svg", &[&file, "-O0", "--graph", graph]));
         assert!(texts[1..].iter().any(|text| text.contains("</script><script>")), "{texts:?}");
         let dot = emit("dot", &[&file, "-O0", "--graph", graph]);
@@ -201,6 +224,46 @@ fn a_page_is_the_same_each_time_and_has_every_edit() {
     let passes = items(&record["units"]).into_iter().flat_map(|unit| items(&unit["passes"]));
     let edits: u64 = passes.filter_map(|pass| pass[3]["edits"].as_u64()).sum();
     assert_eq!(edits as usize, phiscope(&["trace", MATRIX]).succeeds().lines().count());
+}
+
+/// The lines that say how a page was made.
+fn about(page: &str) -> Vec<&str> {
+    page.split_once(r#"id="about">"#).unwrap().1.split_once("</footer>").unwrap().0.split("<br>").collect()
+}
+
+#[test]
+fn a_page_says_how_it_was_made_but_not_where() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, page) = (saved(&folder, "a.c", "int f(void) { return N; }"), saved(&folder, "a.html", ""));
+    emit("html", &[&file, "-o", &page, "-DN=1<2", "--passes", "dce"]);
+    let (version, separator) = (env!("CARGO_PKG_VERSION"), std::path::MAIN_SEPARATOR);
+    let page = std::fs::read_to_string(page).unwrap();
+    let [line] = about(&page)[..] else { panic!("{page}") };
+    assert!(line.starts_with(&format!("Made by phiscope {version}: phiscope compile --emit html ")), "{line}");
+    assert!(line.contains(&format!("...{separator}a.c")) && line.ends_with(" '-DN=1&lt;2' --passes dce"), "{line}");
+    assert!(!line.contains("a.html"), "{line}");
+}
+
+#[test]
+#[ignore = "needs clang-19 and llvm-19"]
+fn a_page_has_the_command_that_ran_llvm() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, path) = (saved(&folder, "a.c", "int f(void) { return 1; }"), folder.path().to_str().unwrap());
+    let page = emit("html", &[&file, "--llvm", "-I", path, "--", "-fno-inline"]);
+    let [own, llvm] = about(&page)[..] else { panic!("{page}") };
+    assert!(llvm.starts_with("LLVM: ") && llvm.contains(" -fno-inline .../a.c ") && llvm.contains(" | "), "{llvm}");
+    assert!(!own.contains(path) && !llvm.contains(path), "{own}\n{llvm}");
+}
+
+#[test]
+fn a_page_has_the_steps_of_mem2reg() {
+    let record = record_in(&emit("html", &[GCD, "--function", "gcd", "--passes", "mem2reg"]));
+    let at = |table: &str, index: &Json| record[table][index.as_u64().unwrap() as usize].clone();
+    let word = |index: &Json| at("words", index)[0].as_str().unwrap().to_owned();
+    let sentence = |lesson: &Json| at("lines", &lesson[1]).as_array().unwrap().iter().map(word).collect::<String>();
+    let lessons = record["units"][0]["passes"][1][3]["lessons"].as_array().unwrap();
+    assert_eq!(sentence(&lessons[0]), "%m.addr is stored to in {%entry, %while.body}: these are its defining blocks");
+    assert!(sentence(&lessons[1]).starts_with("their iterated dominance frontier is {%while.cond}"));
 }
 
 #[test]
@@ -335,6 +398,16 @@ fn a_selection_lights_every_pane_and_follows_its_node() {
     let script = r##"return [texts("#place")[0].split(",")[0], all("#unit")[0].value, ids("#listing .definition")];"##;
     assert_eq!(in_browser(&page, "function=gcd&pass=sroa:2&node=37", script), json!(["after sroa:2", "0", [37]]));
     assert_eq!(in_browser(&emit("html", &[GCD, "--after", "gvn"]), "", script), json!(["after gvn", "0", []]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn reasons_come_in_order_with_their_places_as_tooltips() {
+    let script = r##"return [
+        texts("#reasons > * > .Id").slice(0, 5), all("#reasons > *").every(it => it.title.startsWith("src/passes/")),
+        texts("#reasons")[0].includes(".rs:"), / \d+ edits$/.test(texts("#passes .current")[0])];"##;
+    let shown = in_browser(&emit("html", &[GCD, "--after", "mem2reg"]), "", script);
+    assert_eq!(shown, json!([["how", "how", "1", "how", "how"], true, false, true]));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Lessons: played line by line and on screen, printed, and written by a teacher.
 
-use crate::{GCD, Outcome, phiscope, phiscope_given};
+use crate::{GCD, Outcome, phiscope, phiscope_given, saved};
 
 const LESSONS: [&str; 11] = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11"];
 
@@ -115,8 +115,9 @@ fn a_skipped_page_says_what_the_program_lacks() {
     std::fs::write(&path, "int f(void) { return 0; }").unwrap();
     let reasons = |lesson: &str, language: &str, lead: &str| -> Vec<String> {
         let arguments = ["learn", lesson, "--worksheet", "--language", language, "--program", path.to_str().unwrap()];
-        let sheet = phiscope(&arguments).succeeds();
-        sheet.lines().filter_map(|line| Some(line.split_once(lead)?.1.to_owned())).collect()
+        let Outcome { status, output, errors } = phiscope(&arguments);
+        assert!(status == 0 && !output.contains(lead), "{output}{errors}");
+        errors.lines().filter_map(|line| Some(line.split_once(lead)?.1.to_owned())).collect()
     };
     let english = |lesson| reasons(lesson, "en", "does not fit the program: ");
     // The second page with this reason only uses the name that the first could not give.
@@ -218,6 +219,14 @@ fn spelling_is_free_and_a_wrong_answer_is_told_why() {
         ("successors %while.end", "None", "✓"),
         ("successors %while.end", "没有", "✓"),
         ("successors %while.end", "entry", "Not in the answer: `entry`."),
+        ("successors %while.cond", "succ(while.cond) ＝ {while.body, while.end}", "✓"),
+        ("frontier %entry", "DF(entry) = {}", "✓"),
+        ("idom %while.end", "a = entry, b = while.cond", "✗"),
+        ("critical-edges", "entry->wile.cond", "✗ There is no block `wile.cond`; did you mean `%while.cond`?"),
+        ("erased mem2reg alloca", "m n r", "✗ `m` is the argument itself; its slot is `%m.addr`."),
+        ("eraser %r", "mem2rge", "✗ There is no pass `mem2rge`; did you mean `mem2reg`?"),
+        ("eraser %r", "lower", "Not in the answer: `lower`."),
+        ("functions", "gcd mian", "✗ There is no function `mian`; did you mean `@main`?"),
         ("users %cmp", "br", "✓"),
         ("blocks", "4 个基本块", "✓"),
         ("blocks", "四个", "✓"),
@@ -225,7 +234,7 @@ fn spelling_is_free_and_a_wrong_answer_is_told_why() {
         ("blocks", "？", "The answer is `4`."),
         ("computed mem2reg", "Frontiers CFG; dominators", "✓"),
         ("computed mem2reg", "cfg, dominators and frontiers", "✓"),
-        ("computed mem2reg", "cfg, dominators, and, frontiers", "Not in the answer: `and`."),
+        ("computed mem2reg", "cfg, dominators, and, frontiers", "There is no analysis `and`."),
         ("reused mem2reg", "none", "✓"),
         ("predecessors %while.cond", "entry while.body", "✓"),
         ("output mem2reg", " 21 ", "✓"),
@@ -247,7 +256,19 @@ fn a_mistake_in_a_lesson_has_its_line() {
         ("ask frontier %nowhere", ":4:", "`@gcd` has no `%nowhere`"),
         ("ask users $it", ":4:", "no `let` above this line"),
         ("let b = entry\npasses dce\nselect $b", ":6:", "since the last program or `passes`, no `let` gives `$b`"),
-        ("ask phi-blocks %cmp", ":4:", "`%cmp` is no slot that mem2reg promotes"),
+        ("ask phi-blocks %cmp", ":4:", "`%cmp` is no slot"),
+        ("ask phi-blocks %m", ":4:", "`%m` is no slot, but is stored in the slot `%m.addr`"),
+        ("ask storing-blocks %m", ":4:", "is stored in the slot `%m.addr`"),
+        ("ask idom %cmp", ":4:", "`%cmp` is a value, not a block"),
+        ("ask idom %body", ":4:", "has no `%body` here; did you mean `%while.body`?"),
+        ("ask idom %while.edn", ":4:", "did you mean `%while.end`?"),
+        ("passes mem2reg\ngoto mem2reg\nask phi-blocks %r", ":6:", "has no `%r` here, since `mem2reg` has erased it"),
+        ("passes mem2reg\nlet r = %r\ngoto mem2reg\nask users $r", ":7:", "since `mem2reg` has erased it"),
+        ("passes mem2reg\nask users %m.1", ":5:", "since `mem2reg` is yet to make it"),
+        ("```\nOf $b?\n```phiscope\nlet b = entry", ":5:", "move the `let` above this text"),
+        ("```\nIs $DF(x)$ empty?\n```phiscope", ":5:", r"write `\$`"),
+        ("```\n<screen>Press.\n```phiscope", ":5:", "this `<screen>` is never closed"),
+        ("```\n```\nlet b = entry\n```\nOf $b?\n```phiscope", ":5:", "this block holds steps"),
         ("ask blocks\nask blocks", ":5:", "only one question"),
         ("ask computed gnv", ":4:", "gnv"),
         ("gotto gvn", ":4:", "there is no command `gotto`"),
@@ -273,6 +294,123 @@ fn a_worksheet_has_the_code_and_not_the_answers() {
 }
 
 #[test]
+fn a_word_that_names_nothing_earns_no_hint_and_costs_no_try() {
+    let lesson = "# T\n```phiscope\nsample gcd.c\nask frontier %while.body\n```";
+    let output = play_file(lesson, "while.cnd\n不知道\nentry\nwhile.cond\n").succeeds();
+    let remarks: Vec<&str> = output.lines().filter(|line| line.starts_with('✗')).collect();
+    let slip = "✗ There is no block `while.cnd`; did you mean `%while.cond` or `%while.end`?";
+    assert_eq!(remarks, [slip, "✗ There is no block `不知道`.", "✗ Not yet. Not in the answer: `entry`. 1 missing."]);
+    assert!(play_file(lesson, "cnod\nwhile.cond\n").succeeds().contains("1 at the first try"));
+    assert!(play_file(lesson, "98765\nwhile.cond\n").succeeds().contains("0 at the first try"));
+    assert!(
+        play(&["3", "--language", "zh"], "if.thn\n")
+            .output
+            .contains("✗ 没有叫 `if.thn` 的基本块；是想写 `%if.then` 吗？")
+    );
+}
+
+/// What the teacher is told, and the worksheet with its key.
+fn printed_on(lesson: &str, language: &str, program: &str, more: &[&str]) -> (String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = saved(&folder, "a.c", program);
+    let arguments = ["learn", lesson, "--worksheet", "--answers", "--language", language, "--program", &file];
+    let outcome = phiscope(&[&arguments, more].concat());
+    (outcome.errors.clone(), outcome.succeeds())
+}
+
+#[test]
+fn the_lost_copy_and_the_swap_are_each_taught_only_on_a_program_that_has_it() {
+    let swap = "int main() { int p = 3, q = 5; for (int i = 0; i < 3; i++) { int t = p; p = q; q = t; } putint(p - q); return 0; }";
+    let lost = "int main() { int k = 1, last; do { last = k; k *= 2; } while (k < 20); putint(last); return 0; }";
+    for (language, [of_lost, of_swap]) in [("en", ["**lost copy**", "**swap**"]), ("zh", ["**丢失复制**", "**交换**"])]
+    {
+        for (program, taught, untaught, page) in [(swap, of_swap, of_lost, " 2"), (lost, of_lost, of_swap, " 4")] {
+            let (told, sheet) = printed_on("7", language, program, &[]);
+            assert!(sheet.contains(taught) && !sheet.contains(untaught), "{sheet}");
+            assert!(sheet.contains("\n## 4. ") && !sheet.contains("## 5. "), "{sheet}");
+            assert!(told.lines().count() == 1 && told.contains(page), "{told}");
+        }
+    }
+    assert!(printed_on("7", "en", lost, &[]).1.contains("The old value of `%k.1` is still needed"));
+}
+
+#[test]
+fn pages_about_phis_or_slots_are_left_out_where_there_are_none() {
+    for (lesson, pages) in [("1", 2), ("6", 3), ("8", 4)] {
+        let (told, _) = printed_on(lesson, "en", "int f(void) { return 0; }", &[]);
+        assert_eq!(told.matches("is left out").count(), pages, "{told}");
+    }
+}
+
+#[test]
+fn a_page_says_what_input_the_program_reads() {
+    let (folder, program) = (tempfile::tempdir().unwrap(), "int main() { putint(getint() + 1); return 0; }");
+    let (told, sheet) = printed_on("7", "en", program, &[]);
+    assert!(told.contains("the answers are for an empty one; `--input FILE`"), "{told}");
+    assert!(sheet.contains("The program's input is empty.\n\n**What does it print?**"), "{sheet}");
+    let (told, sheet) = printed_on("7", "en", program, &["--input", &saved(&folder, "in", "41\n")]);
+    assert!(!told.contains("--input") && sheet.contains("input is:\n\n```\n41\n```") && sheet.contains("Answer: `42`"));
+    let (told, sheet) = printed_on("7", "en", "int main() { putint(1); return 0; }", &[]);
+    assert!(!told.contains("input") && !sheet.contains("input"), "{told}{sheet}");
+}
+
+#[test]
+fn the_key_can_stand_alone_and_either_can_go_to_a_file() {
+    let key = phiscope(&["learn", "3", "--language", "en", "--answers"]).succeeds();
+    assert!(key.contains("**Which blocks dominate `%if.end`?**\n\nAnswer: `%entry, "), "{key}");
+    assert!(!key.contains("____") && !key.contains("```"), "{key}");
+    let folder = tempfile::tempdir().unwrap();
+    let (path, program) = (saved(&folder, "key.md", "# T\n"), saved(&folder, "a.c", "int f(void) { return 0; }"));
+    phiscope(&["learn", &path, "--program", &program, "--answers", "-o", &path]).fails(2, &["would overwrite"]);
+    phiscope(&["learn", "3", "--program", &program, "--worksheet", "-o", &program]).fails(2, &["would overwrite"]);
+    phiscope(&["learn", "3", "-o", &path]).fails(2, &["--worksheet"]);
+    assert_eq!(phiscope(&["learn", "3", "--language", "en", "--answers", "-o", &path]).succeeds(), "");
+    assert_eq!(std::fs::read_to_string(path).unwrap(), key);
+}
+
+#[test]
+fn a_worksheet_says_when_each_listing_is_from_and_keeps_later_ones_apart() {
+    let sheet = |lesson| phiscope(&["learn", lesson, "--language", "en", "--worksheet"]).succeeds();
+    let (promoting, demoting) = (sheet("4"), sheet("6"));
+    assert!(promoting.contains("`@steps` before `mem2reg`:\n\n```") && !promoting.contains("break-before"));
+    assert_eq!(promoting.matches("CFG:\n\n```\n").count(), 1, "{promoting}");
+    let (first, second) = demoting.split_once("break-before").unwrap();
+    assert!(first.contains("`@gcd` after `mem2reg`, before `reg2mem`:") && !first.contains("= alloca"), "{first}");
+    assert!(second.contains("`@gcd` after `reg2mem`, before `mem2reg:2`:") && !demoting.contains("CFG:"), "{second}");
+}
+
+#[test]
+fn nothing_on_paper_speaks_of_the_screen() {
+    let of_screen =
+        regex::Regex::new(r"(?i)\bpane\b|overlay|\bpress\b|\besc\b|screen>|`why`|`[:✗]|窗格|叠加层|按 `").unwrap();
+    for (lesson, language) in LESSONS.into_iter().flat_map(|it| [(it, "en"), (it, "zh")]) {
+        let sheet = phiscope(&["learn", lesson, "--language", language, "--worksheet", "--answers"]).succeeds();
+        assert_eq!(sheet.lines().find(|line| of_screen.is_match(line)), None);
+    }
+}
+
+#[test]
+fn a_teachers_tables_and_dollar_signs_are_kept_and_a_bare_fence_is_noticed() {
+    let text = "| Of | \\$DF(x)\\$ |\n|---|---|\n| $function | $5 |\n\na | b\n--|--\n1 | 2\n\n```\nlet x = 5;\n```";
+    let outcome = play_file(&format!("# T\n```phiscope\nsample gcd.c\n```\n{text}"), "");
+    assert_eq!(outcome.errors, "");
+    assert!(outcome.succeeds().contains("| Of | $DF(x)$ |\n|---|---|\n| `@gcd` | $5 |\n\na | b\n--|--\n1 | 2\n\n"));
+    let outcome = play_file("# T\n```phiscope\nsample gcd.c\n```\n```\nask blocks\n```", "");
+    outcome.fails(0, &["my lesson.md:5:", "this block holds steps"]);
+}
+
+/// On Linux, the system's answer comes from `LANGUAGE`.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_system_is_asked_for_the_language_only_if_no_variable_gives_it() {
+    for (lang, title) in [("", "从内存到 SSA"), ("C", "from memory to SSA")] {
+        let mut command = std::process::Command::new(crate::PHISCOPE);
+        command.arg("learn").env_remove("LC_ALL").env_remove("LC_MESSAGES").env("LANG", lang).env("LANGUAGE", "zh_CN");
+        assert!(String::from_utf8(command.output().unwrap().stdout).unwrap().contains(title));
+    }
+}
+
+#[test]
 fn the_list_is_in_the_language_of_the_locale() {
     for (locale, title) in [("zh_CN.UTF-8", "从内存到 SSA"), ("C", "from memory to SSA")] {
         let listed = std::process::Command::new(crate::PHISCOPE).arg("learn").env("LC_ALL", locale).output().unwrap();
@@ -285,7 +423,7 @@ fn the_list_is_in_the_language_of_the_locale() {
 fn a_lesson_plays_in_a_terminal() {
     let mut terminal = crate::terminal::Terminal::start(&["learn", "values", "--language", "en"]);
     terminal.sees("Which named values does %rem use?").sees("hidden for now");
-    terminal.types("m.1 q\r").sees("Not in the answer: q. 1 missing.");
+    terminal.types("m.1 cmp\r").sees("Not in the answer: cmp. 1 missing.");
     terminal.types("n.1, m.1\r").sees("✓ Right").sees("use-def");
     // The next page comes back from wherever the student has gone.
     terminal.types("> ").sees("Which instructions use %n.1?").sees("%rem = srem i32 %m.1, %n.1");

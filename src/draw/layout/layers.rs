@@ -42,13 +42,15 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub fn new(sketch: &Sketch, max_label_width: usize) -> Layers {
+    pub fn new(sketch: &Sketch, max_label_width: usize, is_tree: bool) -> Layers {
         let mut layers =
             Layers { nodes: Vec::new(), links: Vec::new(), loops: Loops::new(sketch), members: Vec::new() };
         layers.link(sketch, max_label_width);
         let order = layers.order_with_loops_unbroken();
         layers.weigh(&order);
-        layers.set_short_arms_aside(&order);
+        if !is_tree {
+            layers.set_short_arms_aside(&order);
+        }
         layers.stack(&order);
         layers.sink_unreachable(&order);
         let count = layers.nodes.iter().map(|node| node.layer + 1).max().unwrap_or(0);

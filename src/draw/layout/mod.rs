@@ -104,7 +104,7 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn new(sketch: &Sketch) -> Drawing {
-        let shapes = arrange(&Layers::new(sketch, MAX_BOX_LABEL_WIDTH));
+        let shapes = arrange(&Layers::new(sketch, MAX_BOX_LABEL_WIDTH, false));
         Drawing { canvas: Canvas::new(&shapes), shapes }
     }
 

@@ -46,8 +46,9 @@ pub struct Arrow {
 }
 
 impl Scene {
-    /// `sizes` has the columns and lines of text in each box, which take the place of its label.
-    pub fn new(sketch: &Sketch, sizes: &[(usize, usize)]) -> Scene {
+    /// `sizes` has the columns and lines of text in each box, which take the place of its label. In a tree, no
+    /// box stands beside its parent.
+    pub fn new(sketch: &Sketch, sizes: &[(usize, usize)], is_tree: bool) -> Scene {
         if sketch.boxes.is_empty() {
             return Scene::default();
         }
@@ -56,7 +57,7 @@ impl Scene {
             edges: it.edges.clone(),
         };
         let sketch = Sketch { boxes: sketch.boxes.iter().zip(sizes).map(blank).collect() };
-        let shapes = super::arrange(&Layers::new(&sketch, usize::MAX));
+        let shapes = super::arrange(&Layers::new(&sketch, usize::MAX, is_tree));
 
         let height_of = |index: usize| sizes[index].1 * LINE_HEIGHT + 2 * PADDING;
         let corners = shapes.edges.iter().flat_map(|edge| &edge.corners).map(|corner| corner.y);

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::tables::Tables;
-use crate::debugger::{Partial, Timeline, event};
+use super::tables::{Tables, is_small};
+use crate::debugger::{Partial, Position, Taught, Timeline, event};
 use crate::ir::{Edit, Graph, Map, NodeId, Op, Step, print};
 use crate::pipeline::Record;
 use crate::source::{Diagnostic, printable};
@@ -64,6 +64,8 @@ struct Work {
     rewrites: Vec<(usize, usize, BTreeSet<u32>)>,
     /// Likewise for what it said of a node that it did not edit.
     notes: Vec<(usize, usize, [u32; 1])>,
+    /// Likewise for each step of its algorithm that edits nothing, but first how many rewrites come before it.
+    lessons: Vec<(usize, usize, usize, [u32; 1])>,
     cfg: Option<usize>,
 }
 
@@ -107,7 +109,22 @@ impl History {
     ) -> BTreeMap<usize, Work> {
         let (record, tables) = (timeline.record.clone(), &mut self.tables);
         let (journal, mut works) = (&record.journal, BTreeMap::<usize, Work>::new());
-        for rewrite in &journal.rewrites()[journal.rewrites_of(&journal.runs()[run])] {
+        let rewrites = &journal.rewrites()[journal.rewrites_of(&journal.runs()[run])];
+        let first = journal.lessons().partition_point(|lesson| lesson.run < run);
+        for (lesson, index) in journal.lessons()[first..].iter().take_while(|lesson| lesson.run == run).zip(first..) {
+            timeline.seek(lesson.step);
+            let graph = timeline.graph();
+            let is_wanted = |_: &usize| graph.function_of(lesson.node).is_some_and(|it| is_small(graph, it));
+            let Some(unit) = unit_of(graph, lesson.node).filter(is_wanted) else { continue };
+            let Some(taught) = Position::of_lesson(journal, index).and_then(|at| Taught::at(journal, graph, at)) else {
+                continue;
+            };
+            let before = rewrites.partition_point(|rewrite| rewrite.end <= lesson.step);
+            let (line, place) =
+                (tables.line(&taught.sentence), tables.strings.add(event::location(graph, lesson.location)));
+            works.entry(unit).or_default().lessons.push((before, line, place, [lesson.node.number()]));
+        }
+        for rewrite in rewrites {
             timeline.seek(rewrite.end);
             let (graph, mut edited) = (timeline.graph(), BTreeMap::<usize, BTreeSet<u32>>::new());
             for edit in (rewrite.begin + 1..=rewrite.end).map(|step| journal.edit(step)) {

@@ -2,6 +2,7 @@
 //!
 //! The viewer makes users' text into text nodes and never into markup, and its policy lets nothing else run or load.
 
+mod about;
 mod history;
 mod tables;
 
@@ -17,11 +18,13 @@ use crate::source::Diagnostic;
 const MOST_EDITS: usize = 250_000;
 const MOST_BYTES: usize = 64 << 20;
 
-/// Of `only`, or else of every function and the globals. `start` is the function and the run to open at.
+/// Of `only`, or else of every function and the globals. `start` is the function and the run to open at, and
+/// `arguments` are those of the command line.
 pub fn page(
     mut timeline: Timeline,
     only: Option<NodeId>,
     start: Option<(NodeId, usize)>,
+    arguments: &[String],
 ) -> Result<String, Diagnostic> {
     let too_large = |size: String| {
         let help = match only {
@@ -52,6 +55,8 @@ pub fn page(
     let [style, script] = [include_str!("viewer.css"), include_str!("viewer.js")].map(|it| it.replace('\r', ""));
     let (style_hash, script_hash) = (hash(&style), hash(&script));
     let (title, body) = (escaped(&timeline.record.source.name()), include_str!("viewer.html"));
+    let about = about::lines(&timeline.record, arguments).iter().map(|line| escaped(line)).collect::<Vec<_>>();
+    let about = about.join("<br>");
     Ok(format!(
         r#"<!DOCTYPE html>
 <html lang="en">
@@ -63,7 +68,8 @@ pub fn page(
 <style>{style}</style>
 </head>
 <body>
-{body}<script type="application/json" id="record">{data}</script>
+{body}<footer id="about">{about}</footer>
+<script type="application/json" id="record">{data}</script>
 <script>{script}</script>
 </body>
 </html>

@@ -14,8 +14,13 @@ use crate::ir::print::Line;
 use crate::ir::{Edit, Graph, NodeId, Step};
 use crate::source::{Source, Span, printable};
 
-/// A CFG is laid out afresh whenever it changes, so one of more blocks than this is left out.
+/// A CFG is laid out afresh whenever it changes, and searched afresh for each slot's frontier, so past this many blocks
+/// both are left out.
 const MOST_BLOCKS: usize = 500;
+
+pub fn is_small(graph: &Graph, function: NodeId) -> bool {
+    graph.blocks(function).nth(MOST_BLOCKS).is_none()
+}
 
 pub struct Table<T>(IndexSet<T>);
 
@@ -79,12 +84,12 @@ impl Tables {
     }
 
     pub fn cfg(&mut self, graph: &Graph, function: NodeId) -> Option<usize> {
-        let cfg = graph.blocks(function).nth(MOST_BLOCKS).is_none().then(|| Cfg::new(graph, function))?;
+        let cfg = is_small(graph, function).then(|| Cfg::new(graph, function))?;
         let sketch = cfg_sketch(graph, &cfg);
         let names = sketch.boxes.iter().map(|it| printable(&it.label).into_owned());
         let blocks: Vec<(u32, String)> = cfg.blocks.iter().map(|block| block.number()).zip(names).collect();
         let sizes: Vec<_> = blocks.iter().map(|(_, name)| (name.width(), 1)).collect();
-        Some(self.cfgs.add((blocks, Scene::new(&sketch, &sizes))))
+        Some(self.cfgs.add((blocks, Scene::new(&sketch, &sizes, false))))
     }
 
     /// Adds the nodes of `only`, or all, and the files that they come from.

@@ -93,10 +93,17 @@ function rowElement(sign, row) {
   return Object.assign(withData(element, { node: row.node }), { row });
 }
 
-function reasonElement([line, site, edited], index) {
-  const number = make("span", "Id", index === undefined ? "· " : `${index + 1} `);
-  const element = make("div", "row", number, lineElement(line), make("span", "Comment", "  " + strings[site]));
-  return Object.assign(withData(element, { node: edited[0] }), { edited });
+function reasonElement([line, site, edited], mark) {
+  const element = make("div", "row", make("span", "Id", mark + " "), lineElement(line));
+  return Object.assign(withData(element, { node: edited[0] }), { edited, title: strings[site] });
+}
+
+// The rewrites, each after the steps of the algorithm that lead to it, and then the notes.
+function reasonElements({ rewrites, lessons, notes }) {
+  const taught = lessons.map(([before, ...lesson]) => [before, reasonElement(lesson, "how")]);
+  const made = rewrites.map((rewrite, index) => [index, reasonElement(rewrite, index + 1)]);
+  const inOrder = taught.concat(made).sort(([one], [other]) => one - other).map(([, element]) => element);
+  return inOrder.concat(notes.map(note => reasonElement(note, "·")));
 }
 
 function drawCfg([blocks, scene]) {
@@ -131,13 +138,13 @@ function showPass() {
   byId("place").textContent = `after ${strings[name]}, pass ${place.pass + 1} of ${passes().length}${said}`;
   fill("passes", passes().map(([name, , , work], pass) => {
     const className = `row ${work?.edits ? "" : "idle"} ${pass === place.pass ? "current" : ""}`;
-    return withData(make("div", className, strings[name], make("span", "Id", work?.edits ? ` ${work.edits}` : "")), { pass });
+    const edits = work?.edits ? ` ${work.edits} edit${work.edits > 1 ? "s" : ""}` : "";
+    return withData(make("div", className, strings[name], make("span", "Id", edits)), { pass });
   }));
   fill("listing", rows.map(row => rowElement("", row)), "There is no code.");
   const changes = work?.edits ? difference(replay(place.pass).rows, rows, new Set(work.moved)) : [];
   fill("diff", changes.map(change => rowElement(...change)), "This pass changed no line.");
-  const reasons = work ? work.rewrites.map(reasonElement).concat(work.notes.map(note => reasonElement(note))) : [];
-  fill("reasons", reasons, "This pass made no rewrite.");
+  fill("reasons", work ? reasonElements(work) : [], "This pass made no rewrite.");
   const hasBlocks = rows.some(row => row.block);
   fill("cfg", hasBlocks && cfg !== null ? [drawCfg(record.cfgs[cfg])] : [],
     hasBlocks ? "The CFG is too large for this page; --emit svg draws it." : "There are no blocks.");
