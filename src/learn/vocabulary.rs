@@ -74,7 +74,10 @@ impl Vocabulary {
             Sort::Pass => ("pass", " pass"),
             Sort::Other => ("name", "名字"),
         };
-        let lack = locale.pick(format!("There is no {english} `{word}`"), format!("没有叫 `{word}` 的{chinese}"));
+        // The pass may exist, but not in this pipeline.
+        let here = if self.sort == Sort::Pass { locale.pick(" here", "这里") } else { "" };
+        let lack =
+            locale.pick(format!("There is no {english} `{word}`{here}"), format!("{here}没有叫 `{word}` 的{chinese}"));
         Some(match self.offer(word, locale) {
             Some(offer) => lack + &offer,
             None => lack + locale.pick(".", "。"),

@@ -242,6 +242,7 @@ fn a_page_says_how_it_was_made_but_not_where() {
     assert!(line.starts_with(&format!("Made by phiscope {version}: phiscope compile --emit html ")), "{line}");
     assert!(line.contains(&format!("...{separator}a.c")) && line.ends_with(" '-DN=1&lt;2' --passes dce"), "{line}");
     assert!(!line.contains("a.html"), "{line}");
+    assert!(!page.contains(folder.path().file_name().unwrap().to_str().unwrap()));
 }
 
 #[test]

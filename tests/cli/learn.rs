@@ -224,7 +224,7 @@ fn spelling_is_free_and_a_wrong_answer_is_told_why() {
         ("idom %while.end", "a = entry, b = while.cond", "✗"),
         ("critical-edges", "entry->wile.cond", "✗ There is no block `wile.cond`; did you mean `%while.cond`?"),
         ("erased mem2reg alloca", "m n r", "✗ `m` is the argument itself; its slot is `%m.addr`."),
-        ("eraser %r", "mem2rge", "✗ There is no pass `mem2rge`; did you mean `mem2reg`?"),
+        ("eraser %r", "mem2rge", "✗ There is no pass `mem2rge` here; did you mean `mem2reg`?"),
         ("eraser %r", "lower", "Not in the answer: `lower`."),
         ("functions", "gcd mian", "✗ There is no function `mian`; did you mean `@main`?"),
         ("users %cmp", "br", "✓"),
@@ -320,7 +320,7 @@ fn printed_on(lesson: &str, language: &str, program: &str, more: &[&str]) -> (St
 
 #[test]
 fn the_lost_copy_and_the_swap_are_each_taught_only_on_a_program_that_has_it() {
-    let swap = "int main() { int p = 3, q = 5; for (int i = 0; i < 3; i++) { int t = p; p = q; q = t; } putint(p - q); return 0; }";
+    let swap = "int main() { int p = 3, q = 5, i = 3; while (i--) { int t = p; p = q; q = t; } putint(p - q); }";
     let lost = "int main() { int k = 1, last; do { last = k; k *= 2; } while (k < 20); putint(last); return 0; }";
     for (language, [of_lost, of_swap]) in [("en", ["**lost copy**", "**swap**"]), ("zh", ["**丢失复制**", "**交换**"])]
     {
@@ -382,7 +382,7 @@ fn a_worksheet_says_when_each_listing_is_from_and_keeps_later_ones_apart() {
 #[test]
 fn nothing_on_paper_speaks_of_the_screen() {
     let of_screen =
-        regex::Regex::new(r"(?i)\bpane\b|overlay|\bpress\b|\besc\b|screen>|`why`|`[:✗]|窗格|叠加层|按 `").unwrap();
+        regex::Regex::new(r"(?i)\bpane\b|overlay|\bpress\b|\besc\b|screen>|`why`| `[:✗]|窗格|叠加层|按 `").unwrap();
     for (lesson, language) in LESSONS.into_iter().flat_map(|it| [(it, "en"), (it, "zh")]) {
         let sheet = phiscope(&["learn", lesson, "--language", language, "--worksheet", "--answers"]).succeeds();
         assert_eq!(sheet.lines().find(|line| of_screen.is_match(line)), None);

@@ -21,7 +21,7 @@ fn shell_line(words: &[String]) -> String {
 }
 
 /// A folder's name may hold spaces, so all goes from the start of an absolute path to the word's last separator.
-fn without_folders(word: &str) -> String {
+pub fn without_folders(word: &str) -> String {
     let starts_path = |&at: &usize| {
         let (before, path) = word.split_at(at);
         let is_division = path[1..].starts_with(' ');

@@ -54,7 +54,7 @@ pub fn page(
     // A browser hashes text after turning CRLF, which a checkout may have, into LF.
     let [style, script] = [include_str!("viewer.css"), include_str!("viewer.js")].map(|it| it.replace('\r', ""));
     let (style_hash, script_hash) = (hash(&style), hash(&script));
-    let (title, body) = (escaped(&timeline.record.source.name()), include_str!("viewer.html"));
+    let (title, body) = (escaped(&about::without_folders(&timeline.record.source.name())), include_str!("viewer.html"));
     let about = about::lines(&timeline.record, arguments).iter().map(|line| escaped(line)).collect::<Vec<_>>();
     let about = about.join("<br>");
     Ok(format!(

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 use unicode_width::UnicodeWidthStr;
 
+use super::about::without_folders;
 use crate::analysis::Cfg;
 use crate::debugger::{Timeline, cfg_sketch};
 use crate::draw::layout::scene::Scene;
@@ -122,5 +123,5 @@ impl Tables {
 
 fn file(file: &Source) -> (String, Vec<String>) {
     let keeping_tabs = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-    (file.name(), file.text.lines().map(keeping_tabs).collect())
+    (without_folders(&file.name()), file.text.lines().map(keeping_tabs).collect())
 }
