@@ -172,7 +172,7 @@ pub fn sketch(graph: &Graph, cfg: &Cfg) -> Sketch {
             graph.successors(block).zip(labels).filter_map(|(to, label)| Some(SketchEdge { to: cfg.find(to)?, label }));
         SketchBox { label: print::value(graph, block).text()[1..].to_owned(), edges: edges.collect() }
     };
-    Sketch { boxes: cfg.blocks.iter().map(sketch_box).collect() }
+    Sketch { boxes: cfg.blocks.iter().map(sketch_box).collect(), is_tree: false }
 }
 
 fn prefixed(prefix: impl std::fmt::Display, rest: &Line) -> Row {

@@ -130,10 +130,17 @@ fn blame_a_pass(graph: Graph, record: Record, setting: &Setting) -> Result<(Kind
     let mut timeline = Timeline::new(graph, record);
     let request = Request { fuel: setting.fuel, ..Request::new(setting.input, &setting.control) };
     let because = |lead: &str, why: Diagnostic| Diagnostic { message: format!("{lead}: {}", why.message), ..why };
-    let culprit = match bisect(&mut timeline, request).verdict {
+    let conclusion = bisect(&mut timeline, request);
+    let culprit = match conclusion.verdict {
         Verdict::Differs(culprit) => culprit,
         Verdict::Same { .. } | Verdict::SameSoFar(_) => {
-            return Err(Diagnostic::new("no pass crashes, leaves invalid IR or changes the program's result"));
+            let error = Diagnostic::new("no pass crashes, leaves invalid IR or changes the program's result");
+            let lacks_input = conclusion.has_asked_for_input && setting.input.is_empty();
+            return Err(if lacks_input {
+                error.help("it tried to read input, and had none: add `--input FILE`")
+            } else {
+                error
+            });
         }
         Verdict::Undefined(flaw) | Verdict::Faults(flaw) => {
             return Err(because("the program is at fault before any pass", flaw.what));

@@ -27,6 +27,8 @@ fn does_not_overwrite_the_programs_input() {
 #[test]
 fn says_that_there_is_no_failure() {
     phiscope(&["reduce", LARGE, "-O0"]).fails(1, &["there is no failure to reduce: no pass crashes"]);
+    let reads = crate::phiscope_given(&["reduce", "-", "--lang", "sysy"], b"int main() { return getint(); }");
+    reads.fails(1, &["no pass crashes", "add `--input FILE`"]);
 }
 
 #[cfg(unix)]

@@ -31,6 +31,7 @@ fn edge_row(graph: &Graph, words: &str, [from, to]: [NodeId; 2]) -> Row {
 
 /// Puts its edges in the place of the CFG's.
 pub fn draw_dominator_tree(sketch: &mut Sketch, dominators: &Dominators) {
+    sketch.is_tree = true;
     sketch.boxes.iter_mut().for_each(|it| it.edges.clear());
     for &to in &dominators.preorder {
         if let Some(parent) = dominators.immediate(to) {

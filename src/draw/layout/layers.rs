@@ -48,7 +48,9 @@ impl Layers {
         layers.link(sketch, max_label_width);
         let order = layers.order_with_loops_unbroken();
         layers.weigh(&order);
-        layers.set_short_arms_aside(&order);
+        if !sketch.is_tree {
+            layers.set_short_arms_aside(&order);
+        }
         layers.stack(&order);
         layers.sink_unreachable(&order);
         let count = layers.nodes.iter().map(|node| node.layer + 1).max().unwrap_or(0);

@@ -43,6 +43,8 @@ const MAX_BOX_LABEL_WIDTH: usize = 24;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sketch {
     pub boxes: Vec<SketchBox>,
+    /// Depth then has a meaning, so no box stands beside its parent.
+    pub is_tree: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -55,7 +55,7 @@ impl Scene {
             label: " ".repeat(size.0),
             edges: it.edges.clone(),
         };
-        let sketch = Sketch { boxes: sketch.boxes.iter().zip(sizes).map(blank).collect() };
+        let sketch = Sketch { boxes: sketch.boxes.iter().zip(sizes).map(blank).collect(), ..*sketch };
         let shapes = super::arrange(&Layers::new(&sketch, usize::MAX));
 
         let height_of = |index: usize| sizes[index].1 * LINE_HEIGHT + 2 * PADDING;

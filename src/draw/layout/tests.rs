@@ -24,7 +24,7 @@ fn numbered(successors: impl Iterator<Item = Vec<usize>>) -> Sketch {
         let edges = targets.iter().enumerate().map(|(at, &to)| SketchEdge { to, label: label(at) }).collect();
         SketchBox { label: format!("b{index}"), edges }
     };
-    Sketch { boxes: successors.enumerate().map(sketch_box).collect() }
+    Sketch { boxes: successors.enumerate().map(sketch_box).collect(), is_tree: false }
 }
 
 /// Follows a drawing as a reader would, by its characters alone.
@@ -214,7 +214,7 @@ fn labels_are_cut_and_made_safe() {
     ];
     for (label, expected) in cases {
         let boxes = vec![SketchBox { label: label.to_owned(), edges: Vec::new() }];
-        assert_eq!(Drawing::new(&Sketch { boxes }).to_text(), expected);
+        assert_eq!(Drawing::new(&Sketch { boxes, is_tree: false }).to_text(), expected);
     }
     assert_eq!(Drawing::new(&Sketch::default()).to_text(), "");
 }

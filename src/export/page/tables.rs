@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 use unicode_width::UnicodeWidthStr;
 
+use super::about::without_folders;
 use crate::analysis::Cfg;
 use crate::debugger::{Timeline, cfg_sketch};
 use crate::draw::layout::scene::Scene;
@@ -14,8 +15,13 @@ use crate::ir::print::Line;
 use crate::ir::{Edit, Graph, NodeId, Step};
 use crate::source::{Source, Span, printable};
 
-/// A CFG is laid out afresh whenever it changes, so one of more blocks than this is left out.
+/// A CFG is laid out afresh whenever it changes, and searched afresh for each slot's frontier, so past this many blocks
+/// both are left out.
 const MOST_BLOCKS: usize = 500;
+
+pub fn is_small(graph: &Graph, function: NodeId) -> bool {
+    graph.blocks(function).nth(MOST_BLOCKS).is_none()
+}
 
 pub struct Table<T>(IndexSet<T>);
 
@@ -79,7 +85,7 @@ impl Tables {
     }
 
     pub fn cfg(&mut self, graph: &Graph, function: NodeId) -> Option<usize> {
-        let cfg = graph.blocks(function).nth(MOST_BLOCKS).is_none().then(|| Cfg::new(graph, function))?;
+        let cfg = is_small(graph, function).then(|| Cfg::new(graph, function))?;
         let sketch = cfg_sketch(graph, &cfg);
         let names = sketch.boxes.iter().map(|it| printable(&it.label).into_owned());
         let blocks: Vec<(u32, String)> = cfg.blocks.iter().map(|block| block.number()).zip(names).collect();
@@ -117,5 +123,5 @@ impl Tables {
 
 fn file(file: &Source) -> (String, Vec<String>) {
     let keeping_tabs = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-    (file.name(), file.text.lines().map(keeping_tabs).collect())
+    (without_folders(&file.name()), file.text.lines().map(keeping_tabs).collect())
 }

@@ -52,3 +52,11 @@ fn a_lesson_of_mem2reg_marks_the_dominator_tree_and_hides_other_overlays() {
     user.types(":overlay dom\n").misses("pruned").types("3").sees("CFG dominator tree").sees("× pruned");
     user.sees("[φ while.cond]").misses("═").types(":overlay frontiers\n").sees("6 CFG 4 blocks");
 }
+
+#[test]
+fn in_the_dominator_tree_a_child_is_below_its_parent() {
+    let mut user = User::opens("gcd.c", SMALL);
+    user.types(":overlay dom\n6");
+    let [parent, first, second] = ["while.cond]", "while.body]", "while.end]"].map(|label| user.find(label).1);
+    assert!(parent < first && first == second, "{}", user.screen());
+}
