@@ -25,12 +25,14 @@ impl Debugger {
         }
         let program = program_words(&record.source, path_word).ok_or("the dumps are in no file")?;
         let pass = record.name_of(self.journal().runs().get(run).ok_or("there is no dump")?);
-        // `--after` waits until every function has had the pass.
-        let last = record.lineup().expect("the passes are another compiler's").find_last(&pass)?;
+        let function = self.function.ok_or("the dumps define no function")?;
+        let named = record.lineup().expect("the passes are another compiler's").find(&pass, Some(function))?;
         let mut timeline = self.timeline.clone();
-        let moment = timeline.moment(last);
+        let moment = timeline.moment(named);
         moment.read(Portion::Module).map_err(|obstacle| obstacle.diagnostic(moment).message)?;
-        let options = ["--after", &pass, "--emit", "llvm", "-o", STATE_FILE].map(String::from).to_vec();
+        let name = self.graph().name(function);
+        let options =
+            ["--after", &pass, "--function", &name, "--emit", "llvm", "-o", STATE_FILE].map(String::from).to_vec();
         let write = command([vec!["compile".to_owned()], program, options, reading].concat());
         Ok(format!("{write} && {}", command([vec![STATE_FILE.to_owned()], input].concat())))
     }
