@@ -191,7 +191,7 @@ fn details(difference: &Difference, a: &Record, b: &Record) -> String {
 fn why_no_copy_is_named(a: &Graph, b: &Graph) -> &'static str {
     if compare::has_copies_for_phis(a, b) {
         "No copy could be shown to be the cause. Look also for one that is missing, or has the wrong source."
-    } else if compare::has_copies_for_phis(b, a) {
+    } else if a.has_variables() {
         "Only A has copies in place of phis, and a wrong one is looked for only in B. If A is your output, give it second."
     } else {
         ""

@@ -148,6 +148,9 @@ impl Debugger {
             Command::Goto(destination) => self.goto(destination)?,
             Command::Where => self.arrival(None),
             Command::Break(trigger, condition) => self.add_breakpoint(trigger, condition)?,
+            Command::BreakOn(node, trigger, condition) => {
+                self.add_breakpoint(trigger(self.node_called(&node)?), condition)?
+            }
             Command::ListBreakpoints => self.list_breakpoints(),
             Command::Delete(numbers) => self.delete_breakpoints(numbers)?,
             Command::SetEnabled(numbers, is_enabled) => self.enable_breakpoints(numbers, is_enabled)?,
@@ -258,10 +261,14 @@ impl Debugger {
         self.choose_function(Some(function));
     }
 
-    /// Makes the function of `node` current, if it has a body and is not current already. Says whether it did.
+    /// Says whether that has changed the current function.
     pub fn visit_owner(&mut self, node: NodeId) -> bool {
-        let is_other = |owner: &NodeId| Some(*owner) != self.function && self.functions.contains(owner);
-        self.graph().function_of(node).filter(is_other).map(|owner| self.visit(owner)).is_some()
+        self.other_owner(node).map(|owner| self.visit(owner)).is_some()
+    }
+
+    /// The function of `node`, if that has a body and is not the current one.
+    fn other_owner(&self, node: NodeId) -> Option<NodeId> {
+        self.graph().function_of(node).filter(|owner| Some(*owner) != self.function && self.functions.contains(owner))
     }
 
     fn select(&mut self, node: NodeId) -> Reply {

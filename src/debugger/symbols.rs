@@ -12,7 +12,7 @@ use crate::ir::print::{self, Line, Tag};
 use crate::ir::{Edit, NodeId, Op};
 
 impl Debugger {
-    /// A name may pass from node to node. It means the one that has it now, or else had it last, or else gets it first.
+    /// A name may pass from node to node. It means the live one, or else the last to be erased with it, or else the first to come.
     pub(super) fn node_called(&self, name: &NodeName) -> Result<NodeId, String> {
         let (graph, spelling) = match name {
             NodeName::Id(node) => return self.existing(*node),

@@ -66,20 +66,23 @@ fn recheck(editor: &mut Editor, mut doubted: BTreeSet<NodeId>) {
     doubted.retain(|&symbol| editor.op(symbol) == Op::Global || is_fit_to_judge(editor, symbol));
     global_marks::recheck(editor, &doubted);
     doubted.retain(|&symbol| editor.op(symbol) == Op::Function);
-    while let Some(function) = doubted.pop_first() {
-        let promised = editor.flags(function) & PROMISES;
-        if promised.is_empty() {
-            continue;
-        }
-        let lost = promised - provable(editor, function);
-        if !lost.is_empty() {
-            let reason = because!("after this pass, not all that {} promised can be proved", function);
-            editor.rewrite(function, reason).change(function, |traits| traits.flags -= lost);
-            let callers: BTreeSet<NodeId> = callers(editor, function).collect();
-            let has_promises = |&caller: &NodeId| editor.flags(caller).intersects(PROMISES);
-            doubted.extend(callers.into_iter().filter(has_promises).filter(|&it| is_fit_to_judge(editor, it)));
-        }
+    // In rounds, so that a function with many callees is not proved again for each.
+    while !doubted.is_empty() {
+        doubted.retain(|&function| take_back_promises(editor, function));
+        doubted = doubted.iter().flat_map(|&function| callers(editor, function)).collect();
+        doubted.retain(|&caller| editor.flags(caller).intersects(PROMISES) && is_fit_to_judge(editor, caller));
     }
+}
+
+/// Says whether there were any that can no longer be proved.
+fn take_back_promises(editor: &mut Editor, function: NodeId) -> bool {
+    let promised = editor.flags(function) & PROMISES;
+    let lost = if promised.is_empty() { promised } else { promised - provable(editor, function) };
+    if !lost.is_empty() {
+        let reason = because!("after this pass, not all that {} promised can be proved", function);
+        editor.rewrite(function, reason).change(function, |traits| traits.flags -= lost);
+    }
+    !lost.is_empty()
 }
 
 /// Invalid IR ends the record, unless it is only that the function has been set aside for a line that is not supported.

@@ -19,11 +19,16 @@ impl App {
     /// The node that a key is about: the selection, unless the focused pane names another.
     pub(super) fn subject(&mut self) -> Option<NodeId> {
         let pointed = self.with_pane(self.arrangement.focus, |pane, view, scroll| {
-            // The selection stands for an erased node by its heir, which may come from another line.
-            let is_lost_line = |target: &Target| {
-                matches!(*target, Target::Line(_, Some(node)) if Some(node) == view.session.chosen() && view.graph().is_erased(node))
-            };
-            pane.target(view, scroll.cursor).filter(|target| pane.names_subject() || is_lost_line(target))?.node()
+            match pane.target(view, scroll.cursor)? {
+                // The selection stands for an erased node by its heir, which may come from another line.
+                Target::Line(start, _) => view.session.chosen().filter(|&node| {
+                    let (source, span) = (&view.debugger().record().source, view.graph().span(node));
+                    view.graph().is_erased(node)
+                        && !span.is_none()
+                        && source.file_at(span.start).line_span(source.line_at(span.start)).start == start
+                }),
+                target => target.node().filter(|_| pane.names_subject()),
+            }
         });
         pointed.or(self.session.as_ref()?.selection)
     }
@@ -64,10 +69,19 @@ impl App {
         self.select(node, None);
     }
 
+    /// The source stays on the line of an erased node, though the other panes show its heir.
+    fn jump_from_source(&mut self, node: NodeId) {
+        match self.view().is_some_and(|view| view.graph().is_erased(node)) {
+            true => self.select(node, Some(PaneId::Source)),
+            false => self.jump_to(node),
+        }
+    }
+
     pub(super) fn go_to(&mut self, target: Target) {
         self.popup = None;
         match target {
-            Target::Node(node) | Target::Line(_, Some(node)) => self.jump_to(node),
+            Target::Node(node) => self.jump_to(node),
+            Target::Line(_, Some(node)) => self.jump_from_source(node),
             Target::Line(offset, None) => {
                 if let Some(number) = self.view().map(|view| view.debugger().record().source.line_at(offset)) {
                     self.say(Tone::Plain, format!("no node of line {number} exists at this step"));
@@ -114,6 +128,7 @@ impl App {
             Some((pane.target(view, index), mentioned, pane.selects()))
         });
         match clicked {
+            Some((Some(Target::Line(..)), Some(node), _)) => self.jump_from_source(node),
             Some((_, Some(node), _)) => self.jump_to(node),
             Some((Some(target), None, selects)) => match target.node().filter(|_| selects) {
                 Some(node) => self.select(node, Some(id)),

@@ -102,6 +102,9 @@ impl App {
             None if !self.has_reloaded => self.exit = Some(Err(error)),
             _ => (self.file_error, self.is_error_shown, self.status) = (Some(error), true, None),
         }
+        if self.popup.as_ref().is_some_and(|popup| popup.title == ERRORS) {
+            self.show_errors();
+        }
     }
 
     fn show_recording(&mut self, recording: Recording) {

@@ -10,7 +10,7 @@ mod stepping;
 mod user;
 mod workers;
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
 
 use super::app::App;
 use super::workers::Message;
@@ -291,4 +291,15 @@ fn a_line_that_has_been_optimised_away_still_says_what_became_of_it() {
 fn the_teaching_layout_shows_a_whole_phi_and_the_cfg_on_a_projector() {
     let mut user = User::opens("gcd.c", (100, 28));
     user.types("=n").sees("%n.1 = phi i32 [%n, %entry], [%rem, %while.body]").sees("[while.end]");
+}
+
+#[test]
+fn a_click_on_an_erased_expression_stays_on_its_line() {
+    let text = "int f(int a) {\n  int b = a * 77;\n  putint(b);\n  return a * 77;\n}";
+    let mut user = User::opens_text("twice.c", text);
+    let (column, row) = user.types("M").find("b = a * 77");
+    user.mouses(MouseEventKind::Down(MouseButton::Left), column + 2, row + 2)
+        .types("w")
+        .sees("twice.c:4:")
+        .sees("erases");
 }

@@ -42,6 +42,11 @@ fn the_cause_stands_out_from_the_notices() {
     check(outcome, 1, &["\ncause: a lost copy", "phiscope learn copies"]);
     let reversed = phiscope(&["compare", "tests/cli/compare/after_naive.ll", "tests/cli/compare/before.ll"]);
     check(reversed, 1, &["Only A has copies"]);
+
+    let folder = tempfile::tempdir().unwrap();
+    let promoted = phiscope(&["compile", crate::GCD, "--passes", "mem2reg", "--emit", "llvm"]).succeeds();
+    let wrong = phiscope(&["compare", crate::GCD, &saved(&folder, "wrong.ll", &promoted.replace("srem", "sdiv"))]);
+    assert!(wrong.status == 1 && !wrong.output.contains("Only A"), "{wrong:?}");
 }
 
 #[test]

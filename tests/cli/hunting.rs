@@ -24,6 +24,7 @@ fn a_name_means_the_node_that_has_it_or_had_it_or_will() {
     answers(&[GCD], &["goto mem2reg", "select %rem"], "%rem = srem");
     answers(&[GCD], &["goto isel", "select %rem"], "%rem = MLS");
     answers(&[GCD], &["goto mem2reg", "select @main", "where"], "mem2reg on @main");
+    answers(&[GCD], &["break %n.1", "watch %n.addr", "break erase %n.addr", "info breakpoints"], "#10 is erased");
     debug(&[GCD], &["function main", "why %none"]).fails(2, &["@main has no %none"]);
 }
 
@@ -50,8 +51,9 @@ fn goto_finds_the_start_of_a_pass_and_the_optimised_ir() {
 #[ignore = "needs clang-14 and clang-19"]
 fn the_middle_end_of_llvm_ends_before_its_back_end_edits_the_ir() {
     for clang in ["--llvm=clang-14", "--llvm=clang-19"] {
-        answers(&[clang, GCD], &["goto middle-end"], "the end of AnnotationRemarksPass");
+        answers(&[clang, GCD, "--lang=sysy"], &["goto middle-end"], "the end of AnnotationRemarksPass");
     }
+    debug(&["--llvm=clang-19", GCD], &[]).fails(2, &["`putint` is of SysY's run time", "`--lang sysy`"]);
 }
 
 #[test]

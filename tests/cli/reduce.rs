@@ -1,6 +1,6 @@
 //! `phiscope reduce`.
 
-use super::{GCD, phiscope};
+use super::phiscope;
 
 const LARGE: &str = "src/reduce/tests/large.c";
 const NAIVE: &str = "mem2reg,out-of-ssa<naive>";
@@ -34,16 +34,16 @@ fn says_that_there_is_no_failure() {
 #[cfg(unix)]
 #[test]
 fn keeps_what_a_command_wants() {
-    let text = phiscope(&["reduce", GCD, "--test", "grep -q '= srem'"]).succeeds();
+    let text = phiscope(&["reduce", crate::GCD, "--test", "grep -q '= srem'"]).succeeds();
     assert!(text.contains("srem") && text.lines().count() <= 5, "{text}");
     for (test, message) in [
         ("false", "the test exits with status 1"),
         ("tail -f", "does not end within 1s"),
         ("./no-such-test", "`./no-such-test` cannot be run"),
     ] {
-        phiscope(&["reduce", GCD, "--test", test, "--timeout", "1"]).fails(1, &[message]);
+        phiscope(&["reduce", crate::GCD, "--test", test, "--timeout", "1"]).fails(1, &[message]);
     }
-    phiscope(&["reduce", GCD, "--test", "'"]).fails(2, &["a quotation is not closed"]);
+    phiscope(&["reduce", crate::GCD, "--test", "'"]).fails(2, &["a quotation is not closed"]);
 }
 
 /// The test interrupts its parent, which is `reduce`, at the first candidate that has lost `main`'s call.
@@ -51,7 +51,7 @@ fn keeps_what_a_command_wants() {
 #[test]
 fn an_interruption_leaves_a_whole_module() {
     let test = r#"sh -c 'grep -q "call.*@gcd" "$0" || kill -INT $PPID'"#;
-    let outcome = phiscope(&["reduce", GCD, "--test", test]);
+    let outcome = phiscope(&["reduce", crate::GCD, "--test", test]);
     super::phiscope_given(&["compile", "-", "--lang", "llvm"], outcome.output.as_bytes()).succeeds();
     outcome.fails(130, &["interrupted"]);
 }

@@ -153,6 +153,9 @@ fn the_commands_that_lead_on_from_dumps_work_as_printed() {
     let (write, open) = both.split_once(" && ").unwrap();
     assert!(Command::new(PHISCOPE).args(words_of(write)).status().unwrap().success());
     assert!(opened_by(open, &["-x", "run"]).succeeds().ends_with("\n89\n"));
+    let in_turn =
+        log(&[("A on [module]", &before), ("B on main", &before), ("C on below", &after), ("B on below", &after)]);
+    assert!(advice(&in_turn, "begin C").contains("--after B --function main"));
 }
 
 #[test]

@@ -32,6 +32,7 @@ impl Debugger {
 
     /// Fails if the program could not be run.
     pub fn show_verdict(&mut self, conclusion: &Conclusion) -> Result<Reply, Diagnostic> {
+        let lacks_input = conclusion.has_asked_for_input && self.input().name.is_none();
         let (word, mut headline, mut reply) = match &conclusion.verdict {
             &Verdict::Same { tried, changes } => {
                 let extent = match tried == changes {
@@ -66,11 +67,15 @@ impl Debugger {
                 let running = place.map(|node| Flaw::at(self.graph(), node, "it was still running here"));
                 ("out-of-fuel", headline.to_owned(), running.map_or_else(Reply::default, |it| self.show_flaw(&it)))
             }
+            Verdict::Unsupported(why) if lacks_input => {
+                let message =
+                    format!("{}; the program also tried to read input, and no --input was given", why.message);
+                return Err(Diagnostic { message, ..why.clone() });
+            }
             Verdict::Unsupported(why) => return Err(why.clone()),
             Verdict::Cancelled => return Err(Diagnostic::new("the search was cancelled")),
         };
         // A difference stands, whatever input showed it. Any other verdict may come only of the lack.
-        let lacks_input = conclusion.has_asked_for_input && self.input().name.is_none();
         if lacks_input && !matches!(conclusion.verdict, Verdict::Differs(_)) {
             headline += " But it tried to read input, and none was given.";
             let remedy = "empty, so the verdict says little: add `--input FILE`, or in the debugger `:input FILE`";

@@ -21,6 +21,8 @@ pub enum Command {
     Goto(Destination),
     Where,
     Break(Trigger, Option<Condition>),
+    /// Its trigger is made once the name has been looked up.
+    BreakOn(NodeName, fn(NodeId) -> Trigger, Option<Condition>),
     ListBreakpoints,
     ListFunctions,
     ListPasses {
@@ -183,7 +185,7 @@ pub const COMMANDS: &[Spec] = &[
     ]),
     spec(&["where"], |it| bare(it, Command::Where), &[("", "Say where the cursor is")]),
     spec(&["break", "b"], breakpoint, &[
-        ("112", "Stop when node 112 is created, whether or not it exists yet"),
+        ("112|%n.1", "Stop when that node is created, whether or not it exists yet"),
         ("erase 112", "Stop when it is erased"),
         ("pass gvn", "Stop when a pass begins"),
         ("line 7", "Stop when a node from that line of the source is edited"),
@@ -192,7 +194,7 @@ pub const COMMANDS: &[Spec] = &[
         ("... if op == phi && line > 3", "Stop only if so; test id, op, type, pass, function and line"),
         ("... if text ~ llvm.memset", "Stop only if the node's line holds that text; !~ is the opposite"),
     ]),
-    spec(&["watch"], watch, &[("112", "Stop when node 112 or its users change")]),
+    spec(&["watch"], watch, &[("112|%n.1", "Stop when that node or its users change")]),
     spec(&["info", "i"], info, &[
         ("breakpoints", "List the breakpoints"),
         ("functions", "List the functions"),
@@ -219,10 +221,11 @@ pub const COMMANDS: &[Spec] = &[
         ("tree", "Print the function's syntax tree"),
         ("dom|frontiers|loops|critical", "Print the dominator tree, dominance frontiers, loops or critical edges"),
         ("live|ranges|interference", "Print the live sets, live ranges, or interference and congruence classes"),
+        ("intervals", "Print the register allocator's intervals and weights"),
         ("stacks", "Print each slot's stack, while mem2reg is renaming"),
         ("run|output", "Print the running program's registers, calls and output; or its output alone"),
     ]),
-    spec(&["overlay"], overlay, &[("dom|live|...|off", "Lay one of those seven over the IR and the CFG, or none")]),
+    spec(&["overlay"], overlay, &[("dom|live|...|off", "Lay one of those eight over the IR and the CFG, or none")]),
     spec(&["run"], |it| Ok(Command::Start { call: it.to_owned(), runs_to_end: true }), &[
         ("[gcd(12, 18)]", "Run that call to its end, as the code is at the cursor; or the last call again, at first main"),
     ]),

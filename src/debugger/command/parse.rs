@@ -127,25 +127,28 @@ fn split_condition(arguments: &str) -> Result<(&str, Option<Condition>), String>
 
 pub fn breakpoint(arguments: &str) -> Result<Command, String> {
     let (what, condition) = split_condition(arguments)?;
-    let any_or = |text: &str| if text.is_empty() { Ok(None) } else { node(text).map(Some) };
+    let on = |node: &str, trigger| Ok(Command::BreakOn(node_name(node)?, trigger, condition.clone()));
     let trigger = match first_word(what) {
-        ("create", rest) => Trigger::Create(any_or(rest)?),
-        ("erase", rest) => Trigger::Erase(any_or(rest)?),
+        ("create", "") => Trigger::Create(None),
+        ("erase", "") => Trigger::Erase(None),
+        ("create", node) => return on(node, |node| Trigger::Create(Some(node))),
+        ("erase", node) => return on(node, |node| Trigger::Erase(Some(node))),
         ("edit", "") => Trigger::AnyEdit,
         ("", "") if condition.is_some() => Trigger::AnyEdit,
         ("pass", name) => Trigger::Pass(name.to_owned()),
         ("line", line) => Trigger::Line(file_line(line)?),
-        _ if what.contains(':') => Trigger::Line(file_line(what)?),
-        _ => Trigger::Create(Some(
-            node(what).map_err(|error| format!("{error}; see `help` for the other kinds of breakpoint"))?,
-        )),
+        _ if what.contains(':') && !what.starts_with(['%', '@']) => Trigger::Line(file_line(what)?),
+        _ => {
+            let command = on(what, |node| Trigger::Create(Some(node)));
+            return command.map_err(|error: String| format!("{error}; see `help` for the other kinds of breakpoint"));
+        }
     };
     Ok(Command::Break(trigger, condition))
 }
 
 pub fn watch(arguments: &str) -> Result<Command, String> {
     let (what, condition) = split_condition(arguments)?;
-    Ok(Command::Break(Trigger::Watch(node(what)?), condition))
+    Ok(Command::BreakOn(node_name(what)?, Trigger::Watch, condition))
 }
 
 pub fn info(arguments: &str) -> Result<Command, String> {

@@ -24,11 +24,14 @@ impl Debugger {
             return Ok(command([vec![path_word(file)], input, reading].concat()));
         }
         let program = program_words(&record.source, path_word).ok_or("the dumps are in no file")?;
-        let pass = record.name_of(self.journal().runs().get(run).ok_or("there is no dump")?);
-        let function = self.function.ok_or("the dumps define no function")?;
-        let named = record.lineup().expect("the passes are another compiler's").find(&pass, Some(function))?;
+        let ended = self.journal().runs().get(run).ok_or("there is no dump")?;
+        let (pass, lineup) = (record.name_of(ended), record.lineup().expect("the passes are another compiler's"));
+        // The run that has just ended need not be on the current function.
+        let mut functions = ended.function.into_iter().chain(self.function).chain(self.functions.iter().copied());
+        let function = functions.find(|&function| lineup.find(&pass, Some(function)) == Ok(run));
+        let function = function.ok_or("--after has no name for it; `next` leads to one that has")?;
         let mut timeline = self.timeline.clone();
-        let moment = timeline.moment(named);
+        let moment = timeline.moment(run);
         moment.read(Portion::Module).map_err(|obstacle| obstacle.diagnostic(moment).message)?;
         let name = self.graph().name(function);
         let options =

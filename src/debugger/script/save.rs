@@ -28,7 +28,7 @@ impl Debugger {
         lines.extend(self.overlay.map(|overlay| format!("overlay {}", overlay.word())));
         lines.extend(self.place_commands());
         // Selecting a node of another function would move the cursor.
-        let is_at_hand = |&node: &NodeId| self.graph().function_of(node).is_none_or(|it| Some(it) == self.function);
+        let is_at_hand = |&node: &NodeId| self.other_owner(node).is_none();
         lines.extend(self.chosen.filter(is_at_hand).map(|node| format!("select {}", node.number())));
 
         if let Some(line) = lines.iter().find(|line| !line.starts_with('#') && !fits_a_line(line)) {

@@ -80,8 +80,8 @@ fn plan(request: &Request, history: &mut History) -> Result<Plan, Diagnostic> {
         }
     }
     let module = lowered.map_err(|errors| {
-        Diagnostic::new(format!("`{clang}` cannot compile {}", request.source.name()))
-            .quoting("it says", errors.as_bytes())
+        let error = Diagnostic::new(format!("`{clang}` cannot compile {}", request.source.name()));
+        Diagnostic { help: sysy::advice(&errors), ..error }.quoting("it says", errors.as_bytes())
     })?;
     Ok(commands::for_clang(request, &clang, target, scope(request, &module, history)))
 }

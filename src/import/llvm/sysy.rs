@@ -43,3 +43,10 @@ pub fn prelude(text: &str) -> String {
     let needed = RUN_TIME.iter().filter(|row| is_needed(row.1));
     needed.map(|(result, name, parameters)| format!("{result} {name}({parameters});")).collect()
 }
+
+/// For a C file that leans on the run time without declaring it, as phiscope's own front end allows.
+pub fn advice(errors: &str) -> Option<String> {
+    let mut names = RUN_TIME.iter().map(|row| row.1).chain(TIMERS);
+    let name = names.find(|name| errors.contains(&format!("undeclared function '{name}'")))?;
+    Some(format!("`{name}` is of SysY's run time: declare it, or add `--lang sysy`"))
+}

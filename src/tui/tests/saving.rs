@@ -75,5 +75,6 @@ fn the_list_of_errors_follows_each_save_until_there_are_none() {
     std::fs::write(&path, text.replace("1, 1", "%y, 1")).unwrap();
     let mut user = User::opens_file(&path);
     user.types("!").sees("a.ll:2:").saves(&path, &format!("\n{}", text.replace("1, 1", "%y, 1"))).sees("a.ll:3:");
+    user.saves(&path, &text.replace("i32 %y", "i32 %z")).sees("errors and notices").sees("%z").misses("a.ll:3:2");
     user.saves(&path, text).misses("errors and notices");
 }
