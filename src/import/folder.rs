@@ -208,7 +208,10 @@ mod tests {
             Err(error) => vec![error.message],
         };
         let place = folder.path().display().to_string();
-        assert_eq!(words.join(" | ").replace(&format!("{place}/"), "").replace(&place, "."), expected);
+        assert_eq!(
+            words.join(" | ").replace(&format!("{place}{}", std::path::MAIN_SEPARATOR), "").replace(&place, "."),
+            expected
+        );
     }
 
     #[test]

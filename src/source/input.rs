@@ -62,15 +62,15 @@ impl Input {
         }
         let path = if self.is_standard_input() { Path::new("<stdin>") } else { &self.path };
         let name = path.display();
+        if path.is_dir() {
+            return Err(Diagnostic::new(format!("{name} is a folder, not a program")).help(use_dumps(path)));
+        }
         let unreadable = |error: io::Error| Diagnostic::new(format!("cannot read {name}: {error}"));
         let reader: Box<dyn Read> = if self.is_standard_input() {
             Box::new(io::stdin())
         } else {
             Box::new(File::open(path).map_err(unreadable)?)
         };
-        if path.is_dir() {
-            return Err(Diagnostic::new(format!("{name} is a folder, not a program")).help(use_dumps(path)));
-        }
 
         let mut bytes = Vec::new();
         reader.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;

@@ -174,7 +174,7 @@ fn bad_input_is_located_and_has_the_documented_status() {
 
 #[test]
 fn errors_quote_escapes_as_text() {
-    let outcome = on_file("\x1b[1m.sy", b"int main() { \x1b[2J }", &["compile"]);
+    let outcome = on_file(if cfg!(unix) { "\x1b[1m.sy" } else { "a.sy" }, b"int main() { \x1b[2J }", &["compile"]);
     assert!(outcome.status == 2 && outcome.errors.contains("␛[2J") && !outcome.errors.contains('\x1b'), "{outcome:?}");
 }
 

@@ -72,7 +72,7 @@ fn errors_give_the_line() {
         ("next\nopen a.c", "mine.phi:2: `open` can only be"),
         ("open 'a.c", "mine.phi:1: a quotation is not closed"),
         ("open --fast", "mine.phi:1: unexpected argument '--fast'"),
-        ("open --trap-at 3", "mine.phi:1: `open` cannot take `--trap-at`"),
+        ("open --time-passes", "mine.phi:1: `open` cannot take `--time-passes`"),
         ("save other.phi", "mine.phi:1: a script may not write files"),
         ("# phiscope script 2\nfly", "mine.phi:1: the script is of version 2"),
     ];

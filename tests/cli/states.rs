@@ -115,8 +115,11 @@ fn a_students_wrong_phi_elimination_is_named() {
     assert_eq!((outcome.status, &verdict["pass"]), (1, &"3_phis".into()), "{outcome:?}");
     assert_eq!(verdict["dump"], dumps.0.path().join("3_phis.ll").to_str().unwrap());
     assert_eq!((&verdict["difference"]["expected"], &verdict["difference"]["actual"]), (&"89".into(), &"144".into()));
-    let open = format!("phiscope debug --dumps {} --input {input} -x 'goto {}'", dumps.1, verdict["step"]);
-    assert_eq!(verdict["open"], open);
+    let goto = format!("goto {}", verdict["step"]);
+    assert_eq!(
+        words_of(verdict["open"].as_str().unwrap()),
+        ["debug", "--dumps", &dumps.1, "--input", &input, "-x", &goto]
+    );
     assert!(verdict["text"].as_str().unwrap().contains("move i32 %b, %sum  (new)"), "{verdict}");
 
     assert_eq!(dumps.ask("run", &[]), Outcome { status: 0, output: "144".into(), errors: String::new() });
@@ -149,7 +152,7 @@ fn the_commands_that_lead_on_from_dumps_work_as_printed() {
         assert!(opened_by(&advice(&dumps, pass), &["-x", "run"]).succeeds().ends_with(output));
     }
     let logged = log(&[("A on [module]", &before), ("B on [module]", &after)]);
-    let both = advice(&logged, "A").replace("phiscope-state.ll", &format!("{}/state.ll", inputs.1));
+    let both = advice(&logged, "A").replace("phiscope-state.ll", &format!("'{}/state.ll'", inputs.1));
     let (write, open) = both.split_once(" && ").unwrap();
     assert!(Command::new(PHISCOPE).args(words_of(write)).status().unwrap().success());
     assert!(opened_by(open, &["-x", "run"]).succeeds().ends_with("\n89\n"));
@@ -528,6 +531,7 @@ fn compile_says_when_functions_are_past_the_pass_and_takes_the_run_on_one() {
     compile("--after A:2 --function f").fails(2, &["only one run"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn ir_that_lacks_hints_comes_with_the_way_to_the_original() {
     let function = "define i8 @f(ptr noalias %p) {\n  %1 = load i8, ptr %p, !tbaa !0\n  ret i8 %1\n}\n";

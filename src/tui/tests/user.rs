@@ -130,11 +130,15 @@ impl User {
         rows.map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned() + "\n").collect()
     }
 
-    /// Without times, and without the line of the pass, which moves whenever that file is edited.
+    /// Without times, and without the line of the pass, which moves whenever that file is edited. Paths are as on Unix.
     pub fn picture(&self) -> String {
         let cut = |line: &str| line.find(".rs:").map_or(line.to_owned(), |at| format!("{}.rs", line[..at].trim()));
         let time = regex::Regex::new(r"[ \d][ \d.]\d[µm]s|[ \d]\d\.\ds").unwrap();
-        self.screen().lines().map(|line| time.replace_all(&cut(line), " time").into_owned() + "\n").collect()
+        self.screen()
+            .replace('\\', "/")
+            .lines()
+            .map(|line| time.replace_all(&cut(line), " time").into_owned() + "\n")
+            .collect()
     }
 
     #[track_caller]
