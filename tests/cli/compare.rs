@@ -45,7 +45,7 @@ fn the_cause_stands_out_from_the_notices() {
 
     let folder = tempfile::tempdir().unwrap();
     let promoted = phiscope(&["compile", crate::GCD, "--passes", "mem2reg", "--emit", "llvm"]).succeeds();
-    let wrong = phiscope(&["compare", crate::GCD, &saved(&folder, "wrong.ll", &promoted.replace("srem", "sdiv"))]);
+    let wrong = phiscope(&["compare", crate::GCD, &saved(&folder, "wrong.ll", promoted.replace("srem", "sdiv"))]);
     assert!(wrong.status == 1 && !wrong.output.contains("Only A"), "{wrong:?}");
 }
 
