@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 
@@ -11,7 +12,7 @@ use super::recording::{check, check_the_rest, record, rows_through};
 use super::{Failure, export, output, states};
 use crate::arm;
 use crate::ir::print;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Source, Span};
 
 #[derive(Args)]
 pub struct Compilation {
@@ -39,7 +40,9 @@ pub fn run(Compilation { program, output, emit, after, subject }: &Compilation) 
         Emit::Bitcode => output::refuse_terminal(output)?,
         Emit::Asm | Emit::Llvm => {}
     }
-    Ok(output::write(output, &program.input()?.path, &compile(program, after, subject.function.as_deref(), emit)?)?)
+    let (bytes, source) = compile(program, after, subject.function.as_deref(), emit)?;
+    output::refuse_overwriting_part_of(output, &source)?;
+    Ok(output::write(output, &program.input()?.path, &bytes)?)
 }
 
 /// Assembly, with a notice if the name of the output promises something else.
@@ -60,7 +63,13 @@ fn default_emit(output: Option<&Path>) -> Emit {
     Emit::Asm
 }
 
-fn compile(program: &Program, after: Option<&str>, function: Option<&str>, emit: Emit) -> Result<Vec<u8>, Failure> {
+/// The output, and what it was made from.
+fn compile(
+    program: &Program,
+    after: Option<&str>,
+    function: Option<&str>,
+    emit: Emit,
+) -> Result<(Vec<u8>, Arc<Source>), Failure> {
     if program.input()?.foreign.is_some() {
         return states::compile(program, after, function, emit);
     }
@@ -84,10 +93,11 @@ fn compile(program: &Program, after: Option<&str>, function: Option<&str>, emit:
     } else {
         check_the_rest(&graph, &record)?
     }
-    Ok(match emit {
+    let bytes = match emit {
         Emit::Asm => arm::asm::module(&graph, record.options.cpu).into_bytes(),
         Emit::Llvm => print::module(&graph).into_bytes(),
         Emit::Bitcode => crate::source::bitcode::assemble(&print::module(&graph))?,
         Emit::Dot | Emit::Svg | Emit::Html => unreachable!("these are exports"),
-    })
+    };
+    Ok((bytes, record.source))
 }

@@ -59,6 +59,7 @@ pub fn run(
         pipeline.rows.truncate(middle_end);
     }
     let (graph, record) = record(program, options)?;
+    output::refuse_overwriting_part_of(to, &record.source)?;
     let mut debugger = Debugger::new(Timeline::new(graph, record));
     let named = subject.function.as_deref().map(|name| function_named(&debugger, name)).transpose()?;
     let text = if emit == Emit::Html {

@@ -11,7 +11,7 @@ use crate::debugger::{Debugger, Timeline};
 use crate::import::{Missing, Moment, Obstacle, Portion, State};
 use crate::ir::{Editor, PassRun, Stage, Step, print};
 use crate::pipeline::{self, Options, Record};
-use crate::source::{Diagnostic, Span, bitcode};
+use crate::source::{Diagnostic, Source, Span, bitcode};
 
 pub fn run(program: &Program, after: Option<&str>, execute: Execute) -> Result<u8, Failure> {
     with_state(program, after, None, Portion::Program, |moment, state, _| {
@@ -19,12 +19,20 @@ pub fn run(program: &Program, after: Option<&str>, execute: Execute) -> Result<u
     })
 }
 
-pub fn compile(program: &Program, after: Option<&str>, function: Option<&str>, emit: Emit) -> Result<Vec<u8>, Failure> {
-    with_state(program, after, function, Portion::Module, |moment, state, record| match emit {
-        Emit::Asm => assembly(moment, state, record.options.clone()).map(String::into_bytes),
-        Emit::Llvm => Ok(ir(moment, &state, record).into_bytes()),
-        Emit::Bitcode => bitcode::assemble(&ir(moment, &state, record)),
-        Emit::Dot | Emit::Svg | Emit::Html => unreachable!("these are exports"),
+pub fn compile(
+    program: &Program,
+    after: Option<&str>,
+    function: Option<&str>,
+    emit: Emit,
+) -> Result<(Vec<u8>, Arc<Source>), Failure> {
+    with_state(program, after, function, Portion::Module, |moment, state, record| {
+        let bytes = match emit {
+            Emit::Asm => assembly(moment, state, record.options.clone())?.into_bytes(),
+            Emit::Llvm => ir(moment, &state, record).into_bytes(),
+            Emit::Bitcode => bitcode::assemble(&ir(moment, &state, record))?,
+            Emit::Dot | Emit::Svg | Emit::Html => unreachable!("these are exports"),
+        };
+        Ok((bytes, record.source.clone()))
     })
 }
 

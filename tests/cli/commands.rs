@@ -209,3 +209,25 @@ fn the_manual_has_the_pass_table_as_the_program_prints_it() {
         table.contains("mem2reg") && fs::read_to_string("docs/passes.md").unwrap().replace('\r', "").contains(&table)
     );
 }
+
+#[test]
+fn the_output_overwrites_neither_a_header_nor_a_dump() {
+    let folder = tempfile::tempdir().unwrap();
+    let [program, header, first, second] =
+        ["a.c", "a.h", "1.ll", "2.ll"].map(|name| folder.path().join(name).display().to_string());
+    let module = "define i32 @main() {\n  ret i32 0\n}\n";
+    for (path, text) in [
+        (&program, "#include \"a.h\"\nint main() { return N; }"),
+        (&header, "#define N 0"),
+        (&first, module),
+        (&second, module),
+    ] {
+        fs::write(path, text).unwrap();
+    }
+    for emit in ["asm", "svg"] {
+        phiscope(&["compile", &program, "--emit", emit, "-o", &header]).fails(2, &["would overwrite"]);
+        phiscope(&["compile", "--dumps", &first, &second, "--emit", emit, "-o", &second])
+            .fails(2, &["would overwrite"]);
+    }
+    assert_eq!([&header, &second].map(|path| fs::read_to_string(path).unwrap()), ["#define N 0", module]);
+}
