@@ -9,6 +9,10 @@ use super::split::{MOST_PARTS, Shifts, Split};
 
 /// With its border.
 const SMALLEST_PANE: (u16, u16) = (10, 3);
+/// For a small screen. The diff stands for the companion.
+const TWO_PANES: &[Column] = &[(11, &[(Ir, 1)]), (9, &[(Diff, 1)])];
+/// For teaching, where a phi of two inputs should fit on its line. Below this width it would not, and the CFG would suffer.
+const WIDE_IR: (u16, &[Column]) = (96, &[(13, &[(Ir, 1)]), (7, &[(Diff, 1)])]);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Arrangement {
@@ -164,7 +168,11 @@ impl Arrangement {
     }
 
     fn columns(&self) -> &'static [Column] {
-        if self.has_room() { self.plan().columns } else { self.plan().pair }
+        match self.preset {
+            _ if self.has_room() => self.plan().columns,
+            Preset::Teaching if self.area.width >= WIDE_IR.0 => WIDE_IR.1,
+            _ => TWO_PANES,
+        }
     }
 
     /// Whichever of the panes that share a place is in it now.

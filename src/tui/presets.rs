@@ -25,8 +25,6 @@ pub struct Plan {
     pub columns: &'static [Column],
     /// On a smaller screen the panes would be too small to read, so there are two only.
     pub least_room: (u16, u16),
-    /// Their shares of the width.
-    pub pair: &'static [Column],
     /// The second of those two, at first.
     pub companion: PaneId,
     /// It lends its place to a pane that has none.
@@ -50,12 +48,7 @@ impl Preset {
             }
             Preset::Diff => (&[(34, FIRST), (68, &[(Diff, 1)]), (58, &[(Ir, 1)])], (110, 16), Diff, Diff),
         };
-        // The diff stands for the companion. On a projector, a phi of two inputs must fit on its line.
-        let pair: &[Column] = match self {
-            Preset::Teaching => &[(13, &[(Ir, 1)]), (7, &[(Diff, 1)])],
-            _ => &[(11, &[(Ir, 1)]), (9, &[(Diff, 1)])],
-        };
-        Plan { columns, least_room, pair, companion, host }
+        Plan { columns, least_room, companion, host }
     }
 
     pub fn next(self) -> Preset {

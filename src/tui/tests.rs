@@ -291,6 +291,7 @@ fn a_line_that_has_been_optimised_away_still_says_what_became_of_it() {
 fn the_teaching_layout_shows_a_whole_phi_and_the_cfg_on_a_projector() {
     let mut user = User::opens("gcd.c", (100, 28));
     user.types("=n").sees("%n.1 = phi i32 [%n, %entry], [%rem, %while.body]").sees("[while.end]");
+    User::opens("gcd.c", SMALL).types("=:goto lesson 2\n:overlay dom\n3").sees("[· while.end]").sees("× pruned");
 }
 
 #[test]
