@@ -117,14 +117,6 @@ fn run_named(debugger: &Debugger, pass: &str) -> Result<usize, Failure> {
     Err(Diagnostic::new(error).help("an earlier pass may have erased it; --function chooses another").into())
 }
 
-/// The last run that leaves the current function as IR, or else its first.
-fn last_run_of_ir(debugger: &Debugger) -> usize {
-    let runs_of_ir = debugger.imported().map_or(usize::MAX, |imported| imported.runs_of_ir());
-    let mut runs = debugger.own_runs().map(|(run, _)| run);
-    let first = runs.next().unwrap_or(0);
-    runs.take_while(|&run| run < runs_of_ir).last().unwrap_or(first)
-}
-
 fn picture(
     debugger: &mut Debugger,
     named: Option<NodeId>,
@@ -139,7 +131,7 @@ fn picture(
         return Err(Diagnostic::new("the module defines no function, so there is nothing to draw").into());
     };
     debugger.choose_function(Some(function));
-    let run = after.map_or_else(|| Ok(last_run_of_ir(debugger)), |pass| run_named(debugger, pass))?;
+    let run = after.map_or_else(|| Ok(debugger.last_run_of_ir()), |pass| run_named(debugger, pass))?;
     debugger.move_to(Position::end_of(debugger.journal(), run));
     debugger.choose_function(Some(function));
 

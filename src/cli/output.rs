@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use crate::source::{Diagnostic, Foreign, Source, is_printable, printable, replace_file};
+use crate::source::{Diagnostic, Source, is_printable, printable, replace_file};
 
 /// Lets `write` print. A reader that has gone away, as `head` does, is no error.
 pub fn to_standard_output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostic> {
@@ -70,8 +70,7 @@ pub fn refuse_overwriting(output: &Path, input: &Path) -> Result<(), Diagnostic>
 /// Headers are known only once the program has been recorded.
 pub fn refuse_overwriting_part_of(output: Option<&Path>, source: &Source) -> Result<(), Diagnostic> {
     let Some(output) = output else { return Ok(()) };
-    let dumps = if let Some(Foreign::Dumps(paths)) = &source.foreign { &paths[..] } else { &[] };
-    source.dependencies().iter().chain(dumps).try_for_each(|part| refuse_overwriting(output, part))
+    source.dependencies().iter().chain(source.dump_paths()).try_for_each(|part| refuse_overwriting(output, part))
 }
 
 /// Writes `bytes` to `path`, or to standard output if there is none or it is `-`. It never overwrites `input`.

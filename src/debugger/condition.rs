@@ -147,16 +147,13 @@ impl Test {
                 ));
             }
         };
-        match field {
-            Field::Text(_) if !symbol.contains('~') => Err("`text` can be tested with ~ and !~ only".to_owned()),
-            Field::Text(_) => Ok(()),
-            _ if symbol.contains('~') => Err("only `text` can be tested with ~ and !~".to_owned()),
-            Field::Id(_) | Field::Line(_) => Ok(()),
-            _ if accepted.contains(&Ordering::Less) != accepted.contains(&Ordering::Greater) => {
-                Err(format!("`{name}` can be tested with == and != only"))
-            }
-            _ => Ok(()),
-        }?;
+        match (&field, symbol) {
+            (Field::Text(_), "~" | "!~") => {}
+            (Field::Text(_), _) => return Err("`text` can be tested with ~ and !~ only".to_owned()),
+            (_, "~" | "!~") => return Err("only `text` can be tested with ~ and !~".to_owned()),
+            (Field::Id(_) | Field::Line(_), _) | (_, "==" | "!=") => {}
+            _ => return Err(format!("`{name}` can be tested with == and != only")),
+        }
         Ok(Test { field, accepted })
     }
 

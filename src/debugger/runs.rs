@@ -35,10 +35,17 @@ impl Debugger {
     /// On the current function. LLVM's back end starts with passes on IR, which `-emit-llvm` leaves out.
     pub(super) fn last_run_of_middle_end(&self) -> usize {
         const LAST_OF_LLVM: &str = "AnnotationRemarksPass";
+        let last_of_llvm = self.own_runs().filter(|(_, run)| run.is_inferred && *run.name == *LAST_OF_LLVM).last();
+        last_of_llvm.map_or_else(|| self.last_run_of_ir(), |(index, _)| index)
+    }
+
+    /// The last run that leaves the current function as IR, or else its first.
+    pub fn last_run_of_ir(&self) -> usize {
         let runs_of_ir = self.imported().map_or(usize::MAX, |imported| imported.runs_of_ir());
-        let runs = || self.own_runs().filter(|&(index, run)| index < runs_of_ir && run.stage < Stage::BackEnd);
-        let last = runs().filter(|(_, run)| run.is_inferred && *run.name == *LAST_OF_LLVM).last();
-        last.or_else(|| runs().last()).map_or(0, |(index, _)| index)
+        let mut runs = self.own_runs();
+        let first = runs.next();
+        let last = runs.take_while(|&(index, run)| index < runs_of_ir && run.stage < Stage::BackEnd).last();
+        last.or(first).map_or(0, |(index, _)| index)
     }
 
     /// The run that does `wanted` on the current function, or as an error the last that comes before it.

@@ -3,15 +3,14 @@
 use super::pickers::{PICKERS, Picker};
 use super::prose::{self, Block, is_in_name};
 use super::questions::{KINDS, Kind, Parameter};
-use crate::debugger::command::Command;
+use crate::debugger::command::{Command, PANES};
 use crate::ir::{Op, Set};
 use crate::samples::SAMPLES;
 use crate::source::{Diagnostic, Source, Span};
 
 const MOST_PAGES: usize = 200;
 
-/// In the order of the numbers in their titles, from 1.
-const PANES: [&str; 9] = ["passes", "source", "ir", "def-use", "diff", "cfg", "arm", "tree", "dag"];
+/// Panes go by the numbers in their titles, from 1.
 pub const SOURCE_PANE: usize = 2;
 pub const CFG_PANE: usize = 6;
 
@@ -191,7 +190,10 @@ fn step<'a>(line: &'a str, names: &mut Set<&'a str>) -> Result<Step<'a>, String>
     Ok(match words[..] {
         ["sample", name] => Step::Sample(look_up("sample", name, SAMPLES.iter().map(|it| it.name))?),
         ["passes", _, ..] => Step::Passes(line["passes".len()..].trim()),
-        ["pane", name] => Step::Pane(1 + look_up("pane", &name.to_lowercase(), PANES.into_iter())?),
+        // A page never leaves a program running, so it has no use for the last pane.
+        ["pane", name] => {
+            Step::Pane(1 + look_up("pane", &name.to_lowercase(), PANES.into_iter().filter(|&it| it != "run"))?)
+        }
         ["select", node] => Step::Select(arguments("select", &[Parameter::Value], &[node])?[0]),
         ["let", name, "=", ref choices @ ..] if name.chars().all(is_in_name) => {
             let choices = choices.split(|&word| word == "or").map(choice).collect::<Result<_, _>>()?;

@@ -70,6 +70,11 @@ impl Source {
         self.missed.lock().unwrap().insert(path.to_owned());
     }
 
+    /// The files or the folder given to `--dumps`, if any.
+    pub fn dump_paths(&self) -> &[PathBuf] {
+        if let Some(super::Foreign::Dumps(paths)) = &self.foreign { paths } else { &[] }
+    }
+
     /// The other paths on disk that the program depends on: those attached, and those looked for in vain.
     pub fn dependencies(&self) -> Vec<PathBuf> {
         let found = self.attached().filter(|file| !file.is_built_in).map(|file| file.path.clone());

@@ -11,13 +11,13 @@ use super::watcher::Watcher;
 use super::windows::ERRORS;
 use super::workers::{self, Recording};
 use crate::draw::highlight;
-use crate::source::{Foreign, Input, Source};
+use crate::source::{Input, Source};
 
 impl App {
     /// Records `source`, and follows `file`, from which it was read.
     pub fn open(&mut self, source: Source, file: Option<Input>) {
         // What comes through a pipe can be read only once.
-        let dumps = if let Some(Foreign::Dumps(paths)) = &source.foreign { &paths[..] } else { &[] };
+        let dumps = source.dump_paths();
         let file = file.filter(|_| dumps.iter().all(|path| path.is_file() || path.is_dir()));
         self.follower =
             (file.is_some() && !dumps.is_empty()).then(|| Follower::new(dumps.to_vec(), self.sender.clone()));
